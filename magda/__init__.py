@@ -1,0 +1,31 @@
+"""magda reads a chest X-ray against written guidelines.
+
+import magda
+report = magda.Magda(encoder="compact").diagnose("chest.dcm", guidelines="nih")
+print(report.model_dump_json(indent=2))
+"""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from magda.errors import MagdaError
+    from magda.pipeline import Magda
+    from magda.report import Report
+
+__version__ = "0.1.0"
+__all__ = ["Magda", "MagdaError", "Report"]
+
+# Each of these libraries would report its use to its makers, and reads its switch when it is imported.
+os.environ.update(
+    OPENVINO_TELEMETRY_OPTOUT="1", HF_HUB_DISABLE_TELEMETRY="1", RAY_USAGE_STATS_ENABLED="0", VLLM_NO_USAGE_STATS="1"
+)
+
+
+def __getattr__(name: str) -> object:
+    """Import on first use, so that `magda --help` answers at once."""
+    homes = {"Magda": "pipeline", "MagdaError": "errors", "Report": "report"}
+    if name not in homes:
+        raise AttributeError(f"module 'magda' has no attribute {name!r}")
+    return getattr(import_module(f"magda.{homes[name]}"), name)

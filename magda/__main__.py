@@ -1,0 +1,3 @@
+from magda.cli import main
+
+main(prog_name="magda")

@@ -1,0 +1,56 @@
+"""Checks on what an LLM writes, so that its words never contradict what was measured."""
+
+import re
+from collections.abc import Iterable
+
+FILLER = {"a", "an", "the", "of", "in", "with", "and", "or", "to", "on", "at", "is", "are", "there", "sign", "by"}
+NEGATION = re.compile(r"\b(no|not|without|neither|nor|none|absent|absence|lack\w*|cannot)\b|n't", re.I)
+SAYS_SEEN = re.compile(r"\bpresence of|(?<!not )\b(seen|visible|observed|shows|confirm\w*)\b", re.I)
+SAYS_UNSEEN = re.compile(
+    r"\b(absen\w+|lack\w*|missing|no (signs?|evidence)|not (seen|visible|observed|detected))\b", re.I
+)
+# A film cannot exclude a disease, and people are never told that it did.
+OVERCLAIMS = re.compile(r"\b(rul\w+ out|exclude[sd]?|absent|definite\w*|certain\w*|impossible)\b", re.I)
+DOUBTS = re.compile(r"\b(unlikely|less likely|against|not (present|likely))\b", re.I)
+
+
+def content_words(text: str) -> set[str]:
+    """Word stems, roughly: enough to tell whether two phrases are about the same thing."""
+    return {word[:5].rstrip("s") for word in re.findall(r"\w+", text.casefold()) if word not in FILLER}
+
+
+def covers(text: str, phrase: str, share: float) -> bool:
+    words = content_words(phrase)
+    return len(words & content_words(text)) >= share * len(words)
+
+
+def is_prompt_pair(finding: str, positive: str, negative: str) -> bool:
+    """The positive prompt states this finding, and the negative one differs from it by a denial."""
+    denials = len(NEGATION.findall(positive))
+    return (
+        covers(positive, finding, 0.75)
+        and covers(negative, finding, 0.5)
+        and denials <= len(NEGATION.findall(finding))
+        and denials != len(NEGATION.findall(negative))
+    )
+
+
+def is_meaning(if_seen: str, if_not_seen: str, in_favour: bool) -> bool:
+    """Each sentence keeps to the state that it was asked about."""
+    return not (
+        SAYS_UNSEEN.search(if_seen)
+        or SAYS_SEEN.search(if_not_seen)
+        or OVERCLAIMS.search(f"{if_seen} {if_not_seen}")
+        or (in_favour and DOUBTS.search(if_seen))
+    )
+
+
+def without_claims(text: str, findings: Iterable[str]) -> str:
+    """Only the sentences that say nothing about a finding's state. Code states those; the LLM says what follows."""
+    names = list(findings)
+    return " ".join(
+        sentence
+        for sentence in re.split(r"(?<=[.!?;])\s+", " ".join(text.split()))
+        if not any(pattern.search(sentence) for pattern in (SAYS_SEEN, SAYS_UNSEEN, OVERCLAIMS))
+        and not any(covers(sentence, name, 0.5) for name in names)
+    )

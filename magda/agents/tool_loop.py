@@ -1,0 +1,45 @@
+"""Screening as published: for each study, the LLM writes `CLIP: positive / negative ->` and is told the result."""
+
+import re
+from dataclasses import replace
+
+from magda.agents.counsel import Counsel
+from magda.agents.screening import Screened, Screening
+from magda.llm import Answer
+from magda.prompts import question
+
+CALL = re.compile(r"CLIP:\s*(\S[^\n]{0,400}?)\s+/\s+(\S[^\n]{0,400}?)\s*(?:->|$)", re.M)
+
+
+def screen_in_tool_loop(screening: Screening, counsel: Counsel) -> list[Screened]:
+    """One conversation for each disease. All advance together, so that the LLM can batch each round."""
+    diseases = screening.plan.diseases
+    probes = [screening.probes(disease) for disease in diseases]
+    waiting = [[column for column, probe in enumerate(each) if screening.keys([probe])] for each in probes]
+    failures = [disease.failure for disease in diseases]
+    calls: list[list[tuple[str, str, str]]] = [[] for _ in diseases]
+    while rows := [row for row, left in enumerate(waiting) if left and not failures[row]]:
+        questions = [
+            question(
+                "paper_screening",
+                temperature=screening.method.temperature,
+                disease=diseases[row].spoken,
+                calls=[*calls[row], (diseases[row].findings[waiting[row][0]].name, "", "")],
+            )
+            for row in rows
+        ]
+        answers = counsel.ask([replace(each, stop="->", free_tokens=96) for each in questions], _is_call)
+        for row, answer in zip(rows, answers, strict=True):
+            column, failures[row] = waiting[row].pop(0), answer.failure
+            if call := CALL.search(answer.text):
+                finding = diseases[row].findings[column]
+                probes[row][column] = screening.probe(call[1], call[2], finding.concept)
+                (result,) = screening.results([finding], [probes[row][column]], {})
+                outcome = "Positive" if result.state == "present" else "Negative"
+                calls[row].append((finding.name, f"{call[1]} / {call[2]}", outcome))
+    return list(map(screening.screened, diseases, probes, failures))
+
+
+def _is_call(_row: int, answer: Answer) -> bool:
+    call = CALL.search(answer.text)
+    return call is not None and call[1] != call[2]

@@ -1,0 +1,93 @@
+"""The fields of a request's form: how they are read, and how Swagger UI shows them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from starlette.datastructures import FormData
+
+from magda import limits
+from magda.agents.method import METHODS
+from magda.errors import InputError
+from magda.pipeline import Magda
+
+FILE = {"type": "string", "format": "binary"}
+_flag = TypeAdapter(bool)
+
+
+def diagnose_fields(magda: Magda) -> dict[str, dict[str, Any]]:
+    return {
+        "image": {
+            "type": "array",
+            "items": FILE,
+            "minItems": 1,
+            "maxItems": limits.IMAGES,
+            "description": "One or more views of one study, as DICOM, PNG, JPEG or TIFF. One must be frontal.",
+        },
+        "guidelines": {
+            "type": "string",
+            "enum": magda.catalogue.names,
+            "default": magda.settings.guidelines,
+            "description": "The diseases to look for. `GET /guidelines` describes each set.",
+        },
+        "guidelines_file": FILE
+        | {
+            "description": "Your own guidelines, used instead: YAML or JSON with findings, or prose in text or Markdown."
+        },
+        "method": {
+            "type": "string",
+            "enum": list(METHODS),
+            "default": magda.settings.method,
+            "description": "`compiled` follows reasoning written in advance, at once. `live` has the LLM reason about "
+            "this study. `paper` is the method as published, and `xplainer` its baseline.",
+        },
+        "heat_maps": {"type": "boolean", "default": False, "description": "Add a heat map to each assessed finding."},
+        "override_gate": {
+            "type": "boolean",
+            "default": False,
+            "description": "Read images even if they do not look like upright frontal chest films. The report says so.",
+        },
+    }
+
+
+def request_body(fields: dict[str, dict[str, Any]], required: list[str]) -> dict[str, Any]:
+    schema = {"type": "object", "properties": fields, "required": required, "additionalProperties": False}
+    return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
+
+
+@dataclass(frozen=True)
+class Upload:
+    data: bytes
+    filename: str
+
+
+class Fields:
+    """An empty field counts as left out, since Swagger UI and browsers send those."""
+
+    def __init__(self, form: FormData, known: dict[str, Any]) -> None:
+        if unknown := sorted(form.keys() - known.keys()):
+            raise InputError(f"There is no field '{unknown[0][:40]}'. The fields are: {', '.join(known)}.")
+        self._form = form
+
+    def files(self, name: str) -> list[Upload]:
+        uploads = [
+            Upload(value.encode(), "") if isinstance(value, str) else Upload(value.file.read(), value.filename or "")
+            for value in self._form.getlist(name)
+        ]
+        return [upload for upload in uploads if upload.data or upload.filename]
+
+    def file(self, name: str) -> Upload | None:
+        first, *others = self.files(name) or [None]
+        if others:
+            raise InputError(f"The field '{name}' is given {len(others) + 1} times. Give it once.")
+        return first
+
+    def text(self, name: str) -> str | None:
+        upload = self.file(name)
+        return upload.data[:200].decode(errors="replace").strip() if upload else None
+
+    def flag(self, name: str) -> bool:
+        try:
+            return _flag.validate_python(self.text(name) or False)
+        except ValidationError:
+            raise InputError(f"The field '{name}' must be true or false.") from None

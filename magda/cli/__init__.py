@@ -1,0 +1,40 @@
+"""The command line. Commands import what they need only when they run, so that `--help` is instant."""
+
+import logging
+import sys
+from typing import Any
+
+import click
+
+from magda import __version__
+from magda.cli import ablate, calibrate, compile, demo, diagnose, doctor, evaluate, serve, train
+
+
+class _OneLineErrors(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            from magda.errors import MagdaError
+
+            if isinstance(error, ModuleNotFoundError):
+                raise click.ClickException(f"This needs {error.name}. Install magda with its extra `all`.") from None
+            if isinstance(error, MagdaError | OSError):
+                raise click.ClickException(" ".join(str(error).split())) from None
+            raise
+
+
+@click.group(cls=_OneLineErrors, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="magda")
+def main() -> None:
+    """Read a chest X-ray against written guidelines. Decision support for research, not a medical device."""
+    logger = logging.getLogger("magda")
+    logger.setLevel(logging.INFO)
+    logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False
+
+
+for _module in (ablate, calibrate, compile, demo, diagnose, doctor, evaluate, serve, train):
+    for _command in _module.COMMANDS:
+        main.add_command(_command)

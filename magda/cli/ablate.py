@@ -1,0 +1,50 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from magda.cli import options
+
+
+@click.command()
+@options.data
+@options.kind
+@options.split("test")
+@options.guidelines
+@options.encoder
+@options.calibration
+@click.option(
+    "--out", type=options.OUTPUT, required=True, help="A folder for the runs and tables.md. Repeat to resume."
+)
+@click.option("--long-tail", type=options.FOLDER, help="NIH-CXR-LT, for table 2.")
+@click.option("--other-llm", metavar="MODEL", help="A second LLM, for table 3.")
+@click.option("--llm-cases", type=click.IntRange(1), help="Run what needs the LLM on only this many cases.")
+def ablate(
+    data: Path,
+    kind: str | None,
+    split: str,
+    out: Path,
+    long_tail: Path | None,
+    other_llm: str | None,
+    llm_cases: int | None,
+    **given: Any,
+) -> None:
+    """Run the paper's tables 1 to 5, with the published figures beside ours."""
+    from magda.evaluation.ablations import LONG_TAIL_VARIANTS, VARIANTS, Ablations, as_markdown
+    from magda.evaluation.datasets import read_dataset
+    from magda.llm import open_llm
+    from magda.pipeline import Magda
+    from magda.storage import write_atomically
+
+    dataset = read_dataset(data, split, kind)
+    rare = read_dataset(long_tail, split, "nih-lt") if long_tail else None
+    magda = Magda(**given)
+    second = open_llm(magda.settings.model_copy(update={"llm_model": other_llm}), magda.store) if other_llm else None
+    ablations = Ablations(magda, out, llm_cases, second)
+    results = ablations.run(dataset, given["guidelines"] or dataset.guidelines, tuple(VARIANTS))
+    tables = as_markdown(results, ablations.run(rare, "nih-lt", LONG_TAIL_VARIANTS) if rare else {})
+    write_atomically(out / "tables.md", tables)
+    click.echo(tables)
+
+
+COMMANDS = [ablate]

@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import click
+
+from magda.cli import options
+
+
+@click.command("compile")
+@click.argument("guidelines", metavar="NAME|FILE")
+@click.option("--out", type=options.OUTPUT, help="The plan's file, or a folder for it. NAME.plan.yaml by default.")
+@click.option("--fresh", is_flag=True, help="Ask the LLM again, even what it has answered before.")
+def compile_guidelines(guidelines: str, out: Path | None, fresh: bool) -> None:
+    """Have the agents write a guideline set's plan. An interrupted run goes on where it stopped."""
+    from magda.agents.catalogue import SUFFIX, remember
+    from magda.agents.compiler import compile_plan
+    from magda.agents.counsel import Counsel, ShortMemory
+    from magda.guidelines.reader import built_in, built_in_names, read_guideline_file
+    from magda.llm import open_llm
+    from magda.settings import load_settings
+    from magda.storage import Store, write_atomically
+
+    settings = load_settings()
+    store = Store(settings.cache)
+    source = built_in(guidelines) if guidelines in built_in_names() else read_guideline_file(Path(guidelines))
+    with options.compile_progress() as progress:
+        plan = compile_plan(source, Counsel(open_llm(settings, store), ShortMemory() if fresh else store, progress))
+    if plan.failures:
+        raise click.ClickException(f"No plan was written. {'; '.join(plan.failures)}. Run it again to resume.")
+    if out is None or out.is_dir():
+        out = (out or Path()) / f"{Path(guidelines).stem}{SUFFIX}"
+    write_atomically(out, plan.as_yaml())
+    remember(plan, store)
+    click.echo(f"Wrote {out}. Read it, then install it by putting it in the folder that MAGDA_PLANS names.")
+
+
+COMMANDS = [compile_guidelines]

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from magda.cli import options
+
+
+@click.command()
+@click.argument("images", metavar="IMAGE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@options.guidelines
+@options.encoder
+@options.method
+@options.calibration
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON and nothing else.")
+@click.option("--heat-maps", is_flag=True, help="Add a heat map to each finding of the JSON.")
+@click.option("--override-gate", is_flag=True, help="Read images that do not look like frontal chest films.")
+@click.option("--out", type=options.OUTPUT, help="For a folder: the .jsonl or .csv file to write, or to resume.")
+def diagnose(
+    images: tuple[Path, ...], as_json: bool, heat_maps: bool, override_gate: bool, out: Path | None, **settings: Any
+) -> None:
+    """Diagnose one study from its views, or each image in a folder."""
+    folder = len(images) == 1 and images[0].is_dir()
+    if folder != bool(out):
+        raise click.ClickException("A folder and --out FILE (.jsonl or .csv) go together.")
+    if missing := [image for image in images if not image.exists()]:
+        raise click.ClickException(f"There is no file {missing[0]}.")
+    from magda.pipeline import Magda
+
+    magda = Magda(**settings)
+    with options.compile_progress() as progress:
+        plan = magda.plan(None, magda.method(None), progress)
+    if out:
+        from magda.evaluation.folder import diagnose_folder
+
+        click.echo(diagnose_folder(magda, plan, images[0], out, override_gate), err=True)
+        return
+    report = magda.diagnose(images, plan, override_gate=override_gate, heat_maps=heat_maps)
+    if as_json:
+        click.echo(report.model_dump_json(indent=2))
+    else:
+        from magda.cli.table import show
+
+        show(report)
+
+
+COMMANDS = [diagnose]

@@ -1,0 +1,98 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from magda.cli import options
+
+# Option -> what it changes in the method, and its help
+ABLATIONS: dict[str, tuple[dict[str, Any], str]] = {
+    "no-guidelines": ({"guidelines": False}, "the LLM lists each disease's findings itself"),
+    "naive-negation": ({"prompts": "naive"}, "put 'no' before each finding"),
+    "no-negation": ({"negation": False}, "score the positive prompt alone"),
+    "name-only": ({"prompts": "name"}, "prompt with the disease's name alone"),
+    "no-refinement": ({"refinement": "none"}, "the verdicts before refinement"),
+    "no-chain-of-thought": ({"chain_of_thought": False}, "the LLM refines without reasoning"),
+    "disease-graph": ({"disease_graph": True}, "the LLM refines knowing what implies what"),
+}
+
+
+@click.command()
+@options.data
+@options.kind
+@options.split("test")
+@options.guidelines
+@options.encoder
+@options.method
+@options.calibration
+@click.option("--llm-model", help="Another LLM.")
+@click.option("--url", help="Send the cases to this running service.")
+@click.option("--api-key", envvar="MAGDA_API_KEY", show_envvar=True, help="The service's key.")
+@click.option("--readings", type=options.FILE, help="Score this table of labels, such as a radiologist's, instead.")
+@click.option("--out", type=options.OUTPUT, help="The run's folder; one under runs/ by default. Repeat to resume.")
+@click.option("--limit", type=click.IntRange(1), help="Use a fixed random sample of this many cases.")
+@click.option("--concurrency", type=click.IntRange(1), help="Cases under way at once.")
+@options.uncertain
+@options.resamples
+def evaluate(data: Path, kind: str | None, split: str, out: Path | None, limit: int | None, **given: Any) -> None:
+    """Measure accuracy on a labelled data set."""
+    from magda.cli.figures import show_results
+    from magda.evaluation.datasets import read_dataset, sample
+    from magda.evaluation.evaluate import Evaluation
+    from magda.pipeline import Magda
+
+    dataset = sample(read_dataset(data, split, kind), limit)
+    evaluation = Evaluation(dataset, out, given["uncertain"], given["resamples"])
+    guidelines = given["guidelines"] or dataset.guidelines
+    chosen = [name for name in ABLATIONS if given[name.replace("-", "_")]]
+    settings = {name: given[name] for name in ("encoder", "calibration", "llm_model")}
+    if (given["url"] or given["readings"]) and (chosen or any(settings.values())):
+        raise click.UsageError(
+            "Ablations, --encoder, --calibration and --llm-model apply only to a run in this process."
+        )
+    if given["readings"]:
+        folder, results = evaluation.of_readings(given["readings"])
+    elif given["url"]:
+        folder, results = evaluation.through_service(
+            given["url"], given["api_key"], guidelines, given["method"], given["concurrency"]
+        )
+    else:
+        magda = Magda(**settings)
+        method = magda.method(given["method"])
+        for name in chosen:
+            method = replace(method, name=f"{method.name}-{name}", **ABLATIONS[name][0])
+        if {"no-chain-of-thought", "disease-graph"} & set(chosen) and method.refinement not in {"checked", "free"}:
+            raise click.UsageError("That ablation needs an LLM to refine. Choose --method paper or live.")
+        with options.compile_progress() as progress:
+            plan = magda.plan(guidelines, magda.method(method), progress)
+        folder, results = evaluation.in_process(magda, plan, method, given["concurrency"])
+    show_results(results)
+    click.echo(f"Wrote {folder / 'results.html'}, with results.json, results.csv and the run's record beside it.")
+
+
+for _name, (_, _help) in ABLATIONS.items():
+    evaluate.params.append(click.Option([f"--{_name}"], is_flag=True, help=f"Ablation: {_help}."))
+
+
+@click.command()
+@click.argument("first", type=options.FOLDER)
+@click.argument("second", type=options.FOLDER)
+@options.uncertain
+@options.resamples
+@click.option("--json", "as_json", is_flag=True)
+def compare(first: Path, second: Path, uncertain: str, resamples: int, as_json: bool) -> None:
+    """Compare two runs, paired, on their common cases."""
+    from magda.cli.figures import show_figures
+    from magda.evaluation import results
+
+    comparison = results.compare(first, second, uncertain, resamples)
+    if as_json:
+        click.echo(json.dumps(comparison, indent=2))
+    else:
+        click.echo(f"{second} minus {first}, on {comparison['common_cases']} common cases:")
+        show_figures(comparison["difference"], "+.3f")
+
+
+COMMANDS = [evaluate, compare]

@@ -1,0 +1,45 @@
+from pathlib import Path
+
+import click
+
+from magda.cli import options
+
+data = click.option("--data", type=options.FOLDER, required=True, help="NIH ChestX-ray14, with train and val lists.")
+out = click.option("--out", type=options.OUTPUT, required=True, help="The folder for the weights.")
+
+
+@click.group()
+def train() -> None:
+    """Train one of magda's own models."""
+
+
+@train.command()
+@data
+@out
+@click.option("--epochs", type=click.IntRange(1), default=8, show_default=True)
+def compact(data: Path, out: Path, epochs: int) -> None:
+    """Tune the compact encoder. An interrupted run goes on from its last epoch."""
+    from magda.settings import load_settings
+    from magda.storage import Store
+    from magda.training.compact import train_compact
+    from magda.vision.compact.encoder import fetch_backbone
+
+    auroc = train_compact(data, fetch_backbone(Store(load_settings().cache)), out, epochs)
+    click.echo(f"Validation macro AUROC {auroc:.4f}. Use it with --encoder compact:{out}")
+
+
+@train.command()
+@data
+@out
+@click.option("--steps", type=click.IntRange(10), default=3500, show_default=True)
+def gate(data: Path, out: Path, steps: int) -> None:
+    """Train the gate that refuses what is not a frontal chest film."""
+    from magda.training.gate import train_gate
+
+    accepted, refused = train_gate(data, out, steps)
+    click.echo(
+        f"Of altered validation pictures, it accepts {accepted:.1%} of frontals and refuses {refused:.1%} of others."
+    )
+
+
+COMMANDS = [train]

@@ -1,0 +1,55 @@
+"""The GPU engine: torch, with the images of concurrent requests run as one batch."""
+
+import copy
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from queue import SimpleQueue
+
+import numpy as np
+import torch
+from torch import nn
+
+from magda.engines.blueprint import ERROR_BOUND, Array, Blueprint, Reference
+
+LARGEST_BATCH = 32
+
+
+class BatchingEngine:
+    def __init__(self, network: nn.Module, device: str, half: bool) -> None:
+        self._network, self._device, self._half = network, device, half
+        self._waiting: SimpleQueue[tuple[Array, Future[Sequence[Array]]]] = SimpleQueue()
+        self._turn = threading.Lock()
+        self.description = f"torch {device} {'f16' if half else 'f32'}"
+
+    def run(self, pixels: Array) -> Sequence[Array]:
+        """Whoever gets the device runs all that is waiting, so a lone request never waits for company."""
+        result: Future[Sequence[Array]] = Future()
+        self._waiting.put((pixels, result))
+        with self._turn:
+            while not result.done():
+                self._run_batch()
+        return result.result()
+
+    def _run_batch(self) -> None:
+        jobs = [self._waiting.get() for _ in range(min(self._waiting.qsize(), LARGEST_BATCH))]
+        try:
+            batch = torch.from_numpy(np.stack([pixels for pixels, _ in jobs])).to(self._device).float()
+            with torch.inference_mode(), torch.autocast(self._device, torch.float16, enabled=self._half):
+                outputs = [output.float().cpu().numpy() for output in self._network(batch)]
+        except Exception as error:  # Every caller in the batch must hear of it.
+            for _, result in jobs:
+                result.set_exception(error)
+        else:
+            for row, (_, result) in enumerate(jobs):
+                result.set_result([output[row] for output in outputs])
+
+
+def build_batching_engine(blueprint: Blueprint, device: str, precision: str) -> BatchingEngine:
+    network = blueprint.network()
+    on_device = copy.deepcopy(network).to(device)
+    half = BatchingEngine(on_device, device, half=True)
+    # The reference stays on the CPU, since a GPU's float32 convolutions are themselves rounded.
+    if precision == "auto" and Reference(blueprint, network).error_of(half) <= ERROR_BOUND:
+        return half
+    return BatchingEngine(on_device, device, half=False)

@@ -1,0 +1,1 @@
+"""Measure magda on labelled data, and fit its thresholds."""

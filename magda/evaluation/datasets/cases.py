@@ -1,0 +1,90 @@
+"""What every data set's reader gives."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from magda.errors import InputError
+from magda.storage import digest
+from magda.tables import Row
+
+POSITIVE, NEGATIVE, UNCERTAIN = 1, 0, -1
+WORDS = {
+    **dict.fromkeys(("yes", "y", "true", "present", "positive", "x"), POSITIVE),
+    **dict.fromkeys(("no", "n", "false", "absent", "negative"), NEGATIVE),
+    **dict.fromkeys(("uncertain", "unknown", "?", "n/a", "na", "nan", "null"), UNCERTAIN),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    patient: str
+    images: tuple[Path, ...]
+    labels: Mapping[str, int] = field(default_factory=dict)
+    sex: str = ""
+    age: float | None = None
+    view: str = ""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    kind: str
+    split: str
+    root: Path
+    guidelines: str | None  # the built-in set with the same labels
+    cases: list[Case]
+    other_patients: frozenset[str] = frozenset()  # those of the other splits
+    single_label: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.cases:
+            raise InputError(f"The {self.split} split of {self.root} is empty.")
+        if leaked := self.other_patients & {case.patient for case in self.cases}:
+            raise InputError(f"The {self.split} split leaks: {len(leaked)} of its patients are in another split too.")
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.cases[0].labels)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the cases, their labels, and the names and sizes of their files."""
+        return digest(
+            [
+                (case.id, case.patient, case.labels, [(p.name, p.stat().st_size) for p in case.images if p.is_file()])
+                for case in self.cases
+            ]
+        )
+
+
+def label_in(row: Row, column: str, blank: int = NEGATIVE) -> int:
+    text = row.get(column).casefold()
+    if text in WORDS:
+        return WORDS[text]
+    if (number := row.number(column)) not in (POSITIVE, NEGATIVE, UNCERTAIN, None):
+        raise row.error(f"'{text[:40]}' under {column} is not a label; use 1, 0, or -1 for uncertain")
+    return blank if number is None else int(number)
+
+
+def merged(rows: Iterable[tuple[Row, Case]]) -> list[Case]:
+    """Rows with the same id are views of one study."""
+    cases: dict[str, Case] = {}
+    for row, case in rows:
+        first = cases.get(case.id, case)
+        if (first.labels, first.patient) != (case.labels, case.patient):
+            raise row.error("an earlier row gives this study other labels or another patient")
+        images = tuple(dict.fromkeys(first.images + case.images))
+        cases[case.id] = replace(first, images=images, view=first.view or case.view)
+    return list(cases.values())
+
+
+def first_file(root: Path, *patterns: str) -> Path | None:
+    return next((path for pattern in patterns for path in sorted(root.glob(pattern))), None)
+
+
+def required_file(root: Path, *patterns: str) -> Path:
+    if found := first_file(root, *patterns):
+        return found
+    raise InputError(f"{root} has no {' or '.join(patterns)}.")

@@ -1,0 +1,57 @@
+"""A site's own cases: a CSV with a row for each image and a column for each disease."""
+
+from pathlib import Path
+
+from magda.errors import InputError
+from magda.evaluation.datasets.cases import UNCERTAIN, Case, Dataset, label_in, merged, required_file
+from magda.guidelines.model import name_key
+from magda.tables import Row, Table
+
+IMAGE = ("image", "file", "filename", "file name", "path")
+PATIENT, STUDY, SEX = ("patient", "patient id"), ("study", "study id"), ("sex", "gender")
+NOT_LABELS = {
+    *IMAGE,
+    *PATIENT,
+    *STUDY,
+    *SEX,
+    "age",
+    "view",
+    "split",
+    "date",
+    "comment",
+    "comments",
+    "note",
+    "notes",
+    "",
+}
+SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
+
+
+def read(root: Path, split: str) -> Dataset:
+    """`root` is the CSV, or a folder with labels.csv. Images are named relative to the CSV."""
+    path = root if root.is_file() else required_file(root, "labels.csv")
+    table = Table(path, IMAGE)
+    labels = [column for column in table.columns if name_key(column) not in NOT_LABELS]
+    if not labels:
+        raise InputError(f"{path.name} has no column of labels. Add one for each disease, with 1 or 0.")
+
+    def case(row: Row) -> Case:
+        if not (image := row.get(*IMAGE).replace("\\", "/")):
+            raise row.error("it names no image")
+        patient, study = row.get(*PATIENT).casefold(), row.get(*STUDY).casefold()
+        name = "/".join(filter(None, (patient, study))) if study else image
+        known = {label: label_in(row, label, blank=UNCERTAIN) for label in labels}
+        return Case(
+            name, patient or name, (path.parent / image,), known, row.get(*SEX), row.number("age"), row.get("view")
+        )
+
+    def split_of(row: Row) -> str:
+        if row.get("split").casefold() not in SPLITS:
+            raise row.error("its split must be train, val or test")
+        return SPLITS[row.get("split").casefold()]
+
+    rows = [(row, case(row)) for row in table]
+    if table.find("split") is None:
+        return Dataset("csv", "all", path.parent, None, merged(rows))
+    others = frozenset(each.patient for row, each in rows if split_of(row) != split)
+    return Dataset("csv", split, path.parent, None, merged(pair for pair in rows if split_of(pair[0]) == split), others)

@@ -1,0 +1,91 @@
+"""A run's results as one self-contained HTML page."""
+
+import base64
+from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader
+from matplotlib.figure import Figure
+from sklearn.metrics import precision_recall_curve, roc_curve
+
+from magda.errors import InputError
+from magda.evaluation.datasets import Dataset
+from magda.evaluation.metrics import NAMES, Outcomes
+from magda.evaluation.results import rows_of
+from magda.evaluation.run import Prediction
+from magda.imaging.reader import read_radiograph
+from magda.storage import write_atomically
+
+WORST = 8
+
+
+def write_page(
+    folder: Path, config: dict[str, Any], results: dict[str, Any], predictions: Sequence[Prediction], dataset: Dataset
+) -> None:
+    outcomes = Outcomes.of(predictions, results["uncertain_labels"])
+    files = {case.id: case.images for case in dataset.cases}
+
+    def worst(wrong: Any, sign: int) -> list[dict[str, Any]]:
+        cells = sorted(
+            np.argwhere(wrong & outcomes.known & (outcomes.scores >= 0)).tolist(),
+            key=lambda cell: sign * outcomes.scores[*cell],
+        )
+        return [
+            {
+                "case": case,
+                "label": outcomes.labels[column],
+                "score": outcomes.scores[row, column],
+                "picture": _picture(files[case]),
+            }
+            for row, column in cells[:WORST]
+            for case in [predictions[row].case]
+        ]
+
+    page = Environment(loader=PackageLoader(__package__, ""), autoescape=True).get_template("results.html")
+    html = page.render(
+        config=config,
+        results=results,
+        rows=rows_of(results),
+        names=NAMES,
+        curves=_curves(outcomes),
+        worst={
+            "Worst misses": worst(outcomes.truth & ~outcomes.flagged, 1),
+            "Worst false alarms": worst(~outcomes.truth & outcomes.flagged, -1),
+        },
+        unanswered=[each for each in predictions if each.status != "ok"],
+    )
+    write_atomically(folder / "results.html", html)
+
+
+def _data_url(kind: str, data: BytesIO) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(data.getvalue()).decode()}"
+
+
+def _picture(images: Sequence[Path]) -> str:
+    try:
+        picture = read_radiograph(images[0].read_bytes()).picture.copy()
+    except (InputError, OSError, IndexError):
+        return ""
+    picture.thumbnail((320, 320))
+    picture.save(data := BytesIO(), "JPEG")
+    return _data_url("jpeg", data)
+
+
+def _curves(outcomes: Outcomes) -> str:
+    figure = Figure((11, 4.6), layout="constrained")
+    roc, recall = figure.subplots(1, 2)
+    for column, label in enumerate(outcomes.labels):
+        truth, scores = (array[outcomes.known[:, column], column] for array in (outcomes.truth, outcomes.scores))
+        if truth.any() and not truth.all() and scores.max() >= 0:
+            style = {"linestyle": ("-", "--", ":")[column // 10 % 3], "linewidth": 1.2, "color": f"C{column}"}
+            roc.plot(*roc_curve(truth, scores)[:2], label=label.replace("$", r"\$"), **style)
+            recall.plot(*precision_recall_curve(truth, scores)[1::-1], **style)
+    roc.set(xlabel="1 - specificity", ylabel="Sensitivity", title="ROC")
+    recall.set(xlabel="Recall", ylabel="Precision", title="Precision and recall")
+    if roc.lines:
+        figure.legend(loc="outside right upper", frameon=False)
+    figure.savefig(data := BytesIO(), format="svg")
+    return _data_url("svg+xml", data)

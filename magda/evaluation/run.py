@@ -1,0 +1,119 @@
+"""A run's folder: what was run (run_config.json) and what it predicted (predictions.jsonl)."""
+
+import json
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from magda import __version__
+from magda.errors import InputError
+from magda.evaluation.datasets import Case, Dataset
+from magda.evaluation.journal import appending, check_outside, locked, whole_lines
+from magda.report import Report, Verdict
+from magda.storage import PACKAGE, source_digest, write_atomically
+
+FORMAT = 1
+CONFIG, PREDICTIONS = "run_config.json", "predictions.jsonl"
+NO_FINDING = "No Finding"
+
+
+class Prediction(BaseModel):
+    """One case with its labels, so that a run can be scored and compared without the data."""
+
+    case: str
+    patient: str
+    labels: dict[str, int]
+    sex: str = ""
+    age: float | None = None
+    view: str = ""
+    status: Literal["ok", "refused", "missing"] = "ok"
+    detail: str = ""
+    verdicts: dict[str, Verdict] = {}
+    scores: dict[str, float | None] = {}
+
+    @classmethod
+    def of(cls, case: Case, report: Report | None = None, **outcome: Any) -> Self:
+        if report:
+            scores = {each.name: each.score for each in report.diagnoses}
+            highest = max((score for score in scores.values() if score is not None), default=None)
+            normal = {True: "present", False: "absent", None: "undetermined"}[report.no_finding]
+            outcome["verdicts"] = {each.name: each.verdict for each in report.diagnoses} | {NO_FINDING: normal}
+            outcome["scores"] = scores | {NO_FINDING: None if highest is None else 1 - highest}
+        known = {"labels": case.labels, "sex": case.sex[:1].upper(), "age": case.age, "view": case.view.upper()}
+        return cls.model_validate({"case": case.id, "patient": case.patient} | known | outcome)
+
+
+def code_identity() -> dict[str, str | None]:
+    commit = None
+    if (PACKAGE.parent / ".git").exists() and (git := shutil.which("git")):
+        found = subprocess.run([git, "rev-parse", "HEAD"], cwd=PACKAGE, capture_output=True, text=True)  # noqa: S603
+        commit = found.stdout.strip() if found.returncode == 0 else None
+    return {"magda": __version__, "git_commit": commit, "source_sha256": source_digest()}
+
+
+def describe(dataset: Dataset, settings: dict[str, Any]) -> dict[str, Any]:
+    data = {"kind": dataset.kind, "split": dataset.split, "cases": len(dataset.cases), "sha256": dataset.digest}
+    return {
+        "format": FORMAT,
+        **code_identity(),
+        "data": data,
+        "settings": json.loads(json.dumps(settings, default=str)),
+    }
+
+
+def read_run(folder: Path) -> tuple[dict[str, Any], list[Prediction]]:
+    try:
+        config = json.loads((folder / CONFIG).read_bytes())
+        if config["format"] != FORMAT:
+            raise InputError(f"{folder} was written by a newer magda.")
+        return config, [Prediction.model_validate_json(line) for line in whole_lines(folder / PREDICTIONS)]
+    except (OSError, ValueError, LookupError, ValidationError):
+        raise InputError(f"{folder} does not hold a run of `magda evaluate`.") from None
+
+
+@dataclass
+class Run:
+    folder: Path
+    config: dict[str, Any]
+    left: set[str]  # ids of the cases still to do
+    _write: Any = field(repr=False)
+
+    def record(self, prediction: Prediction, report: Report | None) -> None:
+        if report:
+            self._check_models(report)
+        self._write(prediction.model_dump_json() + "\n")
+
+    def _check_models(self, report: Report) -> None:
+        """A service can be changed under a run, which must not then mix two models' answers."""
+        models = report.provenance.model_dump(exclude={"engine", "llm"}) | {"calibrated": report.calibrated}
+        known = self.config.setdefault("models", models)
+        if any(known[name] != value for name, value in models.items() if name != "calibrated"):
+            raise InputError(f"The models are no longer those that {self.folder} began with. Choose another --out.")
+        if known is models or (report.provenance.llm and not known.get("llm")):
+            known |= {"engine": report.provenance.engine, "llm": report.provenance.llm}
+            write_atomically(self.folder / CONFIG, json.dumps(self.config, indent=2))
+
+
+@contextmanager
+def open_run(folder: Path, dataset: Dataset, config: dict[str, Any]) -> Iterator[Run]:
+    """Begin the run, or go on with it. A folder that holds anything else is never written to."""
+    check_outside(folder, dataset.root)
+    done: list[Prediction] = []
+    with locked(folder / PREDICTIONS):
+        if any(not path.name.startswith(".") for path in folder.iterdir()):
+            stored, done = read_run(folder)
+            if changed := [key for key in ("data", "settings", "source_sha256") if stored.get(key) != config[key]]:
+                raise InputError(f"{folder} holds a run with other {' and '.join(changed)}. Choose another --out.")
+            config = stored
+        else:
+            config = config | {"started": datetime.now(UTC).isoformat(timespec="seconds")}
+            write_atomically(folder / CONFIG, json.dumps(config, indent=2))
+        with appending(folder / PREDICTIONS) as write:
+            yield Run(folder, config, {case.id for case in dataset.cases} - {each.case for each in done}, write)

@@ -1,0 +1,1 @@
+"""What a guideline says, how it is read from a file, and the built-in sets."""

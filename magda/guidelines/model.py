@@ -1,0 +1,156 @@
+"""A guideline set as typed, immutable values. docs/guidelines.md describes each field."""
+
+import re
+import unicodedata
+from collections import Counter
+from typing import Annotated, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+
+from magda import limits
+
+T = TypeVar("T")
+
+# The name of a disease described in prose without a heading, until the screening agent has named it.
+UNNAMED = "Unnamed disease"
+
+
+def _tidy(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    words = unicodedata.normalize("NFC", value).split()
+    return " ".join("".join(filter(str.isprintable, word)) for word in words).strip()
+
+
+def _keyword(value: object) -> object:
+    return re.sub(r"[\s_]+", "-", value.strip().lower()) if isinstance(value, str) else value
+
+
+Name = Annotated[str, StringConstraints(min_length=1, max_length=200), BeforeValidator(_tidy)]
+Sentence = Annotated[str, StringConstraints(min_length=1, max_length=500), BeforeValidator(_tidy)]
+Prose = Annotated[str, StringConstraints(max_length=12_000), BeforeValidator(_tidy)]
+# People write a single item without the list around it.
+Several = Annotated[tuple[T, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Role = Annotated[Literal["decisive", "supporting", "against"], BeforeValidator(_keyword)]
+Urgency = Annotated[Literal["routine", "soon", "urgent"], BeforeValidator(_keyword)]
+Course = Annotated[Literal["acute", "subacute", "chronic"], BeforeValidator(_keyword)]
+
+
+def name_key(name: str) -> str:
+    """Names match whatever their case, spacing or punctuation."""
+    return " ".join(re.findall(r"[^\W_]+|[<>+]", name.casefold()))
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Finding(Part):
+    name: Name
+    role: Role | None = None
+    means: Sentence | None = None
+    absence: Sentence | None = None
+    concept: Annotated[Name, BeforeValidator(_keyword)] | None = None
+    positive: Sentence | None = None
+    negative: Sentence | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: object) -> object:
+        return {"name": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _prompts_come_in_pairs(self) -> Self:
+        if (self.positive is None) != (self.negative is None) or (self.positive and self.positive == self.negative):
+            raise ValueError("give both a positive and a different negative prompt, or neither")
+        return self
+
+
+class Codes(Part):
+    snomed: Annotated[str, StringConstraints(pattern=r"^\d{6,18}$"), BeforeValidator(_tidy)] | None = None
+    radlex: Annotated[str, StringConstraints(pattern=r"^RID\d{1,10}$"), BeforeValidator(_tidy)] | None = None
+
+
+class Lab(Part):
+    """A laboratory value that speaks for a disease when it lies above a level."""
+
+    names: Several[Name] = Field(min_length=1, max_length=16)
+    above: float
+    unit: Name
+
+
+class Caveats(Part):
+    """Why the verdict is weaker on a certain kind of film."""
+
+    ap: Sentence | None = None
+    child: Sentence | None = None
+
+
+class DiseaseFacts(Part):
+    """What a guideline states about a disease and no agent changes."""
+
+    name: Name
+    term: Name | None = None
+    urgency: Urgency = "routine"
+    codes: Codes = Codes()
+    implies: Several[Name] = Field((), max_length=limits.DISEASES)
+    caveats: Caveats = Caveats()
+    course: Course = "subacute"
+    synonyms: Several[Name] = Field((), max_length=64)
+    symptoms: Several[Name] = Field((), max_length=16)
+    labs: tuple[Lab, ...] = Field((), max_length=16)
+
+    @property
+    def spoken(self) -> str:
+        """The disease as a sentence names it; `name` may be a data set's label."""
+        return self.term or self.name
+
+
+class Disease(DiseaseFacts):
+    description: Prose = ""
+    findings: Several[Finding] = Field((), max_length=limits.FINDINGS)
+    sufficient: int | None = Field(None, ge=1)
+    explains: dict[Name, Sentence] | None = None
+
+    @model_validator(mode="after")
+    def _can_be_diagnosed(self) -> Self:
+        if name_key(self.name) in {"no finding", "no findings"}:
+            raise ValueError("'No Finding' follows from the other diseases, so leave it out")
+        if not self.findings and not self.description:
+            raise ValueError(f"'{self.name}' needs findings or a description")
+        _refuse_repeats([finding.name for finding in self.findings], "finding")
+        in_favour = sum(finding.role != "against" for finding in self.findings)
+        if self.findings and not in_favour:
+            raise ValueError(f"'{self.name}' needs a finding that speaks for it")
+        if self.findings and (self.sufficient or 0) > in_favour:
+            raise ValueError(f"'{self.name}' needs {self.sufficient} findings for a diagnosis but lists {in_favour}")
+        return self
+
+
+class SetFacts(Part):
+    format: Annotated[Literal[1], BeforeValidator(lambda value: 1 if value == "1" else value)] = 1
+    name: Name = "custom"
+    description: Prose = ""
+    author: Sentence | None = None
+    single_label: bool = False
+
+
+class GuidelineSet(SetFacts):
+    diseases: tuple[Disease, ...] = Field(min_length=1, max_length=limits.DISEASES)
+
+    @model_validator(mode="after")
+    def _references_resolve(self) -> Self:
+        _refuse_repeats([disease.name for disease in self.diseases], "disease")
+        known = {name_key(disease.name) for disease in self.diseases}
+        for disease in self.diseases:
+            for other in (*disease.implies, *(disease.explains or ())):
+                if name_key(other) not in known - {name_key(disease.name)}:
+                    raise ValueError(f"'{disease.name}' refers to '{other}', which is not another disease of this set")
+        return self
+
+
+def _refuse_repeats(names: list[str], kind: str) -> None:
+    counts = Counter(map(name_key, names))
+    for name in names:
+        if counts[name_key(name)] > 1:
+            raise ValueError(f"the {kind} '{name}' is listed twice")

@@ -1,0 +1,127 @@
+"""A decoded film, whatever file it came from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from magda import limits
+from magda.errors import InputError, LimitError
+
+if TYPE_CHECKING:
+    from pydicom import Dataset
+
+# No encoder looks at more pixels across than this, so larger films are shrunk as early as possible.
+WORKING_SIDE = 512
+
+
+class Region(NamedTuple):
+    """A box as fractions of the film's width and height."""
+
+    left: float = 0.0
+    top: float = 0.0
+    right: float = 1.0
+    bottom: float = 1.0
+
+    def in_pixels(self, size: tuple[int, int]) -> tuple[float, float, float, float]:
+        return self.left * size[0], self.top * size[1], self.right * size[0], self.bottom * size[1]
+
+
+@dataclass(frozen=True)
+class Radiograph:
+    picture: Image.Image  # 8-bit grey over the whole range, bone white; may be smaller than the original
+    size: tuple[int, int]  # the original's width and height
+    tags: Dataset | None = None  # a DICOM source without its pixels
+
+    def tag(self, keyword: str) -> str:
+        """A DICOM value as text; empty where it is missing or malformed."""
+        try:
+            value = self.tags.get(keyword) if self.tags is not None else None
+        except Exception:  # pydicom parses a value when it is first read, and fails in many ways.
+            return ""
+        return "" if value is None else str(value).strip()
+
+    @property
+    def mirrored(self) -> bool:
+        """True where the tags put the patient's right on the picture's right."""
+        return self.tag("PatientOrientation").strip("['").startswith("R")
+
+    @cached_property
+    def thumbnail(self) -> Image.Image:
+        return self.picture.reduce(max(1, min(self.picture.size) // 192))
+
+    @cached_property
+    def exposed(self) -> Region:
+        """The film without plain borders, even if they carry burned-in labels."""
+        pixels = np.asarray(self.thumbnail)
+        rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+        border = int(np.bincount(rim).argmax())
+        content = (pixels < border - 3) | (pixels > border + 3)
+        left, right = _longest_run(content.mean(0))
+        top, bottom = _longest_run(content.mean(1))
+        return Region(left, top, right, bottom)
+
+
+def _longest_run(shares: NDArray[np.float64]) -> tuple[float, float]:
+    edges = np.flatnonzero(np.diff(shares > 0.25 * shares.max(), prepend=False, append=False)).reshape(-1, 2)
+    start, end = max(edges / len(shares), key=lambda run: run[1] - run[0], default=(0, 0))
+    return (float(start), float(end)) if end - start > 0.25 else (0.0, 1.0)
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > limits.PIXELS:
+        raise LimitError(
+            f"The image has {width} x {height} pixels; the limit is {limits.PIXELS // 10**6} megapixels. Shrink it."
+        )
+
+
+def to_grey(pixels: NDArray[Any]) -> NDArray[Any]:
+    """Drop alpha and mix colours, keeping the bit depth."""
+    if pixels.ndim == 2:
+        return pixels
+    if pixels.shape[2] < 3:
+        return pixels[..., 0]
+    if pixels.dtype == np.uint8:
+        return np.asarray(Image.fromarray(pixels).convert("L"))
+    return pixels[..., 1]  # Green carries most of the brightness, and deep colour films are grey anyway.
+
+
+def stretch(values: NDArray[Any]) -> NDArray[np.uint8]:
+    """Map the values' range onto 0..255, truncating as BioViL-T's reference does."""
+    low, high = float(values.min()), float(values.max())
+    if not np.isfinite(high - low):
+        raise InputError("The image holds values that are not finite numbers. Export it again as PNG or DICOM.")
+    return ((values - low) / (high - low or 1) * 255).astype(np.uint8)
+
+
+def levels_of(pixels: NDArray[Any]) -> NDArray[Any]:
+    """Every level from the pixels' lowest to their highest: far fewer numbers to transform than the pixels."""
+    return np.arange(int(pixels.min()), int(pixels.max()) + 1).astype(pixels.dtype)
+
+
+def repaint(pixels: NDArray[Any], levels: NDArray[Any], shades: NDArray[np.uint8]) -> Image.Image:
+    """The picture in which each of `levels` has its shade. The pixels are integers of 8 or 16 bits."""
+    table = np.zeros(256**pixels.itemsize, np.uint8)
+    table[levels] = shades
+    if pixels.dtype == np.uint8:
+        picture = Image.fromarray(pixels)
+        return picture if np.array_equal(table, np.arange(256)) else picture.point(table.tolist())
+    painted = np.empty(pixels.shape, np.uint8)
+    for top in range(0, len(pixels), 64):  # By strips, since indexing widens every pixel to 64 bits.
+        table.take(pixels[top : top + 64], out=painted[top : top + 64], mode="wrap")
+    return Image.fromarray(painted)
+
+
+def has_few_levels(pixels: NDArray[Any]) -> bool:
+    return pixels.dtype.kind in "iu" and pixels.itemsize <= 2
+
+
+def shrunk(picture: Image.Image) -> Image.Image:
+    """Averaging whole blocks is quick, and harmless while twice the working size remains."""
+    factor = min(picture.size) // (2 * WORKING_SIDE)
+    return picture.reduce(factor) if factor > 1 else picture

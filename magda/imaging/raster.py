@@ -1,0 +1,77 @@
+"""PNG, JPEG, TIFF and their like."""
+
+from io import BytesIO
+from typing import Any
+
+import imagecodecs
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from magda import limits
+from magda.errors import InputError, LimitError
+from magda.imaging.radiograph import (
+    WORKING_SIDE,
+    Radiograph,
+    check_size,
+    has_few_levels,
+    levels_of,
+    repaint,
+    shrunk,
+    stretch,
+    to_grey,
+)
+
+FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
+EXIF_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+WHITE_IS_ZERO = 0
+
+# Pillow's own limit lies below ours, where it would warn about films that we accept.
+Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, limits.PIXELS)
+
+
+def read_raster(data: bytes) -> Radiograph:
+    try:
+        image = Image.open(BytesIO(data), formats=FORMATS)
+    except UnidentifiedImageError:
+        raise InputError("The file is not a PNG, JPEG, TIFF or DICOM image. Export the film as one of these.") from None
+    except Image.DecompressionBombError:
+        raise LimitError(f"The image is past the limit of {limits.PIXELS // 10**6} megapixels. Shrink it.") from None
+    width, height = image.size
+    check_size(width, height)
+    if image.format == "TIFF" and getattr(image, "is_animated", False):
+        raise InputError("The TIFF has several pages. Send each view as a file of its own.")
+    pixels = _pixels(image, data)
+    if has_few_levels(pixels):
+        levels = levels_of(pixels)
+        picture = shrunk(repaint(pixels, levels, stretch(levels)))
+    else:
+        picture = shrunk(Image.fromarray(stretch(pixels)))
+    # Pillow turns a TIFF itself, and would decode a PNG again to look for EXIF data that it has not met yet.
+    orientation = image.getexif().get(ExifTags.Base.Orientation, 1) if "exif" in image.info else 1
+    if orientation in EXIF_TURNS:
+        picture = picture.transpose(EXIF_TURNS[orientation])
+    long, short = max(width, height), min(width, height)
+    return Radiograph(picture, (long, short) if picture.width > picture.height else (short, long))
+
+
+def _pixels(image: Image.Image, data: bytes) -> NDArray[Any]:
+    if image.format == "PNG":  # Quicker than Pillow, which also cuts 16-bit colour down to 8 bits.
+        return to_grey(imagecodecs.png_decode(data))
+    tiff = image.getexif() if image.format == "TIFF" else Image.Exif()
+    if image.mode.startswith("RGB") and tiff.get(ExifTags.Base.BitsPerSample, (8,))[0] > 8:
+        return to_grey(imagecodecs.tiff_decode(data))
+    image.draft("L", (WORKING_SIDE, WORKING_SIDE))  # A JPEG can be decoded straight to a fraction of its size.
+    if not image.mode.startswith(("I", "F")):
+        return np.asarray(image.convert("L"))
+    pixels = np.asarray(image)
+    # Pillow honours this flag only up to 8 bits.
+    return pixels.max() - pixels if tiff.get(ExifTags.Base.PhotometricInterpretation) == WHITE_IS_ZERO else pixels

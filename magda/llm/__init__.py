@@ -1,0 +1,19 @@
+"""An OpenAI-compatible server or an embedded model, behind one protocol."""
+
+from magda.hub import SMOLLM2
+from magda.llm.protocol import LLM, Answer, Choice, Question, Slot, Text, TextList
+from magda.settings import Settings
+from magda.storage import Store
+
+__all__ = ["LLM", "Answer", "Choice", "Question", "Slot", "Text", "TextList", "open_llm"]
+
+
+def open_llm(settings: Settings, store: Store) -> LLM:
+    """Nothing is loaded or contacted until the first question."""
+    if settings.llm_url:
+        from magda.llm.server import ServerLLM
+
+        return ServerLLM(settings)
+    from magda.llm.embedded import EmbeddedLLM
+
+    return EmbeddedLLM(settings.llm_model or SMOLLM2, store)

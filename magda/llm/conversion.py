@@ -1,0 +1,90 @@
+"""A chat model from the hub or a folder, converted once to CTranslate2."""
+
+import json
+import logging
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from jinja2 import Template
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from tokenizers import Tokenizer
+
+from magda import hub
+from magda.errors import SetupError, first_line
+from magda.storage import Store, digest, write_atomically
+
+logger = logging.getLogger(__name__)
+
+FILES = (
+    "config.json",
+    "generation_config.json",
+    "tokenizer*",
+    "special_tokens_map.json",
+    "*.jinja",
+    "model*.safetensors*",
+)
+
+
+@dataclass(frozen=True)
+class EmbeddedModel:
+    generator: Any
+    tokenizer: Tokenizer
+    template: Template
+    end_token: int
+    _holding: dict[str, list[int]] = field(default_factory=dict)
+
+    def chat(self, messages: list[dict[str, str]]) -> str:
+        return self.template.render(messages=messages, add_generation_prompt=True)
+
+    def tokens(self, text: str) -> list[str]:
+        tokens: list[str] = self.tokenizer.encode(text, add_special_tokens=False).tokens
+        return tokens
+
+    def tokens_holding(self, text: str) -> list[int]:
+        if text not in self._holding:
+            self._holding[text] = [number for token, number in self.tokenizer.get_vocab().items() if text in token]
+        return self._holding[text]
+
+
+def load_model(source: str, store: Store) -> EmbeddedModel:
+    try:
+        original = hub.fetch(source, FILES, store)
+    except SetupError as error:
+        raise SetupError(f"The embedded LLM is missing: {error}. Set MAGDA_LLM_MODEL or MAGDA_LLM_URL.") from error
+    folder = store.folder / "llm" / digest(hub.weights_digest(original, store))[:16]
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "chat.json").exists():
+            _convert(original, folder)
+    import ctranslate2
+
+    chat = json.loads((folder / "chat.json").read_text())
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    return EmbeddedModel(
+        ctranslate2.Generator(str(folder), compute_type="int8", intra_threads=os.cpu_count() or 1),
+        tokenizer,
+        ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True).from_string(chat.pop("template"), chat),
+        tokenizer.token_to_id(chat["eos_token"]),
+    )
+
+
+def _convert(original: Path, folder: Path) -> None:
+    logger.info("Converting the embedded LLM to 8 bits. This happens once.")
+    from ctranslate2.converters import TransformersConverter
+    from transformers import AutoTokenizer
+
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(original)
+        converter = TransformersConverter(str(original), copy_files=["tokenizer.json"], load_as_float16=True)
+        converter.convert(str(folder), quantization="int8", force=True)
+        chat = {
+            "template": tokenizer.get_chat_template(),
+            "bos_token": tokenizer.bos_token,
+            "eos_token": tokenizer.eos_token,
+        }
+    except (OSError, ValueError, RuntimeError) as error:
+        raise SetupError(f"{original} is not a chat model that CTranslate2 can run ({first_line(error)})") from error
+    write_atomically(folder / "chat.json", json.dumps(chat))

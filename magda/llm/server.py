@@ -1,0 +1,120 @@
+"""Any OpenAI-compatible server: vLLM, llama-server, Ollama."""
+
+import json
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from threading import Event
+from typing import Any
+
+import httpx
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+
+from magda.errors import UnavailableError
+from magda.limits import MB
+from magda.llm.protocol import CUT_OFF, Answer, Question
+from magda.settings import Settings
+
+UNREACHABLE = Answer(failure="the LLM server could not be reached or did not answer in time", worth_retrying=False)
+
+
+class ServerLLM:
+    def __init__(self, settings: Settings) -> None:
+        url, key = httpx.URL(settings.llm_url or ""), settings.llm_api_key
+        self._client = httpx.Client(
+            base_url=url if url.path.strip("/") else url.join("/v1"),
+            headers={"Authorization": f"Bearer {key.get_secret_value()}"} if key else {},
+            timeout=httpx.Timeout(settings.llm_timeout_seconds, connect=5),
+            trust_env=False,  # A proxy from the environment is not a server that we were given.
+        )
+        self._settings, self._model = settings, settings.llm_model
+        self._pool = ThreadPoolExecutor(settings.llm_concurrency, "llm")
+
+    @property
+    def name(self) -> str:
+        """The configured model, or else the first that the server lists."""
+        with suppress(UnavailableError):
+            return self._model_name()
+        return "unknown"
+
+    def _model_name(self) -> str:
+        self._model = self._model or self.models()[0]
+        return self._model
+
+    def models(self) -> list[str]:
+        try:
+            first, *others = self._request("GET", "models")["data"]
+            return [str(model["id"]) for model in (first, *others)]
+        except (httpx.HTTPError, ValueError, LookupError, TypeError) as error:
+            raise UnavailableError(f"{_failure(error).failure}. Check MAGDA_LLM_URL and MAGDA_LLM_API_KEY.") from None
+
+    def ask(self, questions: Sequence[Question]) -> list[Answer]:
+        try:
+            self._model_name()
+        except UnavailableError as error:
+            return [Answer(failure=str(error).rstrip("."), worth_retrying=False)] * len(questions)
+        down = Event()  # Once one question has waited in vain, those queued behind it need not.
+        return list(self._pool.map(lambda question: self._answer(question, down), questions))
+
+    def _answer(self, question: Question, down: Event) -> Answer:
+        if down.is_set():
+            return UNREACHABLE
+        try:
+            choice = self._request("POST", "chat/completions", self._body(question))["choices"][0]
+            if choice["finish_reason"] != "stop":
+                return CUT_OFF
+            return question.read(choice["message"]["content"] or "")
+        except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
+            if isinstance(error, httpx.TransportError):
+                down.set()
+            return _failure(error)
+
+    def _body(self, question: Question) -> dict[str, Any]:
+        body: dict[str, Any] = {
+            "model": self._model,
+            "messages": question.messages,
+            "temperature": question.temperature,
+            "max_tokens": sum(slot.tokens + 16 for slot in question.slots) or question.free_tokens,
+        }
+        if question.stop:
+            body["stop"] = [question.stop]
+        if fields := {slot.name: slot.schema() for slot in question.slots}:
+            schema = {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
+            body["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+        return body
+
+    def _request(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
+        retrying = Retrying(
+            retry=retry_if_exception(_is_passing),
+            stop=stop_after_attempt(self._settings.llm_attempts),
+            wait=wait_exponential_jitter(0.2, max=4, jitter=0.2),
+            reraise=True,
+        )
+        return retrying(self._send, method, path, body)
+
+    def _send(self, method: str, path: str, body: dict[str, Any] | None) -> Any:
+        # httpx's timeout restarts with every byte, so a server that trickles needs a deadline too.
+        deadline, content = time.monotonic() + self._settings.llm_timeout_seconds, bytearray()
+        with self._client.stream(method, path, json=body) as response:
+            for chunk in response.raise_for_status().iter_bytes():
+                content += chunk
+                if time.monotonic() > deadline or len(content) > MB:
+                    raise httpx.ReadTimeout("the answer did not end")
+        return json.loads(content)
+
+
+def _is_passing(error: BaseException) -> bool:
+    if isinstance(error, httpx.HTTPStatusError):
+        return error.response.status_code in {408, 429} or error.response.is_server_error
+    return isinstance(error, httpx.TransportError)
+
+
+def _failure(error: Exception) -> Answer:
+    if isinstance(error, httpx.HTTPStatusError):
+        status = error.response.status_code
+        hint = {400: " (the prompt may be too long)", 401: " (wrong API key)", 404: " (unknown model or path)"}
+        return Answer(failure=f"the LLM server answered {status}{hint.get(status, '')}", worth_retrying=False)
+    if isinstance(error, httpx.TransportError):
+        return UNREACHABLE
+    return Answer(failure="the LLM server's reply was unreadable")

@@ -1,0 +1,194 @@
+"""One study in, one report out. The API, the command line and the evaluator all come through here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from magda import __version__, limits
+from magda.agents.catalogue import SUFFIX, Catalogue
+from magda.agents.counsel import Counsel, Progress, ShortMemory
+from magda.agents.diagnosis import diagnose
+from magda.agents.method import METHODS, Method, method_named
+from magda.agents.plan import Plan, read_plan
+from magda.agents.refinement import refine
+from magda.agents.screening import Screened, Screening, by_name_alone
+from magda.agents.summary import caveats_for, is_child, summarise
+from magda.agents.tool_loop import screen_in_tool_loop
+from magda.calibration import Calibration, read_calibration
+from magda.engines import Hardware
+from magda.errors import SetupError
+from magda.guidelines.model import GuidelineSet
+from magda.guidelines.reader import read_guideline_file
+from magda.imaging.gate import Gate
+from magda.imaging.study import Film, admit
+from magda.llm import LLM, open_llm
+from magda.report import Box, Provenance, Report, View
+from magda.settings import Settings, load_settings
+from magda.storage import Store, digest, read_file, source_digest
+from magda.vision import load_encoder
+from magda.vision.clip_tool import ClipTool
+from magda.vision.encoder import Embedding, Encoder
+
+File = bytes | str | PathLike[str]
+Guidelines = str | PathLike[str] | GuidelineSet | Plan
+
+
+@dataclass(frozen=True)
+class Study:
+    films: list[Film]
+    views: list[tuple[Film, Embedding]]  # the films that are read
+
+
+class Magda:
+    """Loads the models once. Keyword arguments are settings; `diagnose` is safe to call from many threads."""
+
+    def __init__(
+        self, settings: Settings | None = None, *, vision: Encoder | None = None, llm: LLM | None = None, **given: Any
+    ) -> None:
+        self.settings = settings or load_settings(**given)
+        self.store = Store(self.settings.cache)
+        self.llm = llm or open_llm(self.settings, self.store)
+        self.catalogue = Catalogue(self.settings, self.llm, self.store)
+        hardware = Hardware(self.settings.device, self.settings.precision)
+        self.encoder = vision or load_encoder(self.settings.encoder, hardware, self.store)
+        self.tool, self.gate = ClipTool(self.encoder), Gate(self.store)
+        self.calibration = self._load_calibration()
+        self._memory = ShortMemory()
+
+    def diagnose(
+        self,
+        images: File | Sequence[File],
+        guidelines: Guidelines | None = None,
+        method: str | Method | None = None,
+        *,
+        override_gate: bool = False,
+        heat_maps: bool = False,
+    ) -> Report:
+        """`images` are the views of one study. `guidelines` is a set's name or a file."""
+        chosen = self.method(method)
+        study = self.look(images, override_gate)
+        return self.reason(study, self.plan(guidelines, chosen), chosen, heat_maps=heat_maps)
+
+    def method(self, method: str | Method | None) -> Method:
+        chosen = method if isinstance(method, Method) else method_named(method or self.settings.method)
+        self.catalogue.allow(chosen)
+        return chosen
+
+    def plan(self, guidelines: Guidelines | None, method: Method, progress: Progress | None = None) -> Plan:
+        source = guidelines or self.settings.guidelines
+        if isinstance(source, str) and (
+            source.strip().casefold() in self.catalogue.names or not Path(source).is_file()
+        ):
+            source = self.catalogue.named(source)
+        elif isinstance(source, str | PathLike):
+            self.catalogue.allow(method, own_guidelines=True)
+            source = read_plan(Path(source)) if str(source).endswith(SUFFIX) else read_guideline_file(Path(source))
+        plan = source if isinstance(source, Plan) else self.catalogue.plan_for(source, method, progress)
+        if not method.guidelines:
+            plan = self.catalogue.without_guidelines(plan, method)
+        return by_name_alone(plan) if method.prompts == "name" else plan
+
+    def look(self, images: File | Sequence[File], override_gate: bool = False) -> Study:
+        """All that depends on the images alone."""
+        files = [images] if isinstance(images, bytes | str | PathLike) else images
+        data = [file if isinstance(file, bytes) else read_file(Path(file), limits.REQUEST_BYTES) for file in files]
+        films = admit(data, self.gate, override_gate)
+        return Study(films, [(film, self.encoder.embed(film.radiograph)) for film in films if film.used])
+
+    def reason(
+        self, study: Study, plan: Plan, method: Method, *, heat_maps: bool = False, counsel: Counsel | None = None
+    ) -> Report:
+        """All that follows from the guidelines. It never touches the encoder's image model."""
+        counsel = counsel or Counsel(self.llm, self._memory)
+        screening = Screening(self.tool, plan, method, self.calibration, study.views, heat_maps)
+        screened = screen_in_tool_loop(screening, counsel) if method.prompts == "tool-loop" else screening.screen()
+        diagnoses = refine(plan, diagnose(screened, method, counsel), method, counsel)
+        radiographs = [film.radiograph for film, _ in study.views]
+        diagnoses = [
+            diagnosis.model_copy(update={"caveats": caveats})
+            if (caveats := caveats_for(disease, radiographs))
+            else diagnosis
+            for disease, diagnosis in zip(plan.diseases, diagnoses, strict=True)
+        ]
+        regions = {film.number: Box(**embedding.region._asdict()) for film, embedding in study.views}
+        views = [
+            View(
+                number=film.number,
+                width=width,
+                height=height,
+                region=regions.get(film.number),
+                objection=film.objection,
+            )
+            for film in study.films
+            for width, height in [film.radiograph.size]
+        ]
+        judged = [each for each in screened if each.can_be_judged]
+        return Report(
+            diagnoses=diagnoses,
+            **summarise(plan, diagnoses),
+            views=views,
+            gate_overridden=any(film.objection for film, _ in study.views),
+            calibrated=bool(judged) and all(each.calibrated for each in judged),
+            notices=_notices(study, judged),
+            provenance=self._provenance(plan, method, counsel.llm.name if counsel.asked else None),
+        )
+
+    def warm_up(self) -> None:
+        """Encode the default set's prompts now, so that the first request does not wait for the text model."""
+        screening = Screening(self.tool, self.catalogue.named(self.settings.guidelines), METHODS["compiled"], None)
+        self.tool.prepare([probe for disease in screening.plan.diseases for probe in screening.probes(disease)])
+
+    def _load_calibration(self) -> Calibration | None:
+        if not (path := self.settings.calibration or self.encoder.facts.calibration):
+            return None
+        calibration = read_calibration(path)
+        if calibration.encoder_digest != self.encoder.facts.digest:
+            raise SetupError(
+                f"{path} was fitted for other weights ({calibration.encoder}). Run `magda calibrate` again."
+            )
+        if self.settings.calibration and calibration.guidelines.casefold() in self.catalogue.names:
+            plan = self.catalogue.named(calibration.guidelines)
+            screening = Screening(self.tool, plan, METHODS["compiled"], None)
+            asked = {disease.spoken: set(screening.keys(screening.probes(disease))) for disease in plan.diseases}
+            if any(asked.get(each.disease) != each.thresholds.keys() for each in calibration.diseases):
+                raise SetupError(
+                    f"{path} was fitted for other prompts than {plan.name}'s. Run `magda calibrate` again."
+                )
+        return calibration
+
+    def _provenance(self, plan: Plan, method: Method, llm: str | None) -> Provenance:
+        facts = self.encoder.facts
+        return Provenance(
+            magda=__version__,
+            source_digest=source_digest(),
+            method=method.name,
+            encoder=facts.name,
+            encoder_digest=facts.digest,
+            supervised=facts.supervised,
+            engine=facts.engine,
+            guidelines=plan.name,
+            guidelines_author=plan.author,
+            guidelines_digest=plan.guidelines_digest,
+            plan_digest=plan.digest,
+            plan_llm=plan.llm,
+            llm=llm,
+            thresholds_digest=self.calibration.digest if self.calibration else digest(facts.threshold),
+        )
+
+
+def _notices(study: Study, judged: list[Screened]) -> list[str]:
+    notices = []
+    if uncalibrated := [each.disease.name for each in judged if not each.calibrated]:
+        which = "" if len(uncalibrated) == len(judged) else f" for {', '.join(uncalibrated)}"
+        notices.append(
+            f"NOT CALIBRATED{which}: expect false alarms and misses at unknown rates. See `magda calibrate`."
+        )
+    for film in study.films:
+        if film.objection:
+            fate = "was read only because the gate was overridden" if film.used else "was set aside"
+            notices.append(f"Image {film.number} {fate}: {film.objection}.")
+    if any(is_child(film.radiograph) for film, _ in study.views):
+        notices.append("The patient is a child. The encoder and the guidelines were made for adults.")
+    return notices

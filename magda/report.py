@@ -1,0 +1,123 @@
+"""What magda answers. These descriptions are also the API's documentation."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from magda.guidelines.model import Codes, Urgency
+
+Verdict = Literal["present", "absent", "undetermined"]
+FindingState = Literal["present", "absent", "unassessed"]
+
+DISCLAIMER = "Decision support for research. Not a medical device: a clinician must check every result."
+# A film cannot rule a disease out, so people never read "absent".
+SPOKEN = {"present": "present", "absent": "not detected", "undetermined": "undetermined", "unassessed": "not assessed"}
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Box(Value):
+    """Fractions of the film's width and height."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Location(Value):
+    """Where the finding's heat map peaks."""
+
+    side: Literal["left", "right", "midline"] = Field(description="The patient's side.")
+    zone: Literal["upper", "middle", "lower"]
+    x: float = Field(description="Fraction of the film's width.")
+    y: float = Field(description="Fraction of the film's height.")
+
+    def __str__(self) -> str:
+        return f"{self.zone} midline" if self.side == "midline" else f"{self.side} {self.zone} zone"
+
+
+class FindingResult(Value):
+    name: str
+    role: Literal["decisive", "supporting", "against"]
+    positive: str = Field(description="The prompt exactly as encoded. `compact` goes by `concept` instead.")
+    negative: str | None = Field(description="Its counterpart; null where the positive prompt is scored alone.")
+    concept: str | None = None
+    probability: float | None = Field(None, description="The highest over the frontal views; null if unassessed.")
+    threshold: float | None = None
+    state: FindingState = "unassessed"
+    view: int | None = Field(None, description="The number of the view that gave the probability.")
+    location: Location | None = Field(None, description="Given for a present finding, and with every heat map.")
+    heat_map: list[list[int]] | None = Field(None, description="On request: rows of 0..255 over the view's region.")
+
+
+class Performance(Value):
+    """Measured on the cases that the thresholds were fitted to."""
+
+    sensitivity: float
+    precision: float | None
+    positives: int
+    cases: int
+
+    def __str__(self) -> str:
+        right = "" if self.precision is None else f", and {self.precision:.0%} of its alarms were right"
+        return f"In calibration, magda found {self.sensitivity:.0%} of {self.positives} cases{right}."
+
+
+class Diagnosis(Value):
+    name: str
+    verdict: Verdict
+    score: float | None = Field(description="For ranking, not a probability; null if nothing was assessed.")
+    urgency: Urgency = Field(description="How soon the disease needs attention if it is present.")
+    findings: list[FindingResult]
+    reasoning: str = Field(description="The diagnosis agent's chain of thought.")
+    refinement: str = Field("", description="The refinement agent's, and any rule that overrode the reasoning.")
+    caveats: list[str] = Field([], description="Why this film weakens the verdict, such as a bedside AP view.")
+    codes: Codes = Codes()
+    performance: Performance | None = Field(None, description="Null where the disease is not calibrated.")
+
+    def seen(self) -> list[FindingResult]:
+        """The present findings that speak for the disease."""
+        return [finding for finding in self.findings if finding.state == "present" and finding.role != "against"]
+
+
+class View(Value):
+    number: int = Field(description="Counts the request's images from 1.")
+    width: int
+    height: int
+    region: Box | None = Field(description="The part of the film that the encoder saw; null if it was set aside.")
+    objection: str | None = Field(description="What the gate held against it.")
+
+
+class Provenance(Value):
+    magda: str
+    source_digest: str
+    method: str
+    encoder: str
+    encoder_digest: str
+    supervised: bool = Field(description="True where the encoder was trained on disease labels, so not zero-shot.")
+    engine: str
+    guidelines: str
+    guidelines_author: str | None
+    guidelines_digest: str
+    plan_digest: str
+    plan_llm: str | None = Field(description="The LLM that compiled the plan.")
+    llm: str | None = Field(description="The LLM that was asked about this study.")
+    thresholds_digest: str
+
+
+class Report(Value):
+    diagnoses: list[Diagnosis]
+    no_finding: bool | None = Field(description="True only if every disease is absent; null if that is undetermined.")
+    label: str | None = Field(description="A single-label set's one label; null if undetermined, and for other sets.")
+    urgency: Urgency | None = Field(description="The highest among the present diseases.")
+    findings_text: str
+    impression: str
+    views: list[View]
+    gate_overridden: bool = Field(description="True if an image was read although the gate objected.")
+    calibrated: bool = Field(description="True if every assessed disease has calibrated thresholds.")
+    notices: list[str] = Field(description="What a reader must know before relying on this report.")
+    provenance: Provenance
+    disclaimer: str = DISCLAIMER

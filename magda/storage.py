@@ -1,0 +1,102 @@
+"""Digests, atomic writes, the bounded disk cache and text decoding."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import diskcache
+
+from magda.errors import InputError, SetupError
+from magda.limits import MB
+
+PACKAGE = Path(__file__).parent
+
+
+def digest(value: object) -> str:
+    """SHA-256 of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def source_digest() -> str:
+    """Identifies the code even where there is no git checkout."""
+    files = sorted(path for path in PACKAGE.rglob("*") if path.suffix in {".py", ".j2"})
+    return digest([(path.relative_to(PACKAGE).as_posix(), file_digest(path)) for path in files])
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary name that becomes `path` on success, so that no reader sees half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    with replacing(path) as partial, partial.open("wb") as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    """At most one byte more than `limit`, which is enough for the reader to refuse it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(min(limit, path.stat().st_size or limit) + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def decode_text(data: bytes, what: str) -> str:
+    """Text as editors and spreadsheets save it, with Unix line ends."""
+    from charset_normalizer import from_bytes
+
+    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+    match = from_bytes(data, cp_isolation=encodings).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{what} is not a text file. Save it as plain text in UTF-8.")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+class Store:
+    """The cache folder. It holds what can be made again from models and guidelines, and never patient data."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            self._values = diskcache.Cache(folder / "values", size_limit=256 * MB)
+        except (OSError, sqlite3.Error) as error:
+            raise SetupError(f"The cache folder {folder} cannot be written ({error}). Set MAGDA_CACHE.") from None
+
+    def get(self, *key: object) -> bytes | None:
+        value: bytes | None = self._values.get(digest(key))
+        return value
+
+    def put(self, *key: object, value: bytes) -> None:
+        self._values.set(digest(key), value)
+
+    def file_digest(self, path: Path) -> str:
+        """Hashing half a gigabyte at every start is slow, so the digest is kept until the file changes."""
+        status = path.stat()
+        key = ("digest", str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        known = self.get(*key)
+        if known is None:
+            known = file_digest(path).encode()
+            self.put(*key, value=known)
+        return known.decode()

@@ -1,0 +1,130 @@
+"""Train `compact` on NIH ChestX-ray14. docs/compact.md explains the recipe."""
+
+import math
+from pathlib import Path
+
+import torch
+from sklearn.metrics import roc_auc_score
+from torch import Tensor
+from torch.nn import functional
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from tqdm import tqdm
+
+from magda.training.nih_examples import LABELS, Examples, read_examples
+from magda.vision.compact.dinov2 import DEPTH, PATCH
+from magda.vision.compact.network import CompactNetwork, save_changes
+
+BATCH = 16
+FROZEN_BLOCKS = 2
+EARLY_SIDE, FINAL_SIDE = 224, 336
+
+
+def train_compact(data: Path, backbone: Path, out: Path, epochs: int, seed: int = 0) -> float:
+    """Write `compact.npz` into `out`, resuming from a checkpoint there. Returns the validation macro AUROC."""
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    train, validation = read_examples(data, "train"), read_examples(data, "val")
+    network = CompactNetwork(backbone, train.targets.shape[1])
+    start = {name: weight.clone() for name, weight in network.state_dict().items()}
+    network.patch_head.bias.data[: len(LABELS)] = -2
+    optimiser = _optimiser(network.to(device))
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995))
+    steps = epochs * math.ceil(len(_epoch_order(train)) / BATCH)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / (0.08 * steps), 0.05 + 0.475 * (1 + math.cos(math.pi * step / steps)))
+    )
+    parts = {"network": network, "optimiser": optimiser, "average": average, "schedule": schedule}
+    out.mkdir(parents=True, exist_ok=True)
+    checkpoint, done = out / "checkpoint.pt", 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint)
+        done = saved["epochs"]
+        for name, part in parts.items():
+            part.load_state_dict(saved[name])
+
+    prevalence = train.labels.float().mean(0).clamp(min=1e-3)
+    positive_weight = (1 / prevalence - 1).sqrt().clamp(1, 6).to(device)
+    for epoch in range(done, epochs):
+        torch.manual_seed(seed * 1000 + epoch)
+        side = EARLY_SIDE if epoch < 0.5 * epochs else FINAL_SIDE
+        for rows in tqdm(_epoch_order(train).split(BATCH), f"Epoch {epoch + 1} of {epochs}", mininterval=5):
+            films, boxes = _augment(train.films[rows].to(device), train.boxes[rows].to(device), side)
+            with torch.autocast(device, torch.bfloat16):
+                logits, maps = network(films)
+            loss = _label_loss(logits, train.targets[rows].to(device), positive_weight)
+            torch.autograd.backward(loss + _box_loss(maps, boxes))
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            optimiser.step()
+            optimiser.zero_grad()
+            schedule.step()
+            average.update_parameters(network)
+        torch.save({"epochs": epoch + 1} | {name: part.state_dict() for name, part in parts.items()}, out / "partial")
+        (out / "partial").replace(checkpoint)
+        save_changes(average.module.state_dict(), start, out / "compact.npz")
+        if epoch % 2 and epoch < epochs - 1:
+            tqdm.write(f"Validation macro AUROC {_validate(average, validation, side, device):.4f}")
+    return _validate(average, validation, FINAL_SIDE, device)
+
+
+def _optimiser(network: CompactNetwork) -> torch.optim.AdamW:
+    heads = [*network.film_head.parameters(), *network.patch_head.parameters()]
+    groups = [{"params": heads, "lr": 1.2e-3}, {"params": [*network.trunk.norm.parameters()], "lr": 1e-4}]
+    for depth, block in enumerate(network.trunk.blocks):
+        if depth < FROZEN_BLOCKS:
+            block.requires_grad_(False)
+        else:
+            groups.append({"params": [*block.parameters()], "lr": 1.3e-5 * 0.85 ** (DEPTH - 1 - depth)})
+    return torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
+
+
+def _epoch_order(examples: Examples) -> Tensor:
+    """Every abnormal film and a fresh half of the normal ones, which teach less."""
+    abnormal = examples.labels.any(1)
+    normal = (~abnormal).nonzero()[:, 0]
+    rows = torch.cat([abnormal.nonzero()[:, 0], normal[torch.randperm(len(normal))[: len(normal) // 2]]])
+    return rows[torch.randperm(len(rows))]
+
+
+def _augment(films: Tensor, boxes: Tensor, side: int) -> tuple[Tensor, Tensor]:
+    """Random views of the films, and the share of each patch inside a box as (batch, patches, 14)."""
+
+    def uniform(low: float, high: float) -> Tensor:
+        return torch.empty(len(films), device=films.device).uniform_(low, high)
+
+    angle, zoom, aspect = uniform(-0.17, 0.17), uniform(0.82, 1.04), uniform(0.93, 1.07)
+    across, down = zoom * aspect * uniform(-1, 1).sign(), zoom / aspect
+    cos, sin = angle.cos(), angle.sin()
+    affine = torch.stack(
+        [across * cos, -down * sin, uniform(-0.08, 0.08), across * sin, down * cos, uniform(-0.08, 0.08)], 1
+    )
+    grid = functional.affine_grid(affine.view(-1, 2, 3), [len(films), 1, side, side], align_corners=False)
+    grey = (films / 255) ** uniform(-0.4, 0.4).exp().view(-1, 1, 1, 1)
+    detail = grey - functional.avg_pool2d(grey, 3, 1, 1, count_include_pad=False)
+    views = functional.grid_sample(grey + uniform(-0.4, 1).view(-1, 1, 1, 1) * detail, grid, align_corners=False)
+    masks = functional.grid_sample(boxes.float(), grid[:, 3::7, 3::7], align_corners=False)
+    return views, functional.adaptive_avg_pool2d(masks, side // PATCH).flatten(2).transpose(1, 2)
+
+
+def _label_loss(logits: Tensor, targets: Tensor, positive_weight: Tensor) -> Tensor:
+    count = len(LABELS)
+    diseases = functional.binary_cross_entropy_with_logits(
+        logits[:, :count], targets[:, :count], pos_weight=positive_weight
+    )
+    return diseases + 0.15 * functional.binary_cross_entropy_with_logits(logits[:, count:], targets[:, count:])
+
+
+def _box_loss(maps: Tensor, boxes: Tensor) -> Tensor:
+    """Draw each boxed disease's attention into its box."""
+    inside = (maps[..., : len(LABELS)].softmax(1) * boxes).sum(1)
+    return -0.25 * inside[boxes.amax(1) > 0.2].clamp(min=1e-4).log().sum() / len(maps)
+
+
+@torch.no_grad()
+def _validate(network: torch.nn.Module, examples: Examples, side: int, device: str) -> float:
+    network.eval()
+    with torch.autocast(device, torch.bfloat16):
+        logits = [
+            network(functional.interpolate(films.to(device) / 255, side, mode="bilinear", antialias=True))[0].cpu()
+            for films in examples.films.split(4)
+        ]
+    seen = examples.labels.any(0) & ~examples.labels.bool().all(0)
+    return float(roc_auc_score(examples.labels[:, seen.bool()], torch.cat(logits)[:, : len(LABELS)][:, seen.bool()]))

@@ -1,0 +1,1 @@
+"""BioViL-T, loaded from its published files without remote code."""

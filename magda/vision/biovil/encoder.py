@@ -1,0 +1,74 @@
+"""BioViL-T's preprocessing and scoring."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from magda import hub
+from magda.engines import Blueprint, Hardware, open_engine
+from magda.errors import SetupError
+from magda.imaging.phantom import phantom
+from magda.imaging.radiograph import Radiograph, Region
+from magda.storage import Store, digest
+from magda.vision.contrastive import ContrastiveEncoder
+from magda.vision.encoder import Embedding, EncoderFacts, Vectors, unit
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from magda.vision.biovil.text import TextModel
+
+IMAGE_WEIGHTS = "biovil_t_image_model_proj_size_128.pt"
+FILES = (IMAGE_WEIGHTS, "model.safetensors", "config.json", "vocab.txt")
+RESIZE, CROP = 512, 448
+TEMPERATURE, PSI = 0.5, 0.55
+
+
+class BioViLT(ContrastiveEncoder):
+    def __init__(self, folder: Path, hardware: Hardware, store: Store) -> None:
+        if missing := [name for name in FILES if not (folder / name).is_file()]:
+            raise SetupError(f"{folder} lacks {', '.join(missing)}")
+        self._folder = folder
+        digests = [store.file_digest(folder / name) for name in FILES]
+        blueprint = Blueprint("biovil-t", digests[0], self._image_model, lambda seed: preprocess(phantom(seed))[0])
+        self._engine = open_engine(blueprint, hardware, store)
+        facts = EncoderFacts("biovil-t", digest(digests), self._engine.description, PSI, map_blur=1.5)
+        super().__init__(facts, TEMPERATURE, store)
+
+    def embed(self, film: Radiograph) -> Embedding:
+        pixels, region = preprocess(film)
+        vector, patches = self._engine.run(pixels)
+        return Embedding(vector, unit(patches), region)
+
+    def _encode_texts(self, texts: list[str]) -> Vectors:
+        return self._text_model.encode(texts)
+
+    @cached_property
+    def _text_model(self) -> TextModel:
+        from magda.vision.biovil.text import TextModel
+
+        return TextModel(self._folder)
+
+    def _image_model(self) -> nn.Module:
+        from magda.vision.biovil.image import load_image_model
+
+        return load_image_model(self._folder / IMAGE_WEIGHTS)
+
+
+def preprocess(film: Radiograph) -> tuple[NDArray[np.uint8], Region]:
+    """The reference's resize to 512 and centre crop to 448, in one step that skips what would be cut off."""
+    width, height = (int(RESIZE * side / min(film.size)) for side in film.size)
+    left, top = round((width - CROP) / 2), round((height - CROP) / 2)
+    region = Region(left / width, top / height, (left + CROP) / width, (top + CROP) / height)
+    crop = film.picture.resize((CROP, CROP), Image.Resampling.BILINEAR, region.in_pixels(film.picture.size))
+    return np.asarray(crop)[None], region
+
+
+def load(_kind: str, source: str, hardware: Hardware, store: Store) -> BioViLT:
+    return BioViLT(hub.fetch(source, (*FILES, "tokenizer_config.json"), store), hardware, store)

@@ -1,0 +1,1 @@
+"""Our own small, supervised encoder. docs/compact.md is its model card."""

@@ -1,0 +1,69 @@
+"""DINOv2's vision transformer for grey films, with the tensor names of the hub's checkpoint.
+
+It is spelled out here so that our stored changes keep their names whatever a library renames.
+"""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+WIDTH, HEADS, DEPTH, PATCH = 384, 6, 12, 14
+
+
+class Block(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.norm1, self.norm2 = nn.LayerNorm(WIDTH, 1e-6), nn.LayerNorm(WIDTH, 1e-6)
+        self.qkv, self.out = nn.Linear(WIDTH, 3 * WIDTH), nn.Linear(WIDTH, WIDTH)
+        self.fc1, self.fc2 = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
+        self.scale1, self.scale2 = nn.Parameter(torch.ones(WIDTH)), nn.Parameter(torch.ones(WIDTH))
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        qkv = self.qkv(self.norm1(tokens)).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        attended = functional.scaled_dot_product_attention(qkv[0], qkv[1], qkv[2])
+        tokens = tokens.addcmul(self.scale1, self.out(attended.transpose(1, 2).flatten(2)))
+        return tokens.addcmul(self.scale2, self.fc2(functional.gelu(self.fc1(self.norm2(tokens)))))
+
+
+class Dinov2(nn.Module):
+    """Standardised films (batch, 1, side, side) to tokens (batch, 1 + patches, WIDTH), the class token first."""
+
+    def __init__(self, checkpoint: Path) -> None:
+        super().__init__()
+        stored = load_file(checkpoint)
+        self.blocks = nn.ModuleList(Block() for _ in range(DEPTH))
+        for index, block in enumerate(self.blocks):
+            block.load_state_dict(_block_tensors(stored, f"encoder.layer.{index}."))
+        self.norm = nn.LayerNorm(WIDTH, 1e-6)
+        self.norm.load_state_dict({part: stored[f"layernorm.{part}"] for part in ("weight", "bias")})
+        # The three colour channels would be equal, so their filters fold into one.
+        self._filters = nn.Buffer(
+            stored["embeddings.patch_embeddings.projection.weight"].sum(1, keepdim=True), persistent=False
+        )
+        self._bias = nn.Buffer(stored["embeddings.patch_embeddings.projection.bias"], persistent=False)
+        positions = stored["embeddings.position_embeddings"]
+        self._first = nn.Buffer(stored["embeddings.cls_token"] + positions[:, :1], persistent=False)
+        self._positions = nn.Buffer(positions[:, 1:].transpose(1, 2).unflatten(2, (37, 37)), persistent=False)
+
+    def forward(self, films: Tensor) -> Tensor:
+        grid = functional.conv2d(films, self._filters, self._bias, stride=PATCH)
+        grid = grid + functional.interpolate(self._positions, grid.shape[2:], mode="bicubic")
+        tokens = grid.flatten(2).transpose(1, 2)
+        tokens = torch.cat([self._first.expand(tokens.shape[0], -1, -1), tokens], 1)
+        for block in self.blocks:
+            tokens = block(tokens)
+        return functional.layer_norm(tokens, (WIDTH,), self.norm.weight, self.norm.bias, self.norm.eps)
+
+
+def _block_tensors(stored: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
+    layers = {"norm1": "norm1", "norm2": "norm2", "out": "attention.output.dense", "fc1": "mlp.fc1", "fc2": "mlp.fc2"}
+    tensors = {f"scale{number}": stored[f"{prefix}layer_scale{number}.lambda1"] for number in (1, 2)}
+    for part in ("weight", "bias"):
+        tensors |= {f"{ours}.{part}": stored[f"{prefix}{theirs}.{part}"] for ours, theirs in layers.items()}
+        tensors[f"qkv.{part}"] = torch.cat(
+            [stored[f"{prefix}attention.attention.{role}.{part}"] for role in ("query", "key", "value")]
+        )
+    return tensors

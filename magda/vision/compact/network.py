@@ -1,0 +1,57 @@
+"""The `compact` network: DINOv2-small with a head that scores the film and each of its patches."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from magda.vision.compact.dinov2 import WIDTH, Dinov2
+
+# A tuned matrix is stored as its change from the backbone, in steps of this share of that change's spread.
+STEP = 0.2
+
+
+class CompactNetwork(nn.Module):
+    """Grey films (batch, 1, side, side) to logits for the film (batch, outputs) and (batch, patches, outputs)."""
+
+    def __init__(self, backbone: Path, outputs: int) -> None:
+        super().__init__()
+        self.trunk = Dinov2(backbone)
+        self.film_head = nn.Linear(2 * WIDTH, outputs)
+        self.patch_head = nn.Linear(WIDTH, outputs)
+        for parameter in (*self.film_head.parameters(), *self.patch_head.parameters()):
+            nn.init.zeros_(parameter)
+
+    def forward(self, films: Tensor) -> tuple[Tensor, Tensor]:
+        # Standardising each film makes its brightness and contrast irrelevant.
+        centred = films - films.mean((2, 3), keepdim=True)
+        tokens = self.trunk(centred / (centred.square().mean((2, 3), keepdim=True).sqrt() + 1e-6))
+        with torch.autocast(films.device.type, enabled=False):
+            patches = tokens[:, 1:]
+            maps = self.patch_head(patches)
+            whole = self.film_head(torch.cat([tokens[:, 0], patches.mean(1)], 1))
+            # A soft maximum lets one small lesion speak for the film.
+            return 0.5 * whole + (maps.softmax(1) * maps).sum(1), maps
+
+
+def save_changes(tuned: Mapping[str, Tensor], start: Mapping[str, Tensor], path: Path) -> None:
+    """Store what training changed. As small integers, it compresses to an eighth of the weights' size."""
+    arrays = {}
+    for name, weight in tuned.items():
+        change = (weight.cpu() - start[name]).numpy()
+        step = 1.0
+        if name.startswith("trunk.") and change.ndim > 1:
+            step = max(STEP * change.std(), np.abs(change).max() / 127, 1e-12)
+            change = np.round(change / step).astype(np.int8)
+        arrays |= {name: change, f"{name}:step": np.float32(step)}
+    np.savez_compressed(path, allow_pickle=False, **arrays)
+
+
+def load_tuned(backbone: Path, changes: Path) -> CompactNetwork:
+    with np.load(changes) as arrays:
+        network = CompactNetwork(backbone, outputs=len(arrays["film_head.bias"]))
+        for name, weight in network.state_dict().items():
+            weight.add_(torch.from_numpy(arrays[name] * arrays[f"{name}:step"]))
+    return network.eval()

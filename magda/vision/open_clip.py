@@ -1,0 +1,60 @@
+"""Any open_clip model, such as BiomedCLIP."""
+
+from importlib.util import find_spec
+from typing import Any
+
+import torch
+from PIL import Image
+from torch import Tensor, nn
+from torch.nn import functional
+
+from magda import hub
+from magda.engines import Hardware
+from magda.errors import SetupError
+from magda.storage import Store
+from magda.vision.encoder import Vectors
+from magda.vision.library_clip import Library, LibraryClip
+
+
+class _Tower(nn.Module):
+    def __init__(self, visual: Any) -> None:
+        super().__init__()
+        self.visual = visual
+
+    def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        visual = self.visual
+        if hasattr(visual, "trunk") and getattr(visual.trunk, "global_pool", "") == "token":  # a timm transformer
+            tokens = visual.trunk.forward_features(images)
+            vector = visual.head(visual.trunk.forward_head(tokens))
+            return functional.normalize(vector), visual.head(tokens[:, visual.trunk.num_prefix_tokens :])
+        if hasattr(visual, "output_tokens") and visual.attn_pool is None:  # open_clip's own transformer
+            visual.output_tokens = True
+            vector, tokens = visual(images)
+            return functional.normalize(vector), tokens @ visual.proj
+        return (functional.normalize(visual(images)),)
+
+
+def load(kind: str, source: str, hardware: Hardware, store: Store) -> LibraryClip:
+    if not find_spec("open_clip"):
+        raise SetupError("it needs magda's extra `open-clip`")
+    import open_clip
+
+    folder = hub.fetch(source, ("open_clip*", "*.json", "*.txt", "*.model"), store)
+    model, transform = open_clip.create_model_from_pretrained(f"local-dir:{folder}")
+    tokenizer = open_clip.get_tokenizer(f"local-dir:{folder}")
+    model.eval()
+
+    def prepare(picture: Image.Image) -> Vectors:
+        pixels: Vectors = transform(picture).numpy()
+        return pixels
+
+    @torch.no_grad()
+    def encode(texts: list[str]) -> Vectors:
+        vectors: Vectors = model.encode_text(tokenizer(texts)).numpy()
+        return vectors
+
+    cropped = model.visual.preprocess_cfg.get("resize_mode", "shortest") == "shortest"
+    library = Library(
+        _Tower(model.visual).eval(), prepare, encode, model.logit_scale.exp().item(), 1.0 if cropped else None
+    )
+    return LibraryClip(kind, folder, library, hardware, store)

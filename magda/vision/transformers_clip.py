@@ -1,0 +1,58 @@
+"""Any CLIP or SigLIP model of the transformers library, such as MedSigLIP."""
+
+from typing import Any
+
+import torch
+from PIL import Image
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoConfig, AutoImageProcessor, AutoModel, AutoTokenizer
+
+from magda import hub
+from magda.engines import Hardware
+from magda.errors import SetupError
+from magda.storage import Store
+from magda.vision.encoder import Vectors
+from magda.vision.library_clip import Library, LibraryClip
+
+
+class _Tower(nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.vision, self.projection = model.vision_model, getattr(model, "visual_projection", None)
+
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        output = self.vision(pixel_values=images)
+        tokens = output.last_hidden_state
+        if self.projection:
+            patches = self.projection(self.vision.post_layernorm(tokens[:, 1:]))
+            return functional.normalize(self.projection(output.pooler_output)), patches
+        # SigLIP pools by attention, so a patch's embedding is what the pooling makes of it alone.
+        patches = self.vision.head(tokens.flatten(0, 1)[:, None]).unflatten(0, tokens.shape[:2])
+        return functional.normalize(output.pooler_output), patches
+
+
+def load(kind: str, source: str, hardware: Hardware, store: Store) -> LibraryClip:
+    folder = hub.fetch(source, ("*.safetensors", "*.json", "*.txt", "*.model"), store)
+    if (family := AutoConfig.from_pretrained(folder, trust_remote_code=False).model_type) not in {"clip", "siglip"}:
+        raise SetupError(f"it is a {family} model, not CLIP or SigLIP")
+    model = AutoModel.from_pretrained(folder, dtype=torch.float32).eval()
+    processor: Any = AutoImageProcessor.from_pretrained(folder)  # type: ignore[no-untyped-call]
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    length = model.config.text_config.max_position_embeddings
+
+    def prepare(picture: Image.Image) -> Vectors:
+        pixels: Vectors = processor(picture.convert("RGB"), return_tensors="np")["pixel_values"][0]
+        return pixels
+
+    @torch.no_grad()
+    def encode(texts: list[str]) -> Vectors:
+        # SigLIP pools the last position, so any other padding would change the embedding.
+        tokens = tokenizer(texts, padding="max_length", max_length=length, truncation=True, return_tensors="pt")
+        vectors: Vectors = model.get_text_features(**tokens).pooler_output.numpy()
+        return vectors
+
+    crops = getattr(processor, "do_center_crop", False) and processor.size.get("shortest_edge")
+    crop = processor.crop_size["height"] / crops if crops else None
+    library = Library(_Tower(model).eval(), prepare, encode, model.logit_scale.exp().item(), crop)
+    return LibraryClip(kind, folder, library, hardware, store)
