@@ -1,44 +1,40 @@
 """One study in, one report out. The API, the command line and the evaluator all come through here."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from magda import __version__, limits
 from magda.agents.catalogue import SUFFIX, Catalogue
+from magda.agents.consultation import consult
 from magda.agents.counsel import Counsel, Progress, ShortMemory
-from magda.agents.diagnosis import diagnose
 from magda.agents.method import METHODS, Method, method_named
+from magda.agents.notices import notices_for, overridden, views_of
 from magda.agents.plan import Plan, read_plan
-from magda.agents.refinement import refine
-from magda.agents.screening import Screened, Screening, by_name_alone
-from magda.agents.summary import caveats_for, is_child, summarise
-from magda.agents.tool_loop import screen_in_tool_loop
+from magda.agents.screening import Screening, by_name_alone
+from magda.agents.study import Prior, Study, Views, check_prior, history_for
+from magda.agents.summary import summarise
 from magda.calibration import Calibration, read_calibration
 from magda.engines import Hardware
-from magda.errors import SetupError
+from magda.errors import InputError, SetupError
 from magda.guidelines.model import GuidelineSet
 from magda.guidelines.reader import read_guideline_file
+from magda.history.events import History
+from magda.history.reader import read_history
+from magda.history.times import read_moment
 from magda.imaging.gate import Gate
 from magda.imaging.study import Film, admit
 from magda.llm import LLM, open_llm
-from magda.report import Box, Provenance, Report, View
+from magda.report import Provenance, Report
 from magda.settings import Settings, load_settings
 from magda.storage import Store, digest, read_file, source_digest
 from magda.vision import load_encoder
 from magda.vision.clip_tool import ClipTool
-from magda.vision.encoder import Embedding, Encoder
+from magda.vision.encoder import Encoder, TemporalEncoder
 
 File = bytes | str | PathLike[str]
 Guidelines = str | PathLike[str] | GuidelineSet | Plan
-
-
-@dataclass(frozen=True)
-class Study:
-    films: list[Film]
-    views: list[tuple[Film, Embedding]]  # the films that are read
 
 
 class Magda:
@@ -63,13 +59,17 @@ class Magda:
         guidelines: Guidelines | None = None,
         method: str | Method | None = None,
         *,
+        history: File | Mapping[str, Any] | History | None = None,
+        study_time: str | None = None,
+        prior_image: File | None = None,
         override_gate: bool = False,
         heat_maps: bool = False,
+        previews: bool = False,
     ) -> Report:
         """`images` are the views of one study. `guidelines` is a set's name or a file."""
         chosen = self.method(method)
-        study = self.look(images, override_gate)
-        return self.reason(study, self.plan(guidelines, chosen), chosen, heat_maps=heat_maps)
+        study = self.look(images, override_gate, history, study_time, prior_image)
+        return self.reason(study, self.plan(guidelines, chosen), chosen, heat_maps=heat_maps, previews=previews)
 
     def method(self, method: str | Method | None) -> Method:
         chosen = method if isinstance(method, Method) else method_named(method or self.settings.method)
@@ -90,50 +90,62 @@ class Magda:
             plan = self.catalogue.without_guidelines(plan, method)
         return by_name_alone(plan) if method.prompts == "name" else plan
 
-    def look(self, images: File | Sequence[File], override_gate: bool = False) -> Study:
-        """All that depends on the images alone."""
+    def look(
+        self,
+        images: File | Sequence[File],
+        override_gate: bool = False,
+        history: File | Mapping[str, Any] | History | None = None,
+        study_time: str | None = None,
+        prior_image: File | None = None,
+    ) -> Study:
+        """All that does not depend on the guidelines."""
         files = [images] if isinstance(images, bytes | str | PathLike) else images
-        data = [file if isinstance(file, bytes) else read_file(Path(file), limits.REQUEST_BYTES) for file in files]
-        films = admit(data, self.gate, override_gate)
-        return Study(films, [(film, self.encoder.embed(film.radiograph)) for film in films if film.used])
+        if history is not None and not isinstance(history, History):
+            history = read_history(history if isinstance(history, Mapping) else _bytes(history, limits.HISTORY_BYTES))
+        films = admit([_bytes(file, limits.REQUEST_BYTES) for file in files], self.gate, override_gate)
+        if history is not None:
+            history = history_for(films, history, read_moment(study_time, "study_time") if study_time else None)
+        prior = None if prior_image is None else self._prior(films, prior_image, override_gate)
+        return Study(films, self._embed(films), history, prior)
 
     def reason(
-        self, study: Study, plan: Plan, method: Method, *, heat_maps: bool = False, counsel: Counsel | None = None
+        self,
+        study: Study,
+        plan: Plan,
+        method: Method,
+        *,
+        heat_maps: bool = False,
+        previews: bool = False,
+        counsel: Counsel | None = None,
     ) -> Report:
         """All that follows from the guidelines. It never touches the encoder's image model."""
         counsel = counsel or Counsel(self.llm, self._memory)
-        screening = Screening(self.tool, plan, method, self.calibration, study.views, heat_maps)
-        screened = screen_in_tool_loop(screening, counsel) if method.prompts == "tool-loop" else screening.screen()
-        diagnoses = refine(plan, diagnose(screened, method, counsel), method, counsel)
-        radiographs = [film.radiograph for film, _ in study.views]
-        diagnoses = [
-            diagnosis.model_copy(update={"caveats": caveats})
-            if (caveats := caveats_for(disease, radiographs))
-            else diagnosis
-            for disease, diagnosis in zip(plan.diseases, diagnoses, strict=True)
-        ]
-        regions = {film.number: Box(**embedding.region._asdict()) for film, embedding in study.views}
-        views = [
-            View(
-                number=film.number,
-                width=width,
-                height=height,
-                region=regions.get(film.number),
-                objection=film.objection,
-            )
-            for film in study.films
-            for width, height in [film.radiograph.size]
-        ]
-        judged = [each for each in screened if each.can_be_judged]
+        outcome = consult(Screening(self.tool, plan, method, self.calibration, study.views, heat_maps), study, counsel)
+        calibrated = [each.calibrated for each in outcome.screened if each.can_be_judged]
         return Report(
-            diagnoses=diagnoses,
-            **summarise(plan, diagnoses),
-            views=views,
-            gate_overridden=any(film.objection for film, _ in study.views),
-            calibrated=bool(judged) and all(each.calibrated for each in judged),
-            notices=_notices(study, judged),
+            diagnoses=outcome.diagnoses,
+            **summarise(plan, outcome.diagnoses),
+            views=views_of(study, previews),
+            history=outcome.history,
+            gate_overridden=overridden(study),
+            calibrated=bool(calibrated) and all(calibrated),
+            notices=notices_for(study, outcome),
             provenance=self._provenance(plan, method, counsel.llm.name if counsel.asked else None),
         )
+
+    def _embed(self, films: list[Film]) -> Views:
+        return [(film, self.encoder.embed(film.radiograph)) for film in films if film.used]
+
+    def _prior(self, films: list[Film], image: File, override_gate: bool) -> Prior:
+        try:
+            (earlier,) = admit([_bytes(image, limits.REQUEST_BYTES)], self.gate, override_gate)
+        except InputError as error:
+            raise type(error)(f"prior_image: {error}") from None
+        check_prior(films, earlier.radiograph)
+        current, pair = next(film for film in films if film.used), None
+        if isinstance(self.encoder, TemporalEncoder):
+            pair = self.encoder.embed_pair(current.radiograph, earlier.radiograph)
+        return Prior(self._embed([earlier]), pair)
 
     def warm_up(self) -> None:
         """Encode the default set's prompts now, so that the first request does not wait for the text model."""
@@ -178,17 +190,5 @@ class Magda:
         )
 
 
-def _notices(study: Study, judged: list[Screened]) -> list[str]:
-    notices = []
-    if uncalibrated := [each.disease.name for each in judged if not each.calibrated]:
-        which = "" if len(uncalibrated) == len(judged) else f" for {', '.join(uncalibrated)}"
-        notices.append(
-            f"NOT CALIBRATED{which}: expect false alarms and misses at unknown rates. See `magda calibrate`."
-        )
-    for film in study.films:
-        if film.objection:
-            fate = "was read only because the gate was overridden" if film.used else "was set aside"
-            notices.append(f"Image {film.number} {fate}: {film.objection}.")
-    if any(is_child(film.radiograph) for film, _ in study.views):
-        notices.append("The patient is a child. The encoder and the guidelines were made for adults.")
-    return notices
+def _bytes(file: File, limit: int) -> bytes:
+    return file if isinstance(file, bytes) else read_file(Path(file), limit)

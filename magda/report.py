@@ -12,6 +12,7 @@ FindingState = Literal["present", "absent", "unassessed"]
 DISCLAIMER = "Decision support for research. Not a medical device: a clinician must check every result."
 # A film cannot rule a disease out, so people never read "absent".
 SPOKEN = {"present": "present", "absent": "not detected", "undetermined": "undetermined", "unassessed": "not assessed"}
+TRENDS = {"new": "New.", "persisting": "Persisting.", "no_longer_detected": "Reported before, not detected now."}
 
 
 class Value(BaseModel):
@@ -66,6 +67,48 @@ class Performance(Value):
         return f"In calibration, magda found {self.sensitivity:.0%} of {self.positives} cases{right}."
 
 
+class Clue(Value):
+    quote: str
+    time: str
+
+
+class HistoryNote(Value):
+    state: Literal["present", "uncertain", "absent", "not_mentioned"] = Field(description="The latest statement.")
+    quote: str | None
+    time: str | None
+    trend: Literal["new", "persisting", "no_longer_detected"] | None
+    clues: list[Clue] = Field(description="Recent symptoms, lab values, and lists of possible causes that name it.")
+    effect: str = Field(description="What the history changed.")
+    score_without_history: float | None
+
+    def __str__(self) -> str:
+        said = {"present": "reported", "uncertain": "suspected", "absent": "not found"}.get(self.state)
+        trend = f"{TRENDS[self.trend]} " if self.trend else ""
+        latest = f'Last {said} on {self.time}: "{self.quote}"' if said else "No earlier statement."
+        clues = [f'Also, on {clue.time}: "{clue.quote}"' for clue in self.clues]
+        return " ".join([trend + latest, *clues, self.effect])
+
+
+class HistorySummary(Value):
+    events_used: int
+    events_ignored: int = Field(description="Those less than an hour before the study, or after it.")
+    labs_in_unknown_units: int
+
+
+class Comparison(Value):
+    """With the earlier image, which is read by the same thresholds and without history."""
+
+    change: Literal["new", "persisting", "no_longer_detected", "neither", "undetermined"]
+    prior_verdict: Verdict
+    prior_score: float | None
+    progression: dict[str, float] | None = Field(description="From BioViL-T's temporal path, for a persisting disease.")
+
+    def __str__(self) -> str:
+        score = "" if self.prior_score is None else f", with a score of {self.prior_score:.2f}"
+        courses = ", ".join(f"{course} {share:.0%}" for course, share in (self.progression or {}).items())
+        return f"On the earlier image: {SPOKEN[self.prior_verdict]}{score}." + f" Course: {courses}." * bool(courses)
+
+
 class Diagnosis(Value):
     name: str
     verdict: Verdict
@@ -75,8 +118,16 @@ class Diagnosis(Value):
     reasoning: str = Field(description="The diagnosis agent's chain of thought.")
     refinement: str = Field("", description="The refinement agent's, and any rule that overrode the reasoning.")
     caveats: list[str] = Field([], description="Why this film weakens the verdict, such as a bedside AP view.")
+    history: HistoryNote | None = None
+    comparison: Comparison | None = None
     codes: Codes = Codes()
     performance: Performance | None = Field(None, description="Null where the disease is not calibrated.")
+
+    def remarks(self) -> list[str]:
+        """What a reader is told after the two agents' reasoning."""
+        lines = [f"History: {self.history}"] if self.history else []
+        lines += [str(each) for each in (self.comparison, self.performance) if each]
+        return lines + [f"Caution: {caveat}" for caveat in self.caveats]
 
     def seen(self) -> list[FindingResult]:
         """The present findings that speak for the disease."""
@@ -89,6 +140,7 @@ class View(Value):
     height: int
     region: Box | None = Field(description="The part of the film that the encoder saw; null if it was set aside.")
     objection: str | None = Field(description="What the gate held against it.")
+    preview: str | None = Field(None, description="On request: the film as magda read it, as a JPEG data URL.")
 
 
 class Provenance(Value):
@@ -116,6 +168,7 @@ class Report(Value):
     findings_text: str
     impression: str
     views: list[View]
+    history: HistorySummary | None = None
     gate_overridden: bool = Field(description="True if an image was read although the gate objected.")
     calibrated: bool = Field(description="True if every assessed disease has calibrated thresholds.")
     notices: list[str] = Field(description="What a reader must know before relying on this report.")

@@ -49,7 +49,8 @@ def _score(screened: Screened) -> float | None:
     if not (findings := screened.assessed):
         return None
     total = sum(WEIGHTS[finding.role] * margin(finding) for finding in findings)
-    return round(probability_of(total / sum(abs(WEIGHTS[finding.role]) for finding in findings)), 8)
+    mean = total / sum(abs(WEIGHTS[finding.role]) for finding in findings)
+    return round(probability_of(mean + screened.leaning.score), 8)
 
 
 def _diagnosis(screened: Screened, verdict: Verdict, reasoning: str, **more: object) -> Diagnosis:
@@ -94,7 +95,7 @@ def suffices(decisive: Any, support: Any, against: Any, needed: int) -> Any:
 
 
 def _by_plan(screened: Screened) -> Diagnosis:
-    seen = [finding.role for finding in screened.findings if finding.state == "present"]
+    seen: list[str] = [finding.role for finding in screened.findings if finding.state == "present"]
     decisive, support, against = map(seen.count, WEIGHTS)
     needed = needed_support(screened)
     present = suffices(decisive, support, against, needed)
@@ -111,10 +112,10 @@ def _by_plan(screened: Screened) -> Diagnosis:
 def _by_pooling(screened: Screened) -> Diagnosis:
     """Xplainer compares the geometric means of the probabilities and of their complements: the mean log-odds' sign."""
     margins = [margin(finding) for finding in screened.assessed if finding.role != "against"]
-    score = probability_of(sum(margins) / len(margins))
+    score = probability_of(mean := sum(margins) / len(margins))
     verdict: Verdict = "present" if score >= 0.5 else "absent"
     reasoning = f"The findings' pooled probability is {score:.2f}, against 0.50. Verdict: {SPOKEN[verdict]}."
-    return _diagnosis(screened, verdict, reasoning, score=round(score, 8))
+    return _diagnosis(screened, verdict, reasoning, score=round(probability_of(mean + screened.leaning.score), 8))
 
 
 def _weighing_question(screened: Screened) -> Question:

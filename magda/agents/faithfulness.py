@@ -29,9 +29,9 @@ def is_prompt_pair(finding: str, positive: str, negative: str) -> bool:
     denials = len(NEGATION.findall(positive))
     return (
         covers(positive, finding, 0.75)
-        and covers(negative, finding, 0.5)
+        and covers(negative, finding, 0.75)
         and denials <= len(NEGATION.findall(finding))
-        and denials != len(NEGATION.findall(negative))
+        and abs(denials - len(NEGATION.findall(negative))) == 1
     )
 
 

@@ -3,16 +3,27 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from magda.agents.method import Method
 from magda.agents.plan import Plan, PlannedDisease, PlannedFinding
 from magda.agents.whereabouts import as_grid, locate
 from magda.calibration import Calibration
 from magda.imaging.study import Film
-from magda.odds import within_bounds
+from magda.odds import log_odds, probability_of, within_bounds
 from magda.report import FindingResult, Performance
 from magda.vision.clip_tool import ClipTool, Measurement
 from magda.vision.encoder import Embedding, Probe
+
+
+class Leaning(NamedTuple):
+    """How far a patient's history favours a disease, in log-odds."""
+
+    threshold: float = 0.0
+    score: float = 0.0
+
+
+NEUTRAL = Leaning()
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,7 @@ class Screened:
     failure: str | None = None
     calibrated: bool = False
     performance: Performance | None = None
+    leaning: Leaning = NEUTRAL
 
     @property
     def assessed(self) -> list[FindingResult]:
@@ -44,7 +56,7 @@ def by_name_alone(plan: Plan) -> Plan:
     for disease in plan.diseases:
         name, concept = disease.spoken, next((each.concept for each in disease.findings if each.concept), None)
         prompts = {"positive": f"There is {name}.", "negative": f"There is no {name}."}
-        finding = PlannedFinding(name=name, role="decisive", concept=concept, **prompts)  # type: ignore[arg-type]
+        finding = PlannedFinding(name=name, role="decisive", concept=concept, **prompts)
         diseases.append(disease.model_copy(update={"findings": (finding,)}))
     return Plan(**dict(plan) | {"diseases": diseases})
 
@@ -82,24 +94,37 @@ class Screening:
         self.tool.prepare([probe for each in probes for probe in each])  # New prompts are encoded as one batch.
         return [self.screened(disease, each) for disease, each in zip(self.plan.diseases, probes, strict=True)]
 
-    def screened(self, disease: PlannedDisease, probes: Sequence[Probe], failure: str | None = None) -> Screened:
+    def again(self, earlier: Screened, leaning: Leaning = NEUTRAL) -> Screened:
+        """The very same prompts, on these views or with a history."""
+        probes = [Probe(each.positive, each.negative, each.concept) for each in earlier.findings]
+        return self.screened(earlier.disease, probes, earlier.failure, leaning)
+
+    def screened(
+        self, disease: PlannedDisease, probes: Sequence[Probe], failure: str | None = None, leaning: Leaning = NEUTRAL
+    ) -> Screened:
         if failure := failure or disease.failure:
             pairs = zip(disease.findings, probes, strict=True)
             return Screened(disease, [_unassessed(finding, probe) for finding, probe in pairs], failure)
         entry = self.calibration.entry(disease.spoken, self.keys(probes)) if self.calibration else None
-        results = self.results(disease.findings, probes, entry.thresholds if entry else {})
+        results = self.results(disease.findings, probes, entry.thresholds if entry else {}, leaning)
         # What was measured holds only for the verdict rules that it was measured with.
         same_rules = self.calibration and self.calibration.single_label == self.plan.single_label
         measured = entry.performance if entry and same_rules and self.method.diagnosis == "plan" else None
-        return Screened(disease, results, calibrated=entry is not None, performance=measured)
+        return Screened(disease, results, calibrated=entry is not None, performance=measured, leaning=leaning)
 
     def results(
-        self, findings: Sequence[PlannedFinding], probes: Sequence[Probe], thresholds: dict[str, float]
+        self,
+        findings: Sequence[PlannedFinding],
+        probes: Sequence[Probe],
+        thresholds: dict[str, float],
+        leaning: Leaning = NEUTRAL,
     ) -> list[FindingResult]:
         embeddings = [embedding for _, embedding in self.views]
         measurements = self.tool.measure(embeddings, probes, average=self.method.diagnosis == "pooled")
         return [
-            self._result(finding, probe, measured, thresholds) if measured else _unassessed(finding, probe)
+            self._result(finding, probe, measured, self._threshold(probe, thresholds), leaning)
+            if measured
+            else _unassessed(finding, probe)
             for finding, probe, measured in zip(findings, probes, measurements, strict=True)
         ]
 
@@ -112,9 +137,11 @@ class Screening:
         return self.calibration.psi if self.calibration else self.tool.encoder.facts.threshold
 
     def _result(
-        self, finding: PlannedFinding, probe: Probe, measured: Measurement, thresholds: dict[str, float]
+        self, finding: PlannedFinding, probe: Probe, measured: Measurement, threshold: float, leaning: Leaning
     ) -> FindingResult:
-        probability, threshold = within_bounds(measured.probability), self._threshold(probe, thresholds)
+        probability = within_bounds(measured.probability)
+        if leaning.threshold and finding.role != "against":
+            threshold = within_bounds(probability_of(log_odds(threshold) - leaning.threshold))
         film, embedding = self.views[measured.view]
         present = probability > threshold
         heat = self.tool.heat_map(embedding, measured.axis) if present or self.heat_maps else None

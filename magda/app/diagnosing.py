@@ -7,13 +7,14 @@ from anyio import CapacityLimiter, to_thread
 
 from magda.agents.method import Method
 from magda.agents.plan import Plan
+from magda.agents.study import Study
 from magda.app.admission import Places
 from magda.app.compiling import Compiling
 from magda.app.form import Fields
 from magda.errors import BusyError
 from magda.guidelines.model import GuidelineSet
 from magda.guidelines.reader import read_guidelines
-from magda.pipeline import Magda, Study
+from magda.pipeline import Magda
 from magda.report import Report
 
 

@@ -31,9 +31,7 @@ def diagnose_fields(magda: Magda) -> dict[str, dict[str, Any]]:
             "description": "The diseases to look for. `GET /guidelines` describes each set.",
         },
         "guidelines_file": FILE
-        | {
-            "description": "Your own guidelines, used instead: YAML or JSON with findings, or prose in text or Markdown."
-        },
+        | {"description": "Or your own guidelines: YAML or JSON with findings, or prose in text or Markdown."},
         "method": {
             "type": "string",
             "enum": list(METHODS),
@@ -77,10 +75,9 @@ class Fields:
         return [upload for upload in uploads if upload.data or upload.filename]
 
     def file(self, name: str) -> Upload | None:
-        first, *others = self.files(name) or [None]
-        if others:
-            raise InputError(f"The field '{name}' is given {len(others) + 1} times. Give it once.")
-        return first
+        if len(uploads := self.files(name)) > 1:
+            raise InputError(f"The field '{name}' is given {len(uploads)} times. Give it once.")
+        return uploads[0] if uploads else None
 
     def text(self, name: str) -> str | None:
         upload = self.file(name)

@@ -12,17 +12,30 @@ from magda.cli import options
 @options.encoder
 @options.method
 @options.calibration
+@click.option("--history", type=options.FILE, help="Earlier reports, notes and labs: JSON, or a FHIR Bundle.")
+@click.option("--study-time", help="When the study was taken, if neither the history nor the DICOM says.")
+@click.option("--prior-image", type=options.FILE, help="An earlier film of the same patient, to compare with.")
+@click.option("--html", type=options.OUTPUT, help="Also write the report, with the film, as one HTML file.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON and nothing else.")
 @click.option("--heat-maps", is_flag=True, help="Add a heat map to each finding of the JSON.")
 @click.option("--override-gate", is_flag=True, help="Read images that do not look like frontal chest films.")
 @click.option("--out", type=options.OUTPUT, help="For a folder: the .jsonl or .csv file to write, or to resume.")
 def diagnose(
-    images: tuple[Path, ...], as_json: bool, heat_maps: bool, override_gate: bool, out: Path | None, **settings: Any
+    images: tuple[Path, ...],
+    as_json: bool,
+    heat_maps: bool,
+    override_gate: bool,
+    out: Path | None,
+    html: Path | None,
+    **settings: Any,
 ) -> None:
     """Diagnose one study from its views, or each image in a folder."""
+    context = {name: settings.pop(name) for name in ("history", "study_time", "prior_image")}
     folder = len(images) == 1 and images[0].is_dir()
     if folder != bool(out):
         raise click.ClickException("A folder and --out FILE (.jsonl or .csv) go together.")
+    if folder and (html or heat_maps or any(context.values())):
+        raise click.ClickException("--html, --heat-maps, --history and --prior-image are for one study, not a folder.")
     if missing := [image for image in images if not image.exists()]:
         raise click.ClickException(f"There is no file {missing[0]}.")
     from magda.pipeline import Magda
@@ -35,7 +48,13 @@ def diagnose(
 
         click.echo(diagnose_folder(magda, plan, images[0], out, override_gate), err=True)
         return
-    report = magda.diagnose(images, plan, override_gate=override_gate, heat_maps=heat_maps)
+    pictures = {"heat_maps": heat_maps or bool(html), "previews": bool(html)}
+    report = magda.diagnose(images, plan, override_gate=override_gate, **context | pictures)
+    if html:
+        from magda.page import render_page
+        from magda.storage import write_atomically
+
+        write_atomically(html, render_page(report))
     if as_json:
         click.echo(report.model_dump_json(indent=2))
     else:

@@ -52,7 +52,5 @@ def _details(diagnosis: Diagnosis) -> list[str]:
             lines.append(
                 f"Measured: {each.name}, {each.probability:.2f} against a threshold of {each.threshold:.2f}{place}."
             )
-    lines += [f"Caution: {caveat}" for caveat in diagnosis.caveats]
-    if diagnosis.performance:
-        lines.append(str(diagnosis.performance))
+    lines += [" ".join(remark.split()) for remark in diagnosis.remarks()]
     return ["".join(filter(str.isprintable, line)) for line in lines]

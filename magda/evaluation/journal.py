@@ -11,7 +11,8 @@ from filelock import FileLock, Timeout
 
 from magda.errors import InputError
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def whole_lines(path: Path) -> Iterator[bytes]:

@@ -52,12 +52,12 @@ class Evidence:
         # A finding against counts in its top tenth only, whatever the step, so that a lenient step really is lenient.
         against = np.equal(self.roles, "against")
         steps[:, against] = np.quantile(self.probabilities[:, against], 0.9, axis=0)
-        return steps[np.linspace(0, len(steps) - 1, min(len(steps), MOST_STEPS)).round().astype(int)]
+        return np.asarray(steps[np.linspace(0, len(steps) - 1, min(len(steps), MOST_STEPS)).round().astype(int)])
 
     @cached_property
     def at_multiples(self) -> Floats:
         flagged = np.array([self.verdicts(step).sum() for step in self.ladder])
-        return self.ladder[np.abs(flagged - MULTIPLES[:, None] * self.truth.sum()).argmin(1)]
+        return np.asarray(self.ladder[np.abs(flagged - MULTIPLES[:, None] * self.truth.sum()).argmin(1)])
 
 
 def fit_psi(diseases: Sequence[Evidence]) -> float:
@@ -80,4 +80,4 @@ def fit_for_sensitivity(disease: Evidence, sensitivity: float) -> Floats:
     positives = int(disease.truth.sum())
     wanted = min(positives, math.ceil(sensitivity * (positives + 1)))
     enough = (step for step in disease.ladder if (disease.verdicts(step) & disease.truth).sum() >= wanted)
-    return next(enough, disease.ladder[-1])
+    return np.asarray(next(enough, disease.ladder[-1]))

@@ -97,6 +97,8 @@ class DiseaseFacts(Part):
     caveats: Caveats = Caveats()
     course: Course = "subacute"
     synonyms: Several[Name] = Field((), max_length=64)
+    normal: Several[Name] = Field((), max_length=16)
+    lookalikes: Several[Name] = Field((), max_length=32)
     symptoms: Several[Name] = Field((), max_length=16)
     labs: tuple[Lab, ...] = Field((), max_length=16)
 

@@ -108,7 +108,7 @@ def _used_levels(pixels: NDArray[Any], levels: NDArray[Any]) -> NDArray[Any]:
     used = np.zeros(256**pixels.itemsize, bool)
     for top in range(0, len(pixels), 64):
         used[pixels[top : top + 64]] = True
-    return levels[used[levels]]
+    return levels.compress(used[levels])
 
 
 def _shades(stored: NDArray[Any], dataset: Dataset) -> NDArray[np.uint8]:

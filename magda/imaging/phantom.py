@@ -1,12 +1,14 @@
 """Generated chest-like pictures: for an engine's check of itself, for examples and for tests."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from magda.imaging.radiograph import Radiograph, stretch
 
-Canvas = NDArray[np.float32]
+Canvas = NDArray[Any]
 
 
 class Sketch:

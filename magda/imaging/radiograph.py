@@ -96,7 +96,7 @@ def stretch(values: NDArray[Any]) -> NDArray[np.uint8]:
     low, high = float(values.min()), float(values.max())
     if not np.isfinite(high - low):
         raise InputError("The image holds values that are not finite numbers. Export it again as PNG or DICOM.")
-    return ((values - low) / (high - low or 1) * 255).astype(np.uint8)
+    return np.asarray((values - low) / (high - low or 1) * 255).astype(np.uint8)
 
 
 def levels_of(pixels: NDArray[Any]) -> NDArray[Any]:

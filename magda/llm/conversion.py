@@ -67,18 +67,19 @@ def load_model(source: str, store: Store) -> EmbeddedModel:
         ctranslate2.Generator(str(folder), compute_type="int8", intra_threads=os.cpu_count() or 1),
         tokenizer,
         ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True).from_string(chat.pop("template"), chat),
-        tokenizer.token_to_id(chat["eos_token"]),
+        tokenizer.get_vocab()[chat["eos_token"]],
     )
 
 
 def _convert(original: Path, folder: Path) -> None:
     logger.info("Converting the embedded LLM to 8 bits. This happens once.")
-    from ctranslate2.converters import TransformersConverter
     from transformers import AutoTokenizer
+
+    from magda.llm.smoothing import SmoothingConverter
 
     try:
         tokenizer = AutoTokenizer.from_pretrained(original)
-        converter = TransformersConverter(str(original), copy_files=["tokenizer.json"], load_as_float16=True)
+        converter = SmoothingConverter(str(original), copy_files=["tokenizer.json"])
         converter.convert(str(folder), quantization="int8", force=True)
         chat = {
             "template": tokenizer.get_chat_template(),

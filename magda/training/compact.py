@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import torch
 from sklearn.metrics import roc_auc_score
@@ -32,7 +33,7 @@ def train_compact(data: Path, backbone: Path, out: Path, epochs: int, seed: int 
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (0.08 * steps), 0.05 + 0.475 * (1 + math.cos(math.pi * step / steps)))
     )
-    parts = {"network": network, "optimiser": optimiser, "average": average, "schedule": schedule}
+    parts: dict[str, Any] = {"network": network, "optimiser": optimiser, "average": average, "schedule": schedule}
     out.mkdir(parents=True, exist_ok=True)
     checkpoint, done = out / "checkpoint.pt", 0
     if checkpoint.exists():

@@ -35,7 +35,7 @@ def read_examples(root: Path, split: str) -> Examples:
     soft = np.maximum(0.95 * own, 0.5 * _nearby_rates(table, labels).loc[names].to_numpy())
     extra = [own.any(1), rows["View Position"] == "AP", rows["Patient Gender"] == "M", rows["Patient Age"] / 100]
     return Examples(
-        films=torch.from_numpy(np.stack(films))[:, None],
+        films=torch.from_numpy(np.array(films))[:, None],
         labels=torch.tensor(own),
         targets=torch.tensor(np.column_stack([soft, *extra]).clip(0, 1), dtype=torch.float32),
         boxes=_box_masks(root, names),

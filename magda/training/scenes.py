@@ -76,8 +76,8 @@ def photograph(draw: Sketch, _: Canvas) -> Canvas:
     """Overlapping shaded shapes of all sizes have the statistics of everyday scenes."""
     picture = 0.5 + 0.2 * draw.clouds(3)
     for _shape in range(draw.random.integers(2, 25)):
-        size, place = draw.between(0.2, 1) ** 2, draw.random.uniform(-1, 1, 2).tolist()
-        shape = draw.oval(*place, size, size * draw.between(0.2, 2), draw.between(0, 3), draw.between(0.02, 0.4))
+        size, x, y = draw.between(0.2, 1) ** 2, draw.between(-1, 1), draw.between(-1, 1)
+        shape = draw.oval(x, y, size, size * draw.between(0.2, 2), draw.between(0, 3), draw.between(0.02, 0.4))
         picture += shape * (draw.between(0, 1) + 0.2 * draw.x * draw.between(-1, 1) - picture)
     return picture + draw.between(0, 0.1) * draw.clouds(int(draw.between(8, 90)))
 

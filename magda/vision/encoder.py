@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,8 +43,15 @@ class EncoderFacts:
     threshold: float  # psi
     map_blur: float  # in patches
     neutral: str | None = None  # what a lone positive prompt is weighed against
+    leeway: float = 0.1  # in log-odds: a gap to a threshold that is small for this encoder, and that history may close
     supervised: bool = False
     calibration: Path | None = None  # thresholds that ship with the weights
+
+
+@runtime_checkable
+class TemporalEncoder(Protocol):
+    def embed_pair(self, film: Radiograph, earlier: Radiograph) -> Embedding:
+        """The film as it looks in the light of an earlier one."""
 
 
 class Encoder(Protocol):

@@ -37,7 +37,7 @@ def load(kind: str, source: str, hardware: Hardware, store: Store) -> LibraryCli
     if (family := AutoConfig.from_pretrained(folder, trust_remote_code=False).model_type) not in {"clip", "siglip"}:
         raise SetupError(f"it is a {family} model, not CLIP or SigLIP")
     model = AutoModel.from_pretrained(folder, dtype=torch.float32).eval()
-    processor: Any = AutoImageProcessor.from_pretrained(folder)  # type: ignore[no-untyped-call]
+    processor: Any = AutoImageProcessor.from_pretrained(folder)
     tokenizer = AutoTokenizer.from_pretrained(folder)
     length = model.config.text_config.max_position_embeddings
 

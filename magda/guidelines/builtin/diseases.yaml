@@ -22,7 +22,7 @@ aortic calcification:
 atelectasis:
   course: acute
   codes: {snomed: 46621007, radlex: RID28493}
-  synonyms: [atelectatic, atelectases, lobar collapse, lobe collapse, lung collapse]
+  synonyms: [atelectatic, atelectases, lobar collapse, lobe collapse, lung collapse, collapse lobe, collapse lung]
   implies: [lung opacity]
   explains:
     consolidation: Airless, collapsed lung is just as opaque and also hides the borders that it touches.
@@ -53,7 +53,10 @@ atelectasis:
 cardiomegaly:
   course: chronic
   codes: {snomed: 8186001}
-  synonyms: [enlarged heart, heart enlarged, large heart, cardiac enlargement, enlarged cardiac silhouette]
+  synonyms:
+    [enlarged heart, heart enlarged, large heart, heart large, heart enlargement, enlargement heart, borderline heart,
+     heart borderline, cardiac enlargement, enlarged cardiac, cardiac enlarged, enlargement cardiac]
+  normal: [heart normal, normal heart, cardiac normal, normal cardiac, cardiomediastinal normal]
   implies: [enlarged cardiomediastinum]
   caveats:
     ap: A bedside AP view magnifies the heart, so a normal heart can look enlarged.
@@ -108,6 +111,7 @@ diaphragmatic hernia:
   course: chronic
   codes: {snomed: 39839004}
   synonyms: [hernia]
+  lookalikes: [inguinal hernia, umbilical hernia, ventral hernia, incisional hernia]
   sufficient: 2
   findings:
     - name: a rounded retrocardiac mass containing gas
@@ -128,6 +132,7 @@ emphysema:
   course: chronic
   codes: {snomed: 87433001, radlex: RID4799}
   synonyms: [emphysematous, COPD, chronic obstructive pulmonary disease]
+  lookalikes: [subcutaneous emphysema, surgical emphysema, mediastinal emphysema, soft tissue emphysema, wall emphysema]
   sufficient: 2
   findings:
     - name: hyperlucent lungs with sparse vessels
@@ -152,6 +157,7 @@ enlarged cardiomediastinum:
   course: chronic
   codes: {snomed: 363646005}
   synonyms: [widened mediastinum, mediastinal widening, mediastinal enlargement]
+  normal: [mediastinum normal, mediastinal normal, normal mediastinal, cardiomediastinal normal]
   caveats:
     ap: A bedside AP view magnifies the heart and the mediastinum.
     child: The thymus normally widens a young child's mediastinum.
@@ -223,7 +229,8 @@ infiltration:
 lung lesion:
   urgency: soon
   course: chronic
-  synonyms: [nodule, mass, nodular opacity, nodular density, cavitary lesion]
+  synonyms: [nodule, mass, cavitary lesion]
+  lookalikes: [mass effect, body mass, muscle mass, breast mass, renal mass, abdominal mass, thyroid nodule]
   implies: [lung opacity]
   sufficient: 2
   findings:
@@ -251,6 +258,7 @@ lung mass:
   course: chronic
   codes: {snomed: 309529002, radlex: RID39056}
   synonyms: [mass, lung tumor, lung tumour, lung cancer, lung carcinoma]
+  lookalikes: [mass effect, body mass, muscle mass, breast mass, renal mass, abdominal mass, neck mass]
   implies: [lung lesion]
   sufficient: 2
   findings:
@@ -276,7 +284,8 @@ lung nodule:
   urgency: soon
   course: chronic
   codes: {snomed: 786838002, radlex: RID50149}
-  synonyms: [nodule, nodular opacity, nodular density]
+  synonyms: [nodule]
+  lookalikes: [thyroid nodule, breast nodule, skin nodule, adrenal nodule]
   implies: [lung lesion]
   sufficient: 2
   findings:
@@ -389,7 +398,8 @@ pleural effusion:
   urgency: soon
   course: subacute
   codes: {snomed: 60046008, radlex: RID34539}
-  synonyms: [effusion, pleural fluid, hydrothorax, hemothorax, haemothorax]
+  synonyms: [effusion, pleural fluid, hydrothorax, hemothorax]
+  lookalikes: [pericardial effusion, joint effusion, knee effusion]
   caveats:
     ap: In a patient who is lying down, fluid spreads behind the lung and can be missed.
   sufficient: 2
@@ -540,8 +550,10 @@ pulmonary edema:
   urgency: urgent
   course: acute
   codes: {snomed: 19242006, radlex: RID4866}
-  synonyms: [edema, oedema]
-  symptoms: [orthopnea, orthopnoea, paroxysmal nocturnal dyspnea, paroxysmal nocturnal dyspnoea]
+  synonyms: [edema]
+  lookalikes:
+    [leg edema, ankle edema, pedal edema, peripheral edema, pitting edema, extremity edema, tissue edema, cerebral edema]
+  symptoms: [orthopnea, paroxysmal nocturnal dyspnea]
   labs:
     - {names: [BNP], above: 400, unit: pg/mL}
     - {names: [NT-proBNP, NTproBNP], above: 1800, unit: pg/mL}
@@ -578,6 +590,7 @@ pulmonary fibrosis:
   course: chronic
   codes: {snomed: 51615001}
   synonyms: [fibrosis, fibrotic, interstitial lung disease]
+  lookalikes: [cystic fibrosis, liver fibrosis, hepatic fibrosis]
   sufficient: 2
   findings:
     - name: coarse reticular scarring of the lungs
@@ -712,7 +725,7 @@ tuberculosis:
   urgency: urgent
   course: chronic
   synonyms: [TB, tuberculous]
-  symptoms: [night sweats, hemoptysis, haemoptysis]
+  symptoms: [night sweats, hemoptysis]
   caveats:
     child: In children, tuberculosis often shows only as enlarged lymph nodes.
   sufficient: 2

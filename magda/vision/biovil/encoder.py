@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,6 +38,10 @@ class BioViLT(ContrastiveEncoder):
         digests = [store.file_digest(folder / name) for name in FILES]
         blueprint = Blueprint("biovil-t", digests[0], self._image_model, lambda seed: preprocess(phantom(seed))[0])
         self._engine = open_engine(blueprint, hardware, store)
+        pairs = Blueprint(
+            "biovil-t-pair", digests[0], self._image_model, lambda seed: _stacked(phantom(seed), phantom(seed + 50))
+        )
+        self._pair_engine = cache(lambda: open_engine(pairs, hardware, store))
         facts = EncoderFacts("biovil-t", digest(digests), self._engine.description, PSI, map_blur=1.5)
         super().__init__(facts, TEMPERATURE, store)
 
@@ -45,6 +49,9 @@ class BioViLT(ContrastiveEncoder):
         pixels, region = preprocess(film)
         vector, patches = self._engine.run(pixels)
         return Embedding(vector, unit(patches), region)
+
+    def embed_pair(self, film: Radiograph, earlier: Radiograph) -> Embedding:
+        return Embedding(self._pair_engine().run(_stacked(film, earlier))[0], None, Region())
 
     def _encode_texts(self, texts: list[str]) -> Vectors:
         return self._text_model.encode(texts)
@@ -68,6 +75,10 @@ def preprocess(film: Radiograph) -> tuple[NDArray[np.uint8], Region]:
     region = Region(left / width, top / height, (left + CROP) / width, (top + CROP) / height)
     crop = film.picture.resize((CROP, CROP), Image.Resampling.BILINEAR, region.in_pixels(film.picture.size))
     return np.asarray(crop)[None], region
+
+
+def _stacked(film: Radiograph, earlier: Radiograph) -> NDArray[np.uint8]:
+    return np.concatenate([preprocess(film)[0], preprocess(earlier)[0]])
 
 
 def load(_kind: str, source: str, hardware: Hardware, store: Store) -> BioViLT:

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models import resnet50
 
-WIDTH = 256
+from magda.vision.biovil.pooler import WIDTH, Pooler
 
 
 class _Trunk(nn.Module):
@@ -15,6 +15,7 @@ class _Trunk(nn.Module):
         super().__init__()
         self.encoder = resnet50()
         self.backbone_to_vit = nn.Conv2d(2048, WIDTH, 1, bias=False)
+        self.vit_pooler = Pooler()
         self.missing_previous_emb = nn.Parameter(torch.zeros(1, WIDTH, 1, 1))
 
     def forward(self, films: Tensor) -> Tensor:
@@ -27,7 +28,10 @@ class _Trunk(nn.Module):
 
 
 class ImageModel(nn.Module):
-    """Films (batch, 1, 448, 448) in 0..255 to unit vectors (batch, 128) and raw patches (batch, 14, 14, 128)."""
+    """Films (batch, 1, 448, 448) in 0..255 to unit vectors (batch, 128) and raw patches (batch, 14, 14, 128).
+
+    A second channel holds an earlier image of the same patient.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,14 +40,16 @@ class ImageModel(nn.Module):
         self.projector = nn.ModuleDict({"model": nn.Sequential(*layers)})
 
     def forward(self, films: Tensor) -> tuple[Tensor, Tensor]:
-        grid = self.encoder(films)
-        patches = self.projector["model"](torch.cat([grid, self.encoder.missing_previous_emb.expand_as(grid)], 1))
+        grid = self.encoder(films[:, :1])
+        if films.shape[1] == 1:
+            change = self.encoder.missing_previous_emb.expand_as(grid)
+        else:
+            change = self.encoder.vit_pooler(grid, self.encoder(films[:, 1:]))
+        patches = self.projector["model"](torch.cat([grid, change], 1))
         return functional.normalize(patches.mean((2, 3))), patches.permute(0, 2, 3, 1)
 
 
 def load_image_model(weights: Path) -> ImageModel:
-    stored = torch.load(weights, map_location="cpu", weights_only=True)
     model = ImageModel()
-    # A single image never enters the pooler, which compares it with an earlier one.
-    model.load_state_dict({name: value for name, value in stored.items() if ".vit_pooler." not in name})
+    model.load_state_dict(torch.load(weights, map_location="cpu", weights_only=True))
     return model.eval()

@@ -38,7 +38,14 @@ class Compact:
         self._engine = open_engine(blueprint, hardware, store)
         calibration = folder / CALIBRATION if (folder / CALIBRATION).exists() else None
         self.facts = EncoderFacts(
-            "compact", weights, self._engine.description, 0.5, map_blur=1.0, supervised=True, calibration=calibration
+            "compact",
+            weights,
+            self._engine.description,
+            0.5,
+            map_blur=1.0,
+            leeway=0.5,
+            supervised=True,
+            calibration=calibration,
         )
 
     def embed(self, film: Radiograph) -> Embedding:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -38,7 +39,7 @@ class CompactNetwork(nn.Module):
 
 def save_changes(tuned: Mapping[str, Tensor], start: Mapping[str, Tensor], path: Path) -> None:
     """Store what training changed. As small integers, it compresses to an eighth of the weights' size."""
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for name, weight in tuned.items():
         change = (weight.cpu() - start[name]).numpy()
         step = 1.0

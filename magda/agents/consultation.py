@@ -1,0 +1,47 @@
+"""The agents' turns on one study, in order."""
+
+from dataclasses import dataclass, replace
+
+from magda.agents.comparison import compare
+from magda.agents.counsel import Counsel
+from magda.agents.diagnosis import diagnose
+from magda.agents.history import HistoryAgent
+from magda.agents.method import METHODS
+from magda.agents.refinement import refine
+from magda.agents.screening import Screened, Screening
+from magda.agents.study import Study
+from magda.agents.summary import caveats_for
+from magda.agents.tool_loop import screen_in_tool_loop
+from magda.report import Diagnosis, HistorySummary
+
+
+@dataclass(frozen=True)
+class Outcome:
+    diagnoses: list[Diagnosis]
+    screened: list[Screened]
+    history: HistorySummary | None
+
+
+def consult(screening: Screening, study: Study, counsel: Counsel) -> Outcome:
+    plan, method = screening.plan, screening.method
+    historian = study.history and HistoryAgent(plan.diseases, study.history, screening.tool.encoder.facts.leeway)
+    plain = screen_in_tool_loop(screening, counsel) if method.prompts == "tool-loop" else screening.screen()
+    screened = plain
+    if historian:
+        pairs = zip(plain, historian.leanings(), strict=True)
+        screened = [screening.again(each, leaning) if any(leaning) else each for each, leaning in pairs]
+    diagnoses = refine(plan, diagnose(screened, method, counsel), method, counsel)
+
+    extras: dict[str, list[object]] = {"caveats": [caveats_for(each, study.radiographs) for each in plan.diseases]}
+    rules = METHODS["xplainer" if method.diagnosis == "pooled" else "compiled"]  # For side views, which need no LLM
+    if historian:
+        extras["history"] = [*historian.notes(diagnoses, diagnose(plain, rules, counsel))]
+    if study.prior:
+        earlier = [*map(replace(screening, views=study.prior.views).again, plain)]
+        before = refine(plan, diagnose(earlier, rules, counsel), rules, counsel)
+        extras["comparison"] = [*compare(plan.diseases, diagnoses, before, screening.tool, study.prior.pair)]
+    diagnoses = [
+        each.model_copy(update={name: values[row] for name, values in extras.items()})
+        for row, each in enumerate(diagnoses)
+    ]
+    return Outcome(diagnoses, screened, historian.summary if historian else None)

@@ -1,0 +1,191 @@
+"""The history agent: what do earlier records say of each disease, and how much should that count?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal
+
+from magda.agents.plan import PlannedDisease
+from magda.agents.screening import Leaning
+from magda.errors import InputError
+from magda.guidelines.model import DiseaseFacts
+from magda.history.assertion import statements
+from magda.history.events import Event, History
+from magda.history.labs import is_raised, is_test
+from magda.history.mentions import Kind, Vocabulary
+from magda.history.times import Moment
+from magda.report import Clue, Diagnosis, HistoryNote, HistorySummary
+
+State = Literal["present", "uncertain", "absent"]
+
+
+@dataclass(frozen=True)
+class Weights:
+    """docs/history.md says how these were chosen."""
+
+    fading: float = 0.9  # what a text keeps of its say for each newer report
+    doubt: float = 1.0  # the say of the assumption that there is no disease
+    power: float = 0.5  # below 1, so that one mention among many reports still counts
+    score: float = 3.0  # the largest shift of a score beyond its thresholds', in units of the encoder's leeway
+
+
+HALF_LIFE_DAYS = {"acute": 14, "subacute": 60, "chronic": 1500}
+# Within one text, a sentence that finds a disease outweighs one that denies it elsewhere in the chest.
+VALUES: dict[State, float] = {"present": 1.0, "uncertain": 0.5, "absent": -0.1}
+CLUE = 0.15
+
+
+@dataclass
+class Evidence:
+    """All that the history holds on one disease."""
+
+    latest: tuple[State, str, Moment] | None = None
+    said: float = 0.0
+    clues: dict[str, tuple[float, Clue | None]] = field(default_factory=dict)
+    strength: float = 0.0  # from a little below 0 to 1
+
+
+class HistoryAgent:
+    def __init__(
+        self, diseases: Sequence[PlannedDisease], history: History, leeway: float, weights: Weights | None = None
+    ) -> None:
+        if not (study := history.study_time) and history.events:
+            raise InputError(
+                "The study's time is unknown, so later events cannot be told from earlier. Give study_time."
+            )
+        self._diseases, self._leeway, self._weights = diseases, leeway, weights or Weights()
+        aged = [(event.time.age_at(study, f"{event.field}.time"), event) for event in history.events if study]
+        earlier = [(age.total_seconds() / 86_400, event) for age, event in aged if age is not None]
+        self._evidence = [Evidence() for _ in diseases]
+        self._strange_units = 0
+        # Newest first. Ties are broken by content, so that the order of the events never matters.
+        self._read(
+            sorted(
+                earlier,
+                key=lambda pair: (
+                    pair[0],
+                    str(pair[1].time),
+                    pair[1].kind,
+                    pair[1].text,
+                    pair[1].name,
+                    -(pair[1].value or 0),
+                    pair[1].unit,
+                ),
+            )
+        )
+        self.summary = HistorySummary(
+            events_used=len(earlier), events_ignored=len(aged) - len(earlier), labs_in_unknown_units=self._strange_units
+        )
+
+    def leanings(self) -> list[Leaning]:
+        """Thresholds move by the leeway at most, and never against an urgent disease."""
+        return [
+            Leaning(
+                self._leeway * (max(each.strength, 0) if disease.urgency == "urgent" else each.strength),
+                self._leeway * self._weights.score * each.strength,
+            )
+            for disease, each in zip(self._diseases, self._evidence, strict=True)
+        ]
+
+    def latest(self) -> list[tuple[State, str, Moment] | None]:
+        return [each.latest for each in self._evidence]
+
+    def notes(self, diagnoses: Sequence[Diagnosis], without: Sequence[Diagnosis]) -> list[HistoryNote]:
+        """`without` holds the same study's findings and scores with no history."""
+        return list(map(_note, self._evidence, diagnoses, without))
+
+    def _read(self, events: list[tuple[float, Event]]) -> None:
+        vocabulary, weights = _vocabulary(tuple(map(_terms, self._diseases))), self._weights
+        say, total_say = 1.0, weights.doubt
+        for days, event in events:
+            if event.kind == "lab":
+                self._read_lab(days, event)
+                continue
+            for row, (state, quote) in self._read_text(days, event, vocabulary).items():
+                evidence = self._evidence[row]
+                if evidence.latest is None or (
+                    evidence.latest[2] == event.time and VALUES[state] > VALUES[evidence.latest[0]]
+                ):
+                    evidence.latest = state, quote, event.time
+                evidence.said += say * VALUES[state] * 0.5 ** (days / HALF_LIFE_DAYS[self._diseases[row].course])
+            if event.kind == "report":
+                say, total_say = say * weights.fading, total_say + say
+        for evidence in self._evidence:
+            share = evidence.said / total_say
+            if evidence.latest and evidence.latest[0] == "absent":  # "Resolved" outdates what came before it.
+                share = min(share, share / 4)
+            clues = sum(weight for weight, clue in evidence.clues.values() if clue)
+            strength = share**weights.power if share > 0 else max(share, VALUES["absent"])
+            evidence.strength = round(min(1.0, strength + clues), 4)
+
+    def _read_text(self, days: float, event: Event, vocabulary: Vocabulary) -> dict[int, tuple[State, str]]:
+        found: dict[int, tuple[State, str]] = {}
+        for each in statements(event.text, vocabulary, event.kind == "report"):
+            row = each.term.disease
+            if each.term.kind == "symptom" or each.state == "listed":
+                clue = Clue(quote=each.quote, time=str(event.time)) if each.state in {"present", "listed"} else None
+                self._evidence[row].clues.setdefault(" ".join(each.term.words), (_clue_weight(days), clue))
+            elif each.state != "past" or self._diseases[row].course == "chronic":
+                state: State = "present" if each.state == "past" else each.state
+                if row not in found or VALUES[state] > VALUES[found[row][0]]:
+                    found[row] = state, each.quote
+        return found
+
+    def _read_lab(self, days: float, event: Event) -> None:
+        tests = [
+            (row, lab) for row, disease in enumerate(self._diseases) for lab in disease.labs if is_test(event, lab)
+        ]
+        for row, lab in tests:
+            if (raised := is_raised(event, lab)) is None:
+                self._strange_units += 1
+                continue
+            clue = Clue(quote=f"{event.name} {event.value:g} {event.unit}", time=str(event.time)) if raised else None
+            self._evidence[row].clues.setdefault(lab.names[0], (_clue_weight(days), clue))
+
+
+def _clue_weight(days: float) -> float:
+    """A fever or a lab value says little after a few days."""
+    return float(CLUE * 0.5 ** (days / 3))
+
+
+def _terms(disease: DiseaseFacts) -> tuple[tuple[Kind, str], ...]:
+    phrases: dict[Kind, Sequence[str]] = {
+        "disease": (disease.name, disease.spoken, *disease.synonyms),
+        "normal": disease.normal,
+        "symptom": disease.symptoms,
+        "lookalike": disease.lookalikes,
+    }
+    return tuple((kind, phrase) for kind, each in phrases.items() for phrase in each)
+
+
+@lru_cache(32)
+def _vocabulary(terms: tuple[tuple[tuple[Kind, str], ...], ...]) -> Vocabulary:
+    return Vocabulary((row, kind, phrase) for row, each in enumerate(terms) for kind, phrase in each)
+
+
+def _note(evidence: Evidence, diagnosis: Diagnosis, without: Diagnosis) -> HistoryNote:
+    state, quote, time = evidence.latest or ("not_mentioned", None, None)
+    reported = state in {"present", "uncertain"}
+    trends = {("present", True): "persisting", ("present", False): "new", ("absent", True): "no_longer_detected"}
+    return HistoryNote.model_validate(
+        {
+            "state": state,
+            "quote": quote,
+            "time": time and str(time),
+            "trend": trends.get((diagnosis.verdict, reported)),
+            "clues": [clue for weight, clue in evidence.clues.values() if clue and weight > CLUE / 10],
+            "effect": " ".join(_effects(diagnosis, without)) or "History changed nothing.",
+            "score_without_history": without.score,
+        }
+    )
+
+
+def _effects(diagnosis: Diagnosis, without: Diagnosis) -> Iterator[str]:
+    if diagnosis.score is not None and without.score is not None and abs(diagnosis.score - without.score) >= 0.005:
+        yield f"History moved the score from {without.score:.2f} to {diagnosis.score:.2f}."
+    for now, before in zip(diagnosis.findings, without.findings, strict=True):
+        if now.state != before.state:
+            yield (
+                f"It moved the threshold of {now.name} from {before.threshold:.2f} to {now.threshold:.2f}, "
+                f"so that is now {'seen' if now.state == 'present' else 'not seen'}."
+            )

@@ -1,0 +1,24 @@
+"""A history as typed values."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from magda.history.times import Moment
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Literal["report", "note", "lab"]
+    time: Moment
+    field: str  # where it stands in the caller's file, for messages
+    text: str = ""
+    name: str = ""
+    value: float | None = None
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class History:
+    events: list[Event]
+    study_time: Moment | None = None
+    patient_ids: frozenset[str] = frozenset()

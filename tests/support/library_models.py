@@ -1,0 +1,85 @@
+"""Small random models saved by the real libraries. Each comes with that library's own logits for a picture."""
+
+import json
+import shutil
+
+import torch
+from safetensors.torch import save_file
+
+SIDE, PATCH = 64, 8
+TOWER = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+
+
+def _open_clip(folder, vision):
+    import open_clip
+
+    torch.manual_seed(0)
+    folder.mkdir()
+    config = {"embed_dim": 16, "vision_cfg": vision, "text_cfg": {"width": 32, "heads": 2, "layers": 1}}
+    (folder / "open_clip_config.json").write_text(json.dumps({"model_cfg": config, "preprocess_cfg": {"size": SIDE}}))
+    save_file(open_clip.CLIP(**config).state_dict(), folder / "open_clip_model.safetensors")
+    model, transform = open_clip.create_model_from_pretrained(f"local-dir:{folder}")
+
+    def logits(picture, texts):
+        return model.eval().get_logits(transform(picture)[None], open_clip.tokenize(texts))[0][0]
+
+    return f"open-clip:{folder}", logits
+
+
+def open_clip_native(folder, _):
+    return _open_clip(folder, {"image_size": SIDE, "patch_size": PATCH, "width": 64, "layers": 1})
+
+
+def open_clip_timm(folder, _):
+    """The kind of image tower that BiomedCLIP has."""
+    from timm.models import VisionTransformer, register_model
+
+    @register_model
+    def magda_test_vit(pretrained=False, **options):
+        known = {name: value for name, value in options.items() if not name.startswith(("pretrained", "cache"))}
+        return VisionTransformer(**{"img_size": SIDE} | known, patch_size=PATCH, embed_dim=32, depth=1, num_heads=2)
+
+    return _open_clip(
+        folder, {"image_size": SIDE, "timm_model_name": "magda_test_vit", "timm_pool": "", "timm_proj": "linear"}
+    )
+
+
+def _transformers(folder, vocabulary, family, processor):
+    import transformers
+
+    torch.manual_seed(0)
+    text = TOWER | {
+        "vocab_size": 30522,
+        "max_position_embeddings": 64,
+        "eos_token_id": 102,
+        "bos_token_id": 101,
+        "pad_token_id": 0,
+    }
+    config = getattr(transformers, f"{family}Config")(
+        text_config=text, vision_config=TOWER | {"image_size": SIDE, "patch_size": PATCH}
+    )
+    model = getattr(transformers, f"{family}Model")(config).eval()
+    model.logit_scale.data.fill_(2.5)
+    folder.mkdir()
+    shutil.copy(vocabulary / "vocab.txt", folder)
+    tokenizer = transformers.BertTokenizer.from_pretrained(folder, model_input_names=["input_ids"])
+    processor = getattr(transformers, f"{family}ImageProcessor")(**processor)
+    for part in (model, tokenizer, processor):
+        part.save_pretrained(folder)
+
+    def logits(picture, texts):
+        tokens = tokenizer(texts, padding="max_length", max_length=64, return_tensors="pt")
+        return model(**tokens, **processor(picture.convert("RGB"), return_tensors="pt")).logits_per_image[0]
+
+    return f"transformers:{folder}", logits
+
+
+def clip(folder, vocabulary):
+    return _transformers(folder, vocabulary, "CLIP", {"size": {"shortest_edge": SIDE}, "crop_size": SIDE})
+
+
+def siglip(folder, vocabulary):
+    return _transformers(folder, vocabulary, "Siglip", {"size": {"height": SIDE, "width": SIDE}})
+
+
+FAMILIES = {family.__name__: family for family in (open_clip_native, open_clip_timm, clip, siglip)}

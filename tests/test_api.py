@@ -1,0 +1,237 @@
+import json
+import re
+import signal
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import httpx
+import pytest
+from hypothesis import given, settings
+
+from magda.app.access import check_exposure
+from magda.errors import SetupError
+from magda.report import Report
+from magda.settings import load_settings
+from tests.support.films import RG1, chest, dicom
+from tests.support.processes import free_port, serving, wait_until
+from tests.support.scripted import ScriptedLLM, scripted_server, sensible, sensible_completion
+
+KEY = "a-secret-of-enough-length"
+OWN = {"guidelines_file": ("own.yaml", b"name: Silicosis\nfindings: [small nodules]")}
+
+
+def post(client, *images, files=None, headers=None, **data):
+    uploads = [("image", ("film.bin", image, "text/plain")) for image in images or [chest()]]
+    return client.post("/diagnose", files=uploads + list((files or {}).items()), data=data, headers=headers)
+
+
+def test_a_real_film_is_diagnosed_as_the_library_would(serve, compact):
+    response = post(serve(compact), RG1.read_bytes(), guidelines="nih")
+    assert Report.model_validate_json(response.content) == compact.diagnose(RG1, "nih")
+    assert len(response.json()["diagnoses"]) == 14
+
+
+def test_a_callers_own_guidelines_win_over_the_drop_down(serve, scripted):
+    report = post(serve(scripted({"small nodules": 0.9})), files=OWN, guidelines="nih").json()
+    assert [(each["name"], each["verdict"]) for each in report["diagnoses"]] == [("Silicosis", "present")]
+
+
+def test_the_empty_fields_that_swagger_sends_count_as_left_out(serve, scripted):
+    assert post(serve(scripted()), guidelines_file="", method="", override_gate="").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("request_parts", "status", "cause"),
+    [
+        ({"images": [b"%PDF-1.4"]}, 422, "not a PNG"),
+        ({"images": [b""]}, 422, "empty"),
+        ({"images": [chest(), chest()[:2000]]}, 422, "Image 2: .*cut off"),
+        ({"images": [dicom(Modality="MR")]}, 422, "modality is MR"),
+        ({"images": [chest()] * 9}, 413, "limit is 8"),
+        ({"images": [b"x"] * 100}, 413, "at most 8"),
+        ({"guidelines": "README.md"}, 422, "Choose from: chexpert"),
+        ({"guideline": "nih"}, 422, "no field 'guideline'"),
+        ({"method": "magic"}, 422, "compiled, live"),
+        ({"override_gate": "perhaps"}, 422, "true or false"),
+        ({"files": {"guidelines_file": ("g.yaml", b"diseases: [")}}, 422, "Line"),
+        ({"files": {"guidelines_file": ("g.txt", b"x" * 300_000)}}, 413, "256 KB"),
+        ({"headers": {"Content-Length": str(129 * 2**20)}}, 413, "128 MB"),
+        ({"headers": {"Content-Type": "application/json"}}, 400, "multipart"),
+        ({"headers": {"Content-Type": "multipart/form-data; boundary=other"}}, 400, "malformed"),
+        ({"headers": {"Host": "rebound.example"}}, 403, "localhost"),
+        ({"headers": {"Origin": "https://elsewhere.example"}}, 403, "MAGDA_CORS_ORIGINS"),
+    ],
+)
+def test_bad_input_gets_a_problem_that_names_the_cause(serve, scripted, request_parts, status, cause):
+    client, parts = serve(scripted()), dict(request_parts)
+    response = post(client, *parts.pop("images", []), **parts)
+    assert (response.status_code, response.headers["content-type"]) == (status, "application/problem+json")
+    assert re.search(cause, response.json()["detail"])
+    assert post(client).status_code == 200
+
+
+def test_keys_guard_everything_but_health_and_docs(serve, scripted):
+    client = serve(scripted(api_keys=f"ward:{KEY}"))
+    assert [client.get(path).status_code for path in ("/health", "/ready", "/docs", "/guidelines", "/metrics")] == [
+        200
+    ] * 3 + [401] * 2
+    for headers, status in [
+        ({}, 401),
+        ({"X-API-Key": "ward"}, 401),
+        ({"X-API-Key": KEY}, 200),
+        ({"Authorization": f"Bearer {KEY}"}, 200),
+    ]:
+        assert post(client, headers=headers).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("chosen", "cause"),
+    [
+        ({"host": "0.0.0.0"}, "API keys"),
+        ({"host": "0.0.0.0", "api_keys": KEY}, "TLS"),
+        ({"behind_proxy": True}, "API keys"),
+        ({"api_keys": "ward:short"}, "16 characters"),
+    ],
+)
+def test_unsafe_exposure_is_refused(chosen, cause):
+    with pytest.raises(SetupError, match=cause):
+        check_exposure(load_settings(**chosen))
+
+
+def test_only_listed_viewers_pass_cors(serve, scripted):
+    client = serve(scripted(cors_origins="https://viewer.example, https://second.example"))
+    allowed = post(client, headers={"Origin": "https://second.example"})
+    assert (allowed.status_code, allowed.headers["access-control-allow-origin"]) == (200, "https://second.example")
+    preflight = client.options(
+        "/diagnose", headers={"Origin": "https://other.example", "Access-Control-Request-Method": "POST"}
+    )
+    assert "access-control-allow-origin" not in preflight.headers
+
+
+def test_the_audit_log_says_who_and_when_and_nothing_of_the_patient(serve, scripted, tmp_path):
+    client = serve(scripted(api_keys=f"ward:{KEY}", audit_log=tmp_path / "audit.log"))
+    response = post(client, dicom(PatientName="Doe^Jane"), headers={"X-API-Key": KEY})
+    client.get("/Doe?name=Doe")
+    log = (tmp_path / "audit.log").read_text()
+    entry = json.loads(log.splitlines()[0])
+    assert (entry["caller"], entry["route"], entry["request"]) == (
+        "ward",
+        "/diagnose",
+        response.headers["x-request-id"],
+    )
+    assert "Doe" not in log
+    assert KEY not in log
+    assert (
+        'magda_requests_total{route="/diagnose",status="200"}'
+        in client.get("/metrics", headers={"X-API-Key": KEY}).text
+    )
+
+
+def test_a_crash_is_a_problem_whose_message_is_not_logged(serve, scripted, capsys, caplog):
+    magda, name = scripted(), "Doe"
+    magda.encoder.embed = lambda _: int(name)
+    response = post(serve(magda))
+    assert (response.status_code, response.headers["content-type"]) == (500, "application/problem+json")
+    assert "Doe" not in response.text + capsys.readouterr().err + caplog.text
+
+
+def test_uploads_never_touch_the_disk(serve, scripted, monkeypatch):
+    monkeypatch.setattr("tempfile.SpooledTemporaryFile.rollover", lambda _: pytest.fail("written to disk"))
+    assert post(serve(scripted()), RG1.read_bytes()).status_code == 200
+
+
+def test_swagger_ui_comes_from_magda_itself(serve, scripted):
+    client = serve(scripted())
+    links = re.findall(r'(?:src|href)="([^"]+)"', client.get("/docs").text)
+    assert links
+    assert all(link.startswith("/") and client.get(link).is_success for link in links)
+    operation = client.get("/openapi.json").json()["paths"]["/diagnose"]["post"]
+    fields = operation["requestBody"]["content"]["multipart/form-data"]["schema"]["properties"]
+    assert fields["guidelines"]["enum"] == [each["name"] for each in client.get("/guidelines").json()]
+    assert Report.model_validate_json(
+        json.dumps(operation["responses"]["200"]["content"]["application/json"]["example"])
+    ).diagnoses
+
+
+@contextmanager
+def stalled_llm():
+    release = threading.Event()
+    try:
+        yield ScriptedLLM(lambda *question: release.wait() and sensible(*question)), release
+    finally:
+        release.set()
+
+
+def test_waiting_for_the_llm_stalls_no_other_request(serve, scripted):
+    with (
+        stalled_llm() as (llm, release),
+        serve(scripted(llm=llm, queue=4, workers=1)) as client,
+        ThreadPoolExecutor() as pool,
+    ):
+        waiting = [pool.submit(post, client, files=OWN), pool.submit(post, client, method="live")]
+        try:
+            wait_until(lambda: {len(question.slots) for question in llm.questions} == {2, 3})
+            assert post(client).status_code == 200
+            turned_away = post(client, method="live")
+            assert (turned_away.status_code, turned_away.headers["retry-after"]) == (503, "2")
+        finally:
+            release.set()
+        assert [each.result().status_code for each in waiting] == [200, 200]
+
+
+def test_a_long_compilation_goes_on_after_the_request_gives_up(serve, scripted):
+    with stalled_llm() as (llm, release), serve(scripted(llm=llm, compile_wait_seconds=0)) as client:
+        detail = post(client, files=OWN).json()["detail"]
+        release.set()
+        assert "still being compiled" in detail
+        assert wait_until(lambda: post(client, files=OWN).is_success)
+    assert len(llm.questions) == 2
+
+
+def test_ready_follows_the_llm_server(serve, scripted):
+    port = free_port()
+    client = serve(scripted(method="live", llm_url=f"http://127.0.0.1:{port}", llm_attempts=1))
+    assert (client.get("/health").status_code, client.get("/ready").status_code) == (200, 503)
+    with scripted_server(port=port):
+        assert client.get("/ready").status_code == 200
+
+
+def test_schemathesis_finds_no_server_error(serve, scripted):
+    import schemathesis
+
+    schema = schemathesis.openapi.from_asgi("/openapi.json", serve(scripted(api_keys=KEY)).app)
+    statuses = set()
+    for operation in (result.ok() for result in schema.get_all_operations()):
+        for mode in schemathesis.GenerationMode:
+            if mode.is_positive or operation.body:
+
+                @settings(max_examples=40)
+                @given(operation.as_strategy(generation_mode=mode))
+                def call(case):
+                    statuses.add(case.call(headers={"X-API-Key": KEY}).status_code)
+
+                call()
+    assert {200, 422} <= statuses
+    assert max(statuses) < 500
+
+
+def test_tls_and_graceful_shutdown(tmp_path, compact):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    openssl = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost"]
+    subprocess.run([*openssl, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    release = threading.Event()
+    with (
+        scripted_server(lambda body: release.wait(60) and sensible_completion(body)) as llm,
+        ThreadPoolExecutor() as pool,
+    ):
+        env = {"MAGDA_TLS_KEY": str(key), "MAGDA_TLS_CERTIFICATE": str(certificate), "MAGDA_LLM_URL": llm.url}
+        with serving("--encoder", "compact", scheme="https", env=env) as service:
+            client = httpx.Client(base_url=service.url, verify=False, timeout=60)
+            under_way = pool.submit(post, client, method="live")
+            wait_until(lambda: llm.requests)
+            service.send_signal(signal.SIGTERM)
+            release.set()
+            assert under_way.result().status_code == 200
+            client.close()

@@ -1,0 +1,151 @@
+import json
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from magda.agents.catalogue import BUILT_IN
+from magda.agents.plan import guidelines_digest, read_plan
+from magda.errors import InputError, LimitError
+from magda.guidelines.reader import built_in, built_in_names, read_guidelines
+from magda.vision.compact.concepts import CONCEPTS
+
+CLEAN = """\
+diseases:
+  - name: Löffler syndrome
+    urgency: soon
+    findings:
+      - migrating opacities
+      - name: a cavity
+        role: against
+"""
+
+
+def read(text, filename=""):
+    return read_guidelines(text.encode() if isinstance(text, str) else text, filename)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
+        "---\n# ours\n\n" + CLEAN.replace("\n", "  \n\n"),
+        CLEAN.replace("diseases", "Diseases")
+        .replace("name", "NAME")
+        .replace("soon", "Soon")
+        .replace("against", "AGAINST"),
+        CLEAN.replace("ö", "o\u0308").replace("a cavity", "a\u00a0cavity"),
+        CLEAN.removeprefix("diseases:\n"),
+        CLEAN.replace("- name: Löffler syndrome", "Löffler syndrome:"),
+        CLEAN + "    implies:\n",
+        json.dumps(yaml.safe_load(CLEAN), indent="\t"),
+        json.dumps(yaml.safe_load(CLEAN)["diseases"][0]),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_clean_result(saved):
+    assert read(saved) == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not a text file"),
+        ("diseases:\n  - name: A\n   findings: [b]", "Line 3"),
+        ('{"diseases": [\n}', "Line 2"),
+        (CLEAN + "    urgency: urgent\n", "Line 8 repeats"),
+        ('{"name": "A", "findings": ["b"], "findings": ["c"]}', "twice"),
+        (CLEAN.replace("soon", "high"), "diseases.0.urgency"),
+        (CLEAN.replace("urgency", "urgnecy"), "urgnecy"),
+        (CLEAN + "    implies: [Asthma]\n", "refers to 'Asthma'"),
+        (CLEAN + "    sufficient: 2\n", "needs 2 findings"),
+        (CLEAN + CLEAN.removeprefix("diseases:\n").upper(), "listed twice"),
+        (CLEAN.replace("Löffler syndrome", "No Finding"), "follows from"),
+        ("diseases:\n  - name: A", "needs findings or a description"),
+        ("diseases:\n  - use: scurvy", "not a built-in disease"),
+        ("diseases: !!python/object/apply:os.getcwd []", "tag"),
+        ("Silicosis shows nodules.\n\nAsbestosis shows plaques.", "no heading"),
+        ("# Asthma\n- overinflation\n\nThese speak against it:\n- a cavity", "Line 4"),
+    ],
+)
+def test_errors_name_the_line_or_field(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN + "#" * 256 * 1024,
+        json.dumps([{"name": f"d{n}", "findings": ["f"]} for n in range(65)]),
+        json.dumps([{"name": "d", "findings": [f"f{n}" for n in range(33)]}]),
+        "diseases: " + "[" * 100_000,
+        "[" * 100_000,
+        "diseases: &a [*a]",
+        "diseases:\n- &a0 [x, x]\n" + "".join(f"- &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)),
+        "diseases: [&a x, " + "*a, " * 300 + "]",
+    ],
+    ids=range(8),
+)
+def test_limits(text):
+    with pytest.raises(LimitError):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Our guidelines\nFor the night shift.\n\n## Silicosis\nIt shows nodules.\n\n## Asthma\n### Findings\n- flat\n  diaphragms\n- cuffing\n### Treatment\n- steroids",
+        "Our guidelines\n\nSilicosis\nIt shows nodules.\n\nAsthma:\n1. flat diaphragms;\n2. cuffing.\n",
+        "**Silicosis**\n\nIt shows\nnodules.\n\nAsthma\n------\n\nThe findings are:\n• flat diaphragms\n• cuffing",
+    ],
+)
+def test_prose_is_split_into_diseases(text):
+    silicosis, asthma = read(text).diseases
+    assert (silicosis.name, silicosis.description, silicosis.findings) == ("Silicosis", "It shows nodules.", ())
+    assert (asthma.name, [finding.name for finding in asthma.findings]) == ("Asthma", ["flat diaphragms", "cuffing"])
+
+
+def test_yaml_does_not_guess_types():
+    assert [finding.name for finding in read("name: A\nfindings: [no, 007, 1:30]").diseases[0].findings] == [
+        "no",
+        "007",
+        "1:30",
+    ]
+
+
+names = st.sampled_from(
+    ["diseases", "name", "use", "findings", "implies", "explains", "role", "description", "atelectasis"]
+)
+
+
+@given(
+    st.recursive(
+        names | st.none() | st.integers() | st.text(max_size=5),
+        lambda inner: st.lists(inner) | st.dictionaries(names, inner),
+    )
+)
+def test_any_structure_is_a_guideline_or_a_clear_error(data):
+    try:
+        assert read(json.dumps(data), "any.json").diseases
+    except InputError as error:
+        assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_built_in_plans_are_up_to_date_and_say_who_wrote_them(name):
+    plan = read_plan(BUILT_IN / f"{name}.plan.yaml")
+    assert plan.guidelines_digest == guidelines_digest(built_in(name)), f"run `magda compile {name}`"
+    assert "SmolLM2" in plan.llm
+    assert "not clinically reviewed" in plan.author
+    assert all(3 <= len(disease.findings) <= 6 and not disease.failure for disease in plan.diseases)
+
+
+def test_each_nih_disease_has_its_own_concept():
+    assert {
+        finding.concept: disease.name for disease in built_in("nih").diseases for finding in disease.findings[:1]
+    } == CONCEPTS
