@@ -1,6 +1,7 @@
 """One study in, one report out. The API, the command line and the evaluator all come through here."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -105,8 +106,8 @@ class Magda:
         films = admit([_bytes(file, limits.REQUEST_BYTES) for file in files], self.gate, override_gate)
         if history is not None:
             history = history_for(films, history, read_moment(study_time, "study_time") if study_time else None)
-        prior = None if prior_image is None else self._prior(films, prior_image, override_gate)
-        return Study(films, self._embed(films), history, prior)
+        study = Study(films, self._embed(films), history)
+        return study if prior_image is None else self.with_prior(study, prior_image, override_gate)
 
     def reason(
         self,
@@ -136,16 +137,16 @@ class Magda:
     def _embed(self, films: list[Film]) -> Views:
         return [(film, self.encoder.embed(film.radiograph)) for film in films if film.used]
 
-    def _prior(self, films: list[Film], image: File, override_gate: bool) -> Prior:
+    def with_prior(self, study: Study, image: File, override_gate: bool = False) -> Study:
         try:
             (earlier,) = admit([_bytes(image, limits.REQUEST_BYTES)], self.gate, override_gate)
         except InputError as error:
             raise type(error)(f"prior_image: {error}") from None
-        check_prior(films, earlier.radiograph)
-        current, pair = next(film for film in films if film.used), None
+        check_prior(study.films, earlier.radiograph)
+        pair = None
         if isinstance(self.encoder, TemporalEncoder):
-            pair = self.encoder.embed_pair(current.radiograph, earlier.radiograph)
-        return Prior(self._embed([earlier]), pair)
+            pair = self.encoder.embed_pair(study.radiographs[0], earlier.radiograph)
+        return replace(study, prior=Prior(self._embed([earlier]), pair))
 
     def warm_up(self) -> None:
         """Encode the default set's prompts now, so that the first request does not wait for the text model."""

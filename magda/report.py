@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 from magda.guidelines.model import Codes, Urgency
 
@@ -62,7 +62,9 @@ class Performance(Value):
     positives: int
     cases: int
 
-    def __str__(self) -> str:
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
         right = "" if self.precision is None else f", and {self.precision:.0%} of its alarms were right"
         return f"In calibration, magda found {self.sensitivity:.0%} of {self.positives} cases{right}."
 
@@ -80,8 +82,11 @@ class HistoryNote(Value):
     clues: list[Clue] = Field(description="Recent symptoms, lab values, and lists of possible causes that name it.")
     effect: str = Field(description="What the history changed.")
     score_without_history: float | None
+    verdict_without_history: Verdict | None = Field(description="Null for the methods in which an LLM decides.")
 
-    def __str__(self) -> str:
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
         said = {"present": "reported", "uncertain": "suspected", "absent": "not found"}.get(self.state)
         trend = f"{TRENDS[self.trend]} " if self.trend else ""
         latest = f'Last {said} on {self.time}: "{self.quote}"' if said else "No earlier statement."
@@ -103,7 +108,9 @@ class Comparison(Value):
     prior_score: float | None
     progression: dict[str, float] | None = Field(description="From BioViL-T's temporal path, for a persisting disease.")
 
-    def __str__(self) -> str:
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
         score = "" if self.prior_score is None else f", with a score of {self.prior_score:.2f}"
         courses = ", ".join(f"{course} {share:.0%}" for course, share in (self.progression or {}).items())
         return f"On the earlier image: {SPOKEN[self.prior_verdict]}{score}." + f" Course: {courses}." * bool(courses)
@@ -125,8 +132,8 @@ class Diagnosis(Value):
 
     def remarks(self) -> list[str]:
         """What a reader is told after the two agents' reasoning."""
-        lines = [f"History: {self.history}"] if self.history else []
-        lines += [str(each) for each in (self.comparison, self.performance) if each]
+        lines = [f"History: {self.history.summary}"] if self.history else []
+        lines += [each.summary for each in (self.comparison, self.performance) if each]
         return lines + [f"Caution: {caveat}" for caveat in self.caveats]
 
     def seen(self) -> list[FindingResult]:

@@ -1,10 +1,11 @@
 """Every setting. Each is also a `MAGDA_*` environment variable; docs/settings.md lists them."""
 
 import os
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from platformdirs import user_cache_path
+from platformdirs import user_cache_path, user_state_path
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -53,12 +54,30 @@ class Settings(BaseSettings):
     queue: int = Field(64, ge=1)
     compile_wait_seconds: float = Field(120, ge=0)
 
+    dicomweb_url: str | None = Field(None, pattern=r"^https?://")
+    dicomweb_authorization: SecretStr | None = None
+    dicomweb_ca: Path | None = None
+    ae_title: str = Field("MAGDA", pattern=r"^[\w .-]{1,16}$")
+    dicom_port: int = Field(11112, ge=0, le=65535)
+    dicom_senders: Annotated[list[str], NoDecode, CommaSeparated] = []
+    pacs: str | None = Field(None, pattern=r"^[\w .-]{1,16}@[^@]+:\d{1,5}$")
+    pacs_ca: Path | None = None
+    spool: Path = Field(default_factory=lambda: user_state_path("magda") / "spool")
+    settle_seconds: float = Field(30, ge=0)
+
     @field_validator("api_keys")
     @classmethod
     def _named_and_long(cls, keys: list[SecretStr]) -> list[SecretStr]:
         if any(len(key.get_secret_value().split(":", 1)[-1]) < 16 for key in keys):
             raise ValueError("give each key as NAME:SECRET, with a secret of 16 characters or more")
         return keys
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ip_address(host or "").is_loopback
+    except ValueError:
+        return False
 
 
 def load_settings(**given: Any) -> Settings:

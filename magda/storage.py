@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 import diskcache
+from filelock import FileLock, Timeout
 
 from magda.errors import InputError, SetupError
 from magda.limits import MB
@@ -52,6 +53,16 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         file.write(content.encode() if isinstance(content, str) else content)
         file.flush()
         os.fsync(file.fileno())
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(path.with_name(f".{path.name}.lock"), timeout=0):
+            yield
+    except Timeout:
+        raise InputError(f"Another magda is using {path}.") from None
 
 
 def read_file(path: Path, limit: int) -> bytes:

@@ -35,8 +35,8 @@ def test_prose_becomes_a_named_disease_with_findings():
     (disease,) = compiled(PROSE).diseases
     assert disease.name == "Silicosis"
     assert [finding.negative for finding in disease.findings] == [
-        "There is no small nodules.",
-        "There is no eggshell calcification.",
+        "There is no small nodules indicating Silicosis.",
+        "There is no eggshell calcification indicating Silicosis.",
     ]
 
 

@@ -190,7 +190,7 @@ def test_exif_orientations_agree_with_pillow(orientation):
 @pytest.mark.parametrize("form", ["PNG RGB", "JPEG", "TIFF", "DX", "JPEG 2000", "JPEG baseline", "RLE"])
 def test_a_cut_off_file_is_refused(form):
     data = FORMS[form](real_film()[::3, ::3])
-    with pytest.raises(InputError, match="cut off|not a PNG"):
+    with pytest.raises(InputError, match=r"cut off|not a PNG"):
         read_radiograph(data[: len(data) * 2 // 3])
 
 

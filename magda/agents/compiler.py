@@ -124,25 +124,21 @@ def _weigh_findings(drafts: list[Draft], counsel: Counsel) -> None:
 
 def _write_prompts(drafts: list[Draft], counsel: Counsel) -> None:
     jobs = _lacking(drafts, "positive")
-    # A finding that several diseases share names none of them, so that it has one state in a report.
-    uses = Counter(name_key(finding["name"]) for draft in drafts for finding in draft.findings)
-    questions = [
-        question(
-            "write_prompts",
-            *(Text("positive"), Text("negative")),
-            finding=finding["name"],
-            disease=draft.spoken if uses[name_key(finding["name"])] == 1 and finding["role"] != "against" else None,
-        )
-        for draft, finding in jobs
-    ]
+    names = list({name_key(finding["name"]): finding["name"] for _, finding in jobs}.values())
     answers = counsel.ask(
-        questions, lambda row, a: is_prompt_pair(jobs[row][1]["name"], a.values["positive"], a.values["negative"])
+        [question("write_prompts", Text("positive"), Text("negative"), finding=name) for name in names],
+        lambda row, answer: is_prompt_pair(names[row], answer.values["positive"], answer.values["negative"]),
     )
-    first: dict[str, Answer] = {}
-    for (draft, finding), answer in zip(jobs, answers, strict=True):
-        if draft.accepts(answer):
-            values = first.setdefault(name_key(finding["name"]), answer).values
-            _fill(finding, positive=values["positive"], negative=values["negative"])
+    by_name = dict(zip(map(name_key, names), answers, strict=True))
+    uses = Counter(name_key(finding["name"]) for draft in drafts for finding in draft.findings)
+    for draft, finding in jobs:
+        if draft.accepts(answer := by_name[name_key(finding["name"])]):
+            pair = {side: answer.values[side].strip() for side in ("positive", "negative")}
+            # The paper's report style names the disease. A shared finding names none, so that it has one probability.
+            own = uses[name_key(finding["name"])] == 1 and finding["role"] != "against"
+            if own and all(text.startswith("There") for text in pair.values()):
+                pair = {side: f"{text.rstrip('.')} indicating {draft.spoken}." for side, text in pair.items()}
+            _fill(finding, **pair)
 
 
 def _decide_sufficiency(drafts: list[Draft], counsel: Counsel) -> None:

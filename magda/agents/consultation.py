@@ -33,12 +33,15 @@ def consult(screening: Screening, study: Study, counsel: Counsel) -> Outcome:
     diagnoses = refine(plan, diagnose(screened, method, counsel), method, counsel)
 
     extras: dict[str, list[object]] = {"caveats": [caveats_for(each, study.radiographs) for each in plan.diseases]}
-    rules = METHODS["xplainer" if method.diagnosis == "pooled" else "compiled"]  # For side views, which need no LLM
+    rules = METHODS["compiled"] if method.asks_llm else method  # A side view is not worth the LLM's time.
+
+    def by_rules(findings: list[Screened]) -> list[Diagnosis]:
+        return refine(plan, diagnose(findings, rules, counsel), rules, counsel)
+
     if historian:
-        extras["history"] = [*historian.notes(diagnoses, diagnose(plain, rules, counsel))]
+        extras["history"] = [*historian.notes(diagnoses, by_rules(plain), same_method=rules is method)]
     if study.prior:
-        earlier = [*map(replace(screening, views=study.prior.views).again, plain)]
-        before = refine(plan, diagnose(earlier, rules, counsel), rules, counsel)
+        before = by_rules([*map(replace(screening, views=study.prior.views).again, plain)])
         extras["comparison"] = [*compare(plan.diseases, diagnoses, before, screening.tool, study.prior.pair)]
     diagnoses = [
         each.model_copy(update={name: values[row] for name, values in extras.items()})

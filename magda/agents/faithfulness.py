@@ -11,6 +11,7 @@ SAYS_UNSEEN = re.compile(
 )
 # A film cannot exclude a disease, and people are never told that it did.
 OVERCLAIMS = re.compile(r"\b(rul\w+ out|exclude[sd]?|absent|definite\w*|certain\w*|impossible)\b", re.I)
+STUTTER = re.compile(r"\b(\w+)\s+\1\b")
 DOUBTS = re.compile(r"\b(unlikely|less likely|against|not (present|likely))\b", re.I)
 
 
@@ -28,8 +29,8 @@ def is_prompt_pair(finding: str, positive: str, negative: str) -> bool:
     """The positive prompt states this finding, and the negative one differs from it by a denial."""
     denials = len(NEGATION.findall(positive))
     return (
-        covers(positive, finding, 0.75)
-        and covers(negative, finding, 0.75)
+        all(covers(text, finding, 0.8) and not STUTTER.search(text) for text in (positive, negative))
+        and len(content_words(NEGATION.sub("", f"{positive} {negative}")) - content_words(finding)) <= 1
         and denials <= len(NEGATION.findall(finding))
         and abs(denials - len(NEGATION.findall(negative))) == 1
     )

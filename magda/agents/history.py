@@ -14,7 +14,7 @@ from magda.history.events import Event, History
 from magda.history.labs import is_raised, is_test
 from magda.history.mentions import Kind, Vocabulary
 from magda.history.times import Moment
-from magda.report import Clue, Diagnosis, HistoryNote, HistorySummary
+from magda.report import SPOKEN, Clue, Diagnosis, HistoryNote, HistorySummary
 
 State = Literal["present", "uncertain", "absent"]
 
@@ -90,9 +90,11 @@ class HistoryAgent:
     def latest(self) -> list[tuple[State, str, Moment] | None]:
         return [each.latest for each in self._evidence]
 
-    def notes(self, diagnoses: Sequence[Diagnosis], without: Sequence[Diagnosis]) -> list[HistoryNote]:
-        """`without` holds the same study's findings and scores with no history."""
-        return list(map(_note, self._evidence, diagnoses, without))
+    def notes(
+        self, diagnoses: Sequence[Diagnosis], without: Sequence[Diagnosis], same_method: bool
+    ) -> list[HistoryNote]:
+        """`without` holds the same study's diagnoses with no history; its verdicts count only by the same method."""
+        return [_note(*each, same_method) for each in zip(self._evidence, diagnoses, without, strict=True)]
 
     def _read(self, events: list[tuple[float, Event]]) -> None:
         vocabulary, weights = _vocabulary(tuple(map(_terms, self._diseases))), self._weights
@@ -163,7 +165,7 @@ def _vocabulary(terms: tuple[tuple[tuple[Kind, str], ...], ...]) -> Vocabulary:
     return Vocabulary((row, kind, phrase) for row, each in enumerate(terms) for kind, phrase in each)
 
 
-def _note(evidence: Evidence, diagnosis: Diagnosis, without: Diagnosis) -> HistoryNote:
+def _note(evidence: Evidence, diagnosis: Diagnosis, without: Diagnosis, same_method: bool) -> HistoryNote:
     state, quote, time = evidence.latest or ("not_mentioned", None, None)
     reported = state in {"present", "uncertain"}
     trends = {("present", True): "persisting", ("present", False): "new", ("absent", True): "no_longer_detected"}
@@ -174,13 +176,16 @@ def _note(evidence: Evidence, diagnosis: Diagnosis, without: Diagnosis) -> Histo
             "time": time and str(time),
             "trend": trends.get((diagnosis.verdict, reported)),
             "clues": [clue for weight, clue in evidence.clues.values() if clue and weight > CLUE / 10],
-            "effect": " ".join(_effects(diagnosis, without)) or "History changed nothing.",
+            "effect": " ".join(_effects(diagnosis, without, same_method)) or "History changed nothing.",
             "score_without_history": without.score,
+            "verdict_without_history": without.verdict if same_method else None,
         }
     )
 
 
-def _effects(diagnosis: Diagnosis, without: Diagnosis) -> Iterator[str]:
+def _effects(diagnosis: Diagnosis, without: Diagnosis, same_method: bool) -> Iterator[str]:
+    if same_method and diagnosis.verdict != without.verdict:
+        yield f"Without history the verdict would be: {SPOKEN[without.verdict]}."
     if diagnosis.score is not None and without.score is not None and abs(diagnosis.score - without.score) >= 0.005:
         yield f"History moved the score from {without.score:.2f} to {diagnosis.score:.2f}."
     for now, before in zip(diagnosis.findings, without.findings, strict=True):

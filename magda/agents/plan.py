@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
@@ -60,6 +60,18 @@ class Plan(SetFacts):
 
     def as_yaml(self) -> str:
         return dump_yaml({"format": self.format} | self.model_dump(mode="json", exclude_defaults=True))
+
+    def as_guidelines(self) -> str:
+        """Guidelines that state all that the plan does, so that only what someone then adds needs the LLM."""
+        diseases = []
+        for disease in self.diseases:
+            hidden: Any = {"explained_by": True, "failure": True, "findings": {"__all__": {"written_by_llm"}}}
+            explains = {other.name: why for other in self.diseases if (why := other.explained_by.get(disease.name))}
+            diseases.append(
+                disease.model_dump(mode="json", exclude_defaults=True, exclude=hidden) | {"explains": explains}
+            )
+        facts = {"format": self.format, "name": f"{self.name} (edited)", "single_label": self.single_label}
+        return dump_yaml(facts | {"diseases": diseases})
 
 
 def guidelines_digest(guidelines: GuidelineSet) -> str:

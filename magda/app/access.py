@@ -1,26 +1,18 @@
 """Who may call: anyone on this machine, or the holders of API keys."""
 
 import secrets
-from ipaddress import ip_address
 from typing import Annotated
 
 from fastapi import HTTPException, Request, Security
 from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
 
 from magda.errors import NotAllowedError, SetupError
-from magda.settings import Settings
+from magda.settings import Settings, is_loopback
 
 _bearer = HTTPBearer(auto_error=False, scheme_name="Bearer", description="The API key, as a bearer token.")
 _header = APIKeyHeader(
     name="X-API-Key", auto_error=False, scheme_name="Key", description="Or the same key as a header."
 )
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ip_address(host or "").is_loopback
-    except ValueError:
-        return False
 
 
 def check_exposure(settings: Settings) -> None:

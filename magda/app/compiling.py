@@ -29,8 +29,10 @@ class Compiling:
         self._lane = CapacityLimiter(1)
         self.stopping = Event()
 
-    async def plan(self, guidelines: GuidelineSet, method: Method, wait_seconds: float) -> Plan | Job:
+    async def plan(self, guidelines: GuidelineSet | Plan, method: Method, wait_seconds: float) -> Plan | Job:
         """The plan, or its job if that takes longer. Callers with the same guidelines share one job."""
+        if isinstance(guidelines, Plan):
+            return guidelines
         key = guidelines_digest(guidelines), method.follows_plan
         if key not in self._jobs:
             if len(self._jobs) >= WAITING_JOBS:

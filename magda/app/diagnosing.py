@@ -1,29 +1,24 @@
-"""From a request's form to a report, off the event loop. Work that waits for the LLM has lanes of its own."""
+"""From a request's form to its answer, off the event loop. Work that waits for another server has lanes of its own."""
 
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from anyio import CapacityLimiter, to_thread
 
-from magda.agents.method import Method
+from magda.agents.method import METHODS, Method
 from magda.agents.plan import Plan
-from magda.agents.study import Study
 from magda.app.admission import Places
-from magda.app.compiling import Compiling
+from magda.app.compiling import Compiling, Job
 from magda.app.form import Fields
-from magda.errors import BusyError
+from magda.app.rendering import RENDERERS
+from magda.errors import BusyError, InputError
 from magda.guidelines.model import GuidelineSet
 from magda.guidelines.reader import read_guidelines
 from magda.pipeline import Magda
-from magda.report import Report
 
-
-@dataclass(frozen=True)
-class _Begun:
-    study: Study
-    guidelines: Plan | GuidelineSet
-    method: Method
-    heat_maps: bool
+if TYPE_CHECKING:
+    from magda.hospital.dicomweb import Pacs
 
 
 class Diagnosing:
@@ -32,25 +27,54 @@ class Diagnosing:
         self.compiling = Compiling(magda.catalogue)
         self._workers = CapacityLimiter(settings.workers)
         slow = max(1, settings.queue // 2)  # The other half of the queue stays free for quick requests.
-        self._slow_places, self._slow_lane = Places(slow, "Too many requests wait for the LLM."), CapacityLimiter(slow)
+        self._slow_places = Places(slow, "Too many requests are waiting for the LLM or the PACS.")
+        self._slow_lane = CapacityLimiter(slow)
 
-    async def report(self, fields: Fields) -> tuple[Report, Study]:
-        begun, report = await to_thread.run_sync(self._begin, fields, limiter=self._workers)
-        if report:
-            return report, begun.study
+    async def answer(self, fields: Fields, media_type: str) -> bytes:
+        method, fetched = self._magda.method(fields.text("method")), []
+        if study_uid := fields.text("study_uid"):
+            if fields.files("image"):
+                raise InputError("Give either images or a study_uid, not both.")
+            with self._slow_places.held():
+                fetched = await to_thread.run_sync(self._pacs.radiographs, study_uid, limiter=self._slow_lane)
+
+        def begin() -> bytes | tuple[Plan | GuidelineSet, Callable[[Plan], bytes]]:
+            """The whole answer where no LLM is needed, which saves a second turn in the queue."""
+            guidelines = self._guidelines(fields, method)
+            pictures = {name: fields.flag(name) for name in ("heat_maps", "previews")}
+            history, prior = fields.file("history"), fields.file("prior_image")
+            study = self._magda.look(
+                fetched or [upload.data for upload in fields.files("image")],
+                fields.flag("override_gate"),
+                history and history.data,
+                fields.text("study_time"),
+                prior and prior.data,
+            )
+
+            def finish(plan: Plan) -> bytes:
+                return RENDERERS[media_type](self._magda.reason(study, plan, method, counsel=None, **pictures), study)
+
+            return finish(guidelines) if isinstance(guidelines, Plan) and not method.asks_llm else (guidelines, finish)
+
+        if isinstance(begun := await to_thread.run_sync(begin, limiter=self._workers), bytes):
+            return begun
         with self._slow_places.held():
-            plan = begun.guidelines
-            if isinstance(plan, GuidelineSet):
-                outcome = await self.compiling.plan(plan, begun.method, self._magda.settings.compile_wait_seconds)
-                if not isinstance(outcome, Plan):
-                    raise BusyError(
-                        f"The guidelines are still being compiled ({outcome.done} of {outcome.total} answers so far). "
-                        "Send the same request again later."
-                    )
-                plan = outcome
-            return await to_thread.run_sync(partial(self._finish, begun, plan), limiter=self._slow_lane), begun.study
+            plan = await self.compiling.plan(begun[0], method, self._magda.settings.compile_wait_seconds)
+            if isinstance(plan, Job):
+                raise BusyError(
+                    f"The guidelines are still being compiled ({plan.done} of {plan.total} answers so far). "
+                    "Send the same request again later."
+                )
+            return await to_thread.run_sync(begun[1], plan, limiter=self._slow_lane)
 
-    def guidelines(self, fields: Fields, method: Method) -> Plan | GuidelineSet:
+    async def plan(self, fields: Fields, wait_seconds: float) -> Plan | Job:
+        if not fields.file("guidelines_file"):
+            raise InputError("There are no guidelines. Send them as guidelines_file.")
+        guidelines = await to_thread.run_sync(self._guidelines, fields, METHODS["compiled"], limiter=self._workers)
+        with self._slow_places.held():
+            return await self.compiling.plan(guidelines, METHODS["compiled"], wait_seconds)
+
+    def _guidelines(self, fields: Fields, method: Method) -> Plan | GuidelineSet:
         """A plan, or the caller's guidelines if they have yet to be compiled. A name is never taken for a path."""
         if upload := fields.file("guidelines_file"):
             self._magda.catalogue.allow(method, own_guidelines=True)
@@ -58,14 +82,8 @@ class Diagnosing:
             return self._magda.catalogue.ready(guidelines, method) or guidelines
         return self._magda.catalogue.named(fields.text("guidelines") or self._magda.settings.guidelines)
 
-    def _begin(self, fields: Fields) -> tuple[_Begun, Report | None]:
-        method, heat_maps = self._magda.method(fields.text("method")), fields.flag("heat_maps")
-        guidelines = self.guidelines(fields, method)
-        study = self._magda.look([upload.data for upload in fields.files("image")], fields.flag("override_gate"))
-        begun = _Begun(study, guidelines, method, heat_maps)
-        if isinstance(guidelines, Plan) and not method.asks_llm:
-            return begun, self._finish(begun, guidelines)
-        return begun, None
+    @cached_property
+    def _pacs(self) -> "Pacs":
+        from magda.hospital.dicomweb import Pacs
 
-    def _finish(self, begun: _Begun, plan: Plan) -> Report:
-        return self._magda.reason(begun.study, plan, begun.method, heat_maps=begun.heat_maps)
+        return Pacs(self._magda.settings)

@@ -39,6 +39,15 @@ def diagnose_fields(magda: Magda) -> dict[str, dict[str, Any]]:
             "description": "`compiled` follows reasoning written in advance, at once. `live` has the LLM reason about "
             "this study. `paper` is the method as published, and `xplainer` its baseline.",
         },
+        "history": FILE
+        | {"description": "Earlier reports, notes and labs, as JSON or a FHIR Bundle: a file, or text."},
+        "study_time": {
+            "type": "string",
+            "description": "With a history, if neither it nor the DICOM states the study's time.",
+        },
+        "prior_image": FILE | {"description": "An earlier frontal film of the same patient, to compare with."},
+        "study_uid": {"type": "string", "description": "Instead of images: a study on this site's DICOMweb server."},
+        "previews": {"type": "boolean", "default": False, "description": "Add each view as a picture."},
         "heat_maps": {"type": "boolean", "default": False, "description": "Add a heat map to each assessed finding."},
         "override_gate": {
             "type": "boolean",
@@ -49,7 +58,12 @@ def diagnose_fields(magda: Magda) -> dict[str, dict[str, Any]]:
 
 
 def request_body(fields: dict[str, dict[str, Any]], required: list[str]) -> dict[str, Any]:
-    schema = {"type": "object", "properties": fields, "required": required, "additionalProperties": False}
+    schema = {
+        "type": "object",
+        "properties": fields,
+        **({"required": required} if required else {}),
+        "additionalProperties": False,
+    }
     return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
 
 
@@ -66,10 +80,18 @@ class Fields:
         if unknown := sorted(form.keys() - known.keys()):
             raise InputError(f"There is no field '{unknown[0][:40]}'. The fields are: {', '.join(known)}.")
         self._form = form
+        self._read: dict[str, list[Upload]] = {}
 
     def files(self, name: str) -> list[Upload]:
+        if name not in self._read:
+            self._read[name] = self._files(name)
+        return self._read[name]
+
+    def _files(self, name: str) -> list[Upload]:
         uploads = [
-            Upload(value.encode(), "") if isinstance(value, str) else Upload(value.file.read(), value.filename or "")
+            Upload(value.encode(errors="replace"), "")
+            if isinstance(value, str)
+            else Upload(value.file.read(), value.filename or "")
             for value in self._form.getlist(name)
         ]
         return [upload for upload in uploads if upload.data or upload.filename]

@@ -28,6 +28,7 @@ MEANINGS = {
     400: "The request is not a well-formed form.",
     401: "The API key is missing or wrong.",
     403: "This site does not allow it.",
+    406: "The Accept header allows none of the formats.",
     413: "The input is past a limit.",
     422: "The input cannot be read, or is not an upright frontal chest radiograph.",
     503: "The queue is full or a model is unavailable. Try again after `Retry-After` seconds.",

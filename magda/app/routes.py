@@ -6,16 +6,19 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
+from magda.agents.plan import Plan
 from magda.app.access import Doorkeeper
 from magda.app.admission import Admission
 from magda.app.diagnosing import Diagnosing
-from magda.app.form import Fields, diagnose_fields, request_body
+from magda.app.form import FILE, Fields, diagnose_fields, request_body
 from magda.app.problems import documented
+from magda.app.rendering import DICOM, FHIR, JSON, negotiate
 from magda.llm.server import ServerLLM
+from magda.page import render_page
 from magda.pipeline import Magda
 from magda.report import Report
 
@@ -45,21 +48,51 @@ def build_router(magda: Magda) -> APIRouter:
 
     router = APIRouter(lifespan=lifespan)
     guarded = [Depends(Doorkeeper(magda.settings))]
-    example = {"content": {"application/json": {"example": json.loads(EXAMPLE.read_bytes())}}}
+    formats = {JSON: {"example": json.loads(EXAMPLE.read_bytes())}, FHIR: {}, DICOM: {"schema": FILE}}
+    plan_fields, html = {"guidelines_file": fields["guidelines_file"]}, render_page()
 
     @router.post(
         "/diagnose",
         summary="Diagnose one study",
         response_model=Report,
-        responses={200: {"description": "The report.", **example}, **documented(400, 401, 403, 413, 422, 503)},
-        openapi_extra=request_body(fields, ["image"]),
+        responses={
+            200: {"description": "The report.", "content": formats},
+            **documented(400, 401, 403, 406, 413, 422, 503),
+        },
+        # Swagger UI shows a file picker at once only for a required field.
+        openapi_extra=request_body(fields, [] if magda.settings.dicomweb_url else ["image"]),
         dependencies=guarded,
     )
     async def diagnose(request: Request) -> Response:
         """For each disease of the guidelines: whether it is present, what was seen, and why."""
+        media_type = negotiate(request.headers.get("accept", ""))
         async with admission.form(request) as form:
-            report, _ = await diagnosing.report(Fields(form, fields))
-        return Response(report.model_dump_json(), media_type="application/json")
+            return Response(await diagnosing.answer(Fields(form, fields), media_type), media_type=media_type)
+
+    @router.post(
+        "/plans",
+        summary="See the plan that your guidelines become",
+        response_model=Plan,
+        responses={202: {"description": "Still compiling; ask again."}, **documented(400, 401, 403, 413, 422, 503)},
+        openapi_extra=request_body(plan_fields, ["guidelines_file"]),
+        dependencies=guarded,
+    )
+    async def plans(request: Request) -> Response:
+        async with admission.form(request) as form:
+            plan = await diagnosing.plan(Fields(form, plan_fields), wait_seconds=1)
+        if isinstance(plan, Plan):
+            return Response(plan.model_dump_json(), media_type=JSON)
+        return JSONResponse({"done": plan.done, "total": plan.total}, 202)
+
+    @router.get(
+        "/guidelines/{name}",
+        summary="One set as YAML, to start your own from",
+        response_class=PlainTextResponse,
+        responses=documented(401, 403, 422),
+        dependencies=guarded,
+    )
+    def guideline(name: str) -> str:
+        return magda.catalogue.named(name).as_guidelines()
 
     @router.get("/guidelines", summary="List the guideline sets", responses=documented(401, 403), dependencies=guarded)
     def guidelines() -> list[GuidelineSummary]:
@@ -91,6 +124,6 @@ def build_router(magda: Magda) -> APIRouter:
 
     @router.get("/", include_in_schema=False)
     async def page() -> Response:
-        return RedirectResponse("docs")
+        return HTMLResponse(html, headers={"X-Frame-Options": "SAMEORIGIN"})
 
     return router

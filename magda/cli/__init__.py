@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from magda import __version__
-from magda.cli import ablate, calibrate, compile, demo, diagnose, doctor, evaluate, serve, train
+from magda.cli import ablate, calibrate, compile, demo, diagnose, doctor, evaluate, listen, serve, train
 
 
 class _OneLineErrors(click.Group):
@@ -35,6 +35,6 @@ def main() -> None:
     logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False
 
 
-for _module in (ablate, calibrate, compile, demo, diagnose, doctor, evaluate, serve, train):
+for _module in (ablate, calibrate, compile, demo, diagnose, doctor, evaluate, listen, serve, train):
     for _command in _module.COMMANDS:
         main.add_command(_command)

@@ -48,7 +48,9 @@ def calibrate(
     for disease in plan.diseases:
         entry = fitted.get(disease.spoken)
         outcome = (
-            f"{entry.target}. {entry.performance}" if entry else "not calibrated: too few cases, or not assessable."
+            f"{entry.target}. {entry.performance.summary}"
+            if entry
+            else "not calibrated: too few cases, or not assessable."
         )
         click.echo(f"{disease.name}: {outcome}")
     click.echo(f"psi is {calibration.psi:.3f}. Fitted on {calibration.data}; {unread} more were missing or refused.")

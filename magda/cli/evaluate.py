@@ -28,6 +28,7 @@ ABLATIONS: dict[str, tuple[dict[str, Any], str]] = {
 @options.method
 @options.calibration
 @click.option("--llm-model", help="Another LLM.")
+@click.option("--history", is_flag=True, help="Give each case its patient's earlier reports (NIH and MIMIC).")
 @click.option("--url", help="Send the cases to this running service.")
 @click.option("--api-key", envvar="MAGDA_API_KEY", show_envvar=True, help="The service's key.")
 @click.option("--readings", type=options.FILE, help="Score this table of labels, such as a radiologist's, instead.")
@@ -40,10 +41,12 @@ def evaluate(data: Path, kind: str | None, split: str, out: Path | None, limit: 
     """Measure accuracy on a labelled data set."""
     from magda.cli.figures import show_results
     from magda.evaluation.datasets import read_dataset, sample
+    from magda.evaluation.datasets.histories import with_histories
     from magda.evaluation.evaluate import Evaluation
     from magda.pipeline import Magda
 
     dataset = sample(read_dataset(data, split, kind), limit)
+    dataset = with_histories(dataset) if given["history"] else dataset
     evaluation = Evaluation(dataset, out, given["uncertain"], given["resamples"])
     guidelines = given["guidelines"] or dataset.guidelines
     chosen = [name for name in ABLATIONS if given[name.replace("-", "_")]]

@@ -30,6 +30,9 @@ def show_figures(rows: dict[str, dict[str, Any]], style: str = ".4f") -> None:
 
 def show_results(results: dict[str, Any]) -> None:
     show_figures(rows_of(results) | {"always yes, macro": results["baselines"]["always yes"]["macro"]})
+    if gains := results.get("history"):
+        print("Macro gain from history:")
+        show_figures({f"{name} ({row['cases']})": row["gain"] for name, row in gains.items()}, "+.3f")
     for group, accuracy in results.get("accuracy", {}).items():
         print(f"Accuracy, {group}: {'-' if accuracy is None else format(accuracy, '.4f')}")
     print("Cases:", ", ".join(f"{count} {name}" for name, count in results["cases"].items()))

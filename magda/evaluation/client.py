@@ -1,5 +1,6 @@
 """The batch client of a running service."""
 
+import json
 from collections.abc import Mapping
 
 import httpx
@@ -34,8 +35,9 @@ class Client:
     )
     def diagnose(self, case: Case) -> Report:
         images = [("image", ("view", read_file(path, limits.REQUEST_BYTES))) for path in case.images]
+        history = {"history": json.dumps(case.history)} if case.history else {}
         try:
-            response = self._http.post("diagnose", data=self._fields, files=images + self._files)
+            response = self._http.post("diagnose", data={**self._fields, **history}, files=images + self._files)
             if response.is_success:
                 return Report.model_validate_json(response.content)
         except (httpx.HTTPError, ValidationError) as error:

@@ -10,6 +10,7 @@ import numpy as np
 
 from magda.errors import InputError
 from magda.evaluation.datasets.nih import GROUPS
+from magda.evaluation.history_gain import history_gain
 from magda.evaluation.metrics import NAMES, Outcomes, interval, tabulate
 from magda.evaluation.run import Prediction, read_run
 from magda.report import DISCLAIMER
@@ -57,6 +58,8 @@ def score(predictions: Sequence[Prediction], single_label: bool, uncertain: str,
         },
         "disclaimer": DISCLAIMER,
     }
+    if gains := history_gain(predictions, uncertain, resamples):
+        results["history"] = gains
     if single_label:
         recalls = {
             group: [figures.get(label, {}).get("recall") for label in labels] for group, labels in GROUPS.items()

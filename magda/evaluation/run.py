@@ -15,13 +15,41 @@ from pydantic import BaseModel, ValidationError
 from magda import __version__
 from magda.errors import InputError
 from magda.evaluation.datasets import Case, Dataset
-from magda.evaluation.journal import appending, check_outside, locked, whole_lines
+from magda.evaluation.journal import appending, check_outside, whole_lines
+from magda.history.times import GAP
 from magda.report import Report, Verdict
-from magda.storage import PACKAGE, source_digest, write_atomically
+from magda.storage import PACKAGE, locked, source_digest, write_atomically
 
 FORMAT = 1
 CONFIG, PREDICTIONS = "run_config.json", "predictions.jsonl"
 NO_FINDING = "No Finding"
+
+
+class Earlier(BaseModel):
+    """A case's history, and what would have been said without it."""
+
+    reports: int
+    days: float  # since the latest report
+    scores: dict[str, float | None]
+    verdicts: dict[str, Verdict]
+    unmentioned: list[str]
+
+    @classmethod
+    def of(cls, case: Case, report: Report) -> Self | None:
+        if not (case.history and report.history and report.history.events_used):
+            return None
+        notes = {each.name: each.history for each in report.diagnoses if each.history}
+        now = datetime.fromisoformat(case.history["study_time"])
+        ages = [now - datetime.fromisoformat(event["time"]) for event in case.history["events"]]
+        return cls(
+            reports=report.history.events_used,
+            days=min(age for age in ages if age > GAP).total_seconds() / 86_400,
+            scores={name: note.score_without_history for name, note in notes.items()},
+            verdicts={
+                name: note.verdict_without_history for name, note in notes.items() if note.verdict_without_history
+            },
+            unmentioned=[name for name, note in notes.items() if note.state == "not_mentioned"],
+        )
 
 
 class Prediction(BaseModel):
@@ -37,6 +65,7 @@ class Prediction(BaseModel):
     detail: str = ""
     verdicts: dict[str, Verdict] = {}
     scores: dict[str, float | None] = {}
+    earlier: Earlier | None = None
 
     @classmethod
     def of(cls, case: Case, report: Report | None = None, **outcome: Any) -> Self:
@@ -45,6 +74,7 @@ class Prediction(BaseModel):
             highest = max((score for score in scores.values() if score is not None), default=None)
             normal = {True: "present", False: "absent", None: "undetermined"}[report.no_finding]
             outcome["verdicts"] = {each.name: each.verdict for each in report.diagnoses} | {NO_FINDING: normal}
+            outcome["earlier"] = Earlier.of(case, report)
             outcome["scores"] = scores | {NO_FINDING: None if highest is None else 1 - highest}
         known = {"labels": case.labels, "sex": case.sex[:1].upper(), "age": case.age, "view": case.view.upper()}
         return cls.model_validate({"case": case.id, "patient": case.patient} | known | outcome)

@@ -42,7 +42,7 @@ class Variant:
 
 def in_process(magda: Magda, variants: Sequence[Variant]) -> Diagnoser:
     def diagnoser(case: Case, rows: list[int]) -> list[Report]:
-        study, memory, reports = magda.look(case.images), ShortMemory(), []
+        study, memory, reports = magda.look(case.images, history=case.history), ShortMemory(), []
         for variant in (variants[row] for row in rows):
             # Variants share what the LLM drew for this case, so that they differ by their option and not by chance.
             counsel = Counsel(variant.llm, memory, samples=True) if len(variants) > 1 else None

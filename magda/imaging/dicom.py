@@ -54,7 +54,7 @@ OPTIONAL_TAGS = (
 
 
 def read_dicom(data: bytes) -> Radiograph:
-    _check_inflated_size(data)
+    check_inflated_size(data)
     dataset = pydicom.dcmread(BytesIO(data), force=True)
     for keyword in OPTIONAL_TAGS:
         if keyword in dataset and dataset[keyword].is_empty:
@@ -74,7 +74,7 @@ def read_dicom(data: bytes) -> Radiograph:
     return Radiograph(shrunk(picture), picture.size, dataset)
 
 
-def _check_inflated_size(data: bytes) -> None:
+def check_inflated_size(data: bytes) -> None:
     """pydicom would inflate a deflated file whole, however large that makes it."""
     stream = BytesIO(data)
     stream.seek(132 if data[128:132] == b"DICM" else 0)

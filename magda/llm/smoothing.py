@@ -5,6 +5,7 @@ rest, which then lose their precision: it doubles words and garbles terms. Smoot
 shrinking those channels where they are made and growing the weights that read them, which changes no result.
 """
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,12 +13,15 @@ from ctranslate2.converters import TransformersConverter
 from torch import Tensor, nn
 from transformers import AutoTokenizer
 
+SHARE = 0.55  # of the unevenness moves into the weights, which bear rounding better
 LLAMA_LIKE = {"llama", "mistral", "qwen2", "qwen3"}
 # Which channels are large hardly depends on the text. Nothing is generated from this one.
 SAMPLE = [
     "Describe the chest X-ray findings of lobar pneumonia, pleural effusion and pneumothorax. Answer in JSON.",
     '{"findings": ["dense opacity with air bronchograms", "a blunted costophrenic angle", "a visceral pleural line"], '
     '"reason": "Pus fills the alveoli, fluid sinks to the base, and air separates the lung from the chest wall."}',
+    "Where can fluid be? Name each place in the chest.",
+    "There is fluid in the fissure, in the alveoli, in the pleural space, around the heart and at the base of the lung.",
     "Finding: 2 calcified mediastinal lymph nodes\nIs tuberculosis or sarcoidosis more likely? Reason step by step.",
     "There is no cavity in the upper lobes, and the heart is of normal size. Calcification follows healed infection, "
     "but it is seen in both diseases, so it does not decide between them. Therefore, my answer is: no.",
@@ -35,11 +39,8 @@ class SmoothingConverter(TransformersConverter):  # type: ignore[misc]
         )
         pairs = _pairs(model)
         peaks: dict[nn.Module, Tensor] = {}
-        for _, readers in pairs:
-            # The first token is left out: its huge values are of another kind, and get a scale of their own.
-            readers[0].register_forward_pre_hook(
-                lambda layer, given: peaks.update({layer: given[0][0, 1:].abs().amax(0)})
-            )
+        for maker, readers in pairs:
+            readers[0].register_forward_pre_hook(partial(_note_peaks, peaks, not isinstance(maker, nn.Linear)))
         with torch.no_grad():
             model(**tokens)
             model.half().lm_head.weight = nn.Parameter(
@@ -47,13 +48,24 @@ class SmoothingConverter(TransformersConverter):  # type: ignore[misc]
             )  # It may be tied to the embeddings.
             for maker, readers in pairs:
                 weights = torch.stack([reader.weight.abs().amax(0) for reader in readers]).amax(0)
-                scale = (peaks[readers[0]].float().clamp(min=1e-3) / weights.float().clamp(min=1e-3)).sqrt()
-                scale = (scale / scale.median()).clamp(min=0.5)
+                scale = peaks[readers[0]].float().clamp(min=1e-3) ** SHARE / weights.float().clamp(min=1e-3) ** (
+                    1 - SHARE
+                )
+                scale = (scale / scale.median()).clamp(min=0.25)
                 for parameter in maker.parameters():
                     parameter.div_(scale.view(-1, *[1] * (parameter.ndim - 1)))
                 for reader in readers:
                     reader.weight.mul_(scale)
         return model
+
+
+def _note_peaks(peaks: dict[nn.Module, Tensor], after_norm: bool, layer: nn.Module, given: tuple[Tensor, ...]) -> None:
+    """The first token, and now and then another, draws the model's attention with one huge channel.
+
+    After a norm, that leaves its other channels tiny, so there a peak is measured against the token's own median.
+    """
+    sizes = given[0][0].abs().float()
+    peaks[layer] = (sizes / sizes.median(1, keepdim=True).values if after_norm else sizes[1:]).amax(0)
 
 
 def _pairs(model: Any) -> list[tuple[nn.Module, list[nn.Linear]]]:
@@ -66,4 +78,6 @@ def _pairs(model: Any) -> list[tuple[nn.Module, list[nn.Linear]]]:
             (layer.post_attention_layernorm, [mlp.gate_proj, mlp.up_proj]),
             (mlp.up_proj, [mlp.down_proj]),
         ]
+        if attention.v_proj.out_features == attention.o_proj.in_features:  # unless heads share their values
+            pairs.append((attention.v_proj, [attention.o_proj]))
     return pairs

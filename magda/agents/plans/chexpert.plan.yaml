@@ -3,7 +3,7 @@ name: chexpert
 description: The 14 labels of CheXpert, which are 13 conditions and No Finding.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: 7517281ce2cf1f1fa7dde0eeb525fa91a09ead120da8e8de5396de94ae2892d1
+guidelines_digest: bd435e537bbc2e2f51438b981ea615d28a54d0b0dc9ad8319445a4ae54665d15
 diseases:
 - name: Enlarged Cardiomediastinum
   term: enlarged cardiomediastinum
@@ -17,6 +17,11 @@ diseases:
   - widened mediastinum
   - mediastinal widening
   - mediastinal enlargement
+  normal:
+  - mediastinum normal
+  - mediastinal normal
+  - normal mediastinal
+  - cardiomediastinal normal
   findings:
   - name: an enlarged cardiac silhouette
     role: decisive
@@ -30,8 +35,8 @@ diseases:
     - negative
   - name: widening of the upper mediastinum
     role: decisive
-    positive: There is a widening of the upper mediastinum indicating an enlarged cardiomediastinum.
-    negative: There is no widening of the upper mediastinum indicating an unenlarged cardiomediastinum.
+    positive: There is a widening of the upper mediastinum indicating enlarged cardiomediastinum.
+    negative: There is no widening of the upper mediastinum indicating enlarged cardiomediastinum.
     means: A dilated aorta, enlarged nodes, a mass or blood can each widen the space above the heart.
     absence: A large mass or haematoma above the heart is unlikely.
     written_by_llm:
@@ -39,8 +44,8 @@ diseases:
     - negative
   - name: a bulging mediastinal contour
     role: supporting
-    positive: There is a bulging mediastinal contour indicating an enlarged cardiomediastinum.
-    negative: There is no bulging mediastinal contour indicating an enlarged cardiomediastinum.
+    positive: There is a bulging mediastinal contour indicating enlarged cardiomediastinum.
+    negative: There is no bulging mediastinal contour indicating enlarged cardiomediastinum.
     means: A local bulge points to a mass, enlarged nodes or an aneurysm.
     absence: Even, overall enlargement leaves the contour smooth.
     written_by_llm:
@@ -48,8 +53,8 @@ diseases:
     - negative
   - name: a thickened right paratracheal stripe
     role: supporting
-    positive: There is a thickened right paratracheal stripe indicating an enlarged cardiomediastinum.
-    negative: There is no thickened right paratracheal stripe indicating an enlarged cardiomediastinum.
+    positive: There is a thickened right paratracheal stripe indicating enlarged cardiomediastinum.
+    negative: There is no thickened right paratracheal stripe indicating enlarged cardiomediastinum.
     means: Nodes, fat or blood beside the trachea thicken this normally thin line.
     absence: Enlargement elsewhere in the mediastinum spares this line.
     written_by_llm:
@@ -70,8 +75,21 @@ diseases:
   - enlarged heart
   - heart enlarged
   - large heart
+  - heart large
+  - heart enlargement
+  - enlargement heart
+  - borderline heart
+  - heart borderline
   - cardiac enlargement
-  - enlarged cardiac silhouette
+  - enlarged cardiac
+  - cardiac enlarged
+  - enlargement cardiac
+  normal:
+  - heart normal
+  - normal heart
+  - cardiac normal
+  - normal cardiac
+  - cardiomediastinal normal
   findings:
   - name: an enlarged cardiac silhouette
     role: decisive
@@ -168,15 +186,21 @@ diseases:
   synonyms:
   - nodule
   - mass
-  - nodular opacity
-  - nodular density
   - cavitary lesion
+  lookalikes:
+  - mass effect
+  - body mass
+  - muscle mass
+  - breast mass
+  - renal mass
+  - abdominal mass
+  - thyroid nodule
   findings:
   - name: a small round lung opacity
     role: decisive
     concept: lung-nodule
-    positive: There is a small round lung opacity indicating a lung lesion.
-    negative: There is no small round lung opacity indicating a lung lesion.
+    positive: There is a small round lung opacity indicating lung lesion.
+    negative: There is no small round lung opacity indicating lung lesion.
     means: A round opacity of up to 3 cm is a nodule, which needs comparison with older films or a CT.
     absence: Nodules under about 1 cm, or behind bone or the heart, are easily missed.
     written_by_llm:
@@ -185,8 +209,8 @@ diseases:
   - name: a large rounded lung opacity
     role: decisive
     concept: lung-mass
-    positive: There is a large rounded lung opacity indicating a lung lesion.
-    negative: There is no large rounded lung opacity indicating a lung lesion.
+    positive: There is a large, rounded lung opacity indicating lung lesion.
+    negative: There is no large, rounded lung opacity indicating lung lesion.
     means: A rounded opacity over 3 cm is a mass, and is treated as cancer until shown otherwise.
     absence: A mass is unlikely, though the apices, the hila and the heart can hide one.
     written_by_llm:
@@ -194,8 +218,8 @@ diseases:
     - negative
   - name: an opacity with spiculated margins
     role: supporting
-    positive: There is an opacity with spiculated margins indicating a lung lesion.
-    negative: There is no opacity with spiculated margins indicating a lung lesion.
+    positive: There is an opacity with spiculated margins indicating lung lesion.
+    negative: There is no opacity with spiculated margins indicating lung lesion.
     means: Strands that radiate from a lesion suggest that it is invading the lung around it.
     absence: Benign lesions and metastases usually have smooth edges.
     written_by_llm:
@@ -203,8 +227,8 @@ diseases:
     - negative
   - name: a thick-walled cavity
     role: supporting
-    positive: There is a thick-walled cavity indicating a lung lesion.
-    negative: There is no thick-walled cavity indicating a lung lesion.
+    positive: There is a thick-walled cavity indicating lung lesion.
+    negative: There is no thick-walled cavity indicating lung lesion.
     means: A lesion whose centre has broken down may be a tumour or an abscess.
     absence: Most lung lesions are solid.
     written_by_llm:
@@ -224,12 +248,18 @@ diseases:
   course: acute
   synonyms:
   - edema
-  - oedema
+  lookalikes:
+  - leg edema
+  - ankle edema
+  - pedal edema
+  - peripheral edema
+  - pitting edema
+  - extremity edema
+  - tissue edema
+  - cerebral edema
   symptoms:
   - orthopnea
-  - orthopnoea
   - paroxysmal nocturnal dyspnea
-  - paroxysmal nocturnal dyspnoea
   labs:
   - names:
     - BNP
@@ -426,6 +456,8 @@ diseases:
   - lobar collapse
   - lobe collapse
   - lung collapse
+  - collapse lobe
+  - collapse lung
   findings:
   - name: band-like opacity with lung volume loss
     role: decisive
@@ -492,8 +524,8 @@ diseases:
   - name: a visible visceral pleural line
     role: decisive
     concept: pneumothorax
-    positive: There is a visible visceral pleural line indicating a pneumothorax.
-    negative: There is no visible visceral pleural line indicating a pneumothorax.
+    positive: There is a visible visceral pleural line indicating pneumothorax.
+    negative: There is no visible visceral pleural line indicating pneumothorax.
     means: The lung's edge shows as a thin line only when air separates it from the chest wall.
     absence: This is the key sign, but a small pneumothorax, or one in a supine patient, may not show it.
     written_by_llm:
@@ -501,8 +533,8 @@ diseases:
     - negative
   - name: a peripheral lucency without lung markings
     role: supporting
-    positive: There is a peripheral lucency without lung markings indicating a pneumothorax.
-    negative: There is no peripheral lucency without lung markings indicating a pneumothorax.
+    positive: There is a peripheral lucency without lung markings indicating pneumothorax.
+    negative: There is no peripheral lucency without lung markings indicating pneumothorax.
     means: Pleural air holds no vessels, so it looks darker and emptier than lung.
     absence: Vessels that reach the chest wall speak against a large pneumothorax.
     written_by_llm:
@@ -510,8 +542,8 @@ diseases:
     - negative
   - name: a deep sulcus sign
     role: supporting
-    positive: There is a deep sulcus sign indicating a pneumothorax.
-    negative: There is no deep sulcus sign indicating a pneumothorax.
+    positive: There is a deep sulcus sign indicating pneumothorax.
+    negative: There is no deep sulcus sign indicating pneumothorax.
     means: In a supine patient, air gathers at the base and deepens the costophrenic angle.
     absence: This sign is expected only on supine films.
     written_by_llm:
@@ -519,8 +551,8 @@ diseases:
     - negative
   - name: retraction of the lung towards the hilum
     role: supporting
-    positive: There is a retraction of the lung towards the hilum indicating a pneumothorax.
-    negative: There is no retraction of the lung towards the hilum indicating a pneumothorax.
+    positive: There is retraction of the lung towards the hilum indicating pneumothorax.
+    negative: There is no retraction of the lung towards the hilum indicating pneumothorax.
     means: A lung that is no longer held to the chest wall shrinks towards its root.
     absence: A small pneumothorax leaves the lung nearly full.
     written_by_llm:
@@ -540,13 +572,16 @@ diseases:
   - pleural fluid
   - hydrothorax
   - hemothorax
-  - haemothorax
+  lookalikes:
+  - pericardial effusion
+  - joint effusion
+  - knee effusion
   findings:
   - name: basal opacity with a meniscus
     role: decisive
     concept: pleural-effusion
-    positive: There is a basal opacity with a meniscus.
-    negative: There is no basal opacity with a meniscus.
+    positive: There is basal opacity with a meniscus indicating pleural effusion.
+    negative: There is no basal opacity with a meniscus indicating pleural effusion.
     means: Free fluid sinks to the base and climbs the chest wall, which gives it a curved upper edge.
     absence: A sizeable free effusion is unlikely, though about 200 ml can hide on a frontal film.
     written_by_llm:
@@ -554,8 +589,8 @@ diseases:
     - negative
   - name: blunting of the costophrenic angle
     role: supporting
-    positive: There is a blunting of the costophrenic angle indicating a pleural effusion.
-    negative: There is no blunting of the costophrenic angle indicating a pleural effusion.
+    positive: There is blunting of the costophrenic angle indicating pleural effusion.
+    negative: There is no blunting of the costophrenic angle indicating pleural effusion.
     means: Fluid fills this low recess first, though old scarring blunts it too.
     absence: A sharp angle speaks against more than a little fluid in an upright patient.
     written_by_llm:
@@ -563,8 +598,8 @@ diseases:
     - negative
   - name: an obscured hemidiaphragm
     role: supporting
-    positive: There is an obscured hemidiaphragm indicating a pleural effusion.
-    negative: There is no pleural effusion indicating obscured hemidiaphragm.
+    positive: There is an obscured hemidiaphragm indicating pleural effusion.
+    negative: There is no obscured hemidiaphragm indicating pleural effusion.
     means: Fluid that lies on the diaphragm erases its outline.
     absence: A small effusion leaves the dome visible.
     written_by_llm:
@@ -572,8 +607,8 @@ diseases:
     - negative
   - name: fluid in a fissure
     role: supporting
-    positive: There is fluid in a fissure indicating a pleural effusion.
-    negative: There is no fluid in a fissure indicating a pleural effusion.
+    positive: There is fluid in a fissure indicating pleural effusion.
+    negative: There is no fluid in a fissure indicating pleural effusion.
     means: Pleural fluid can track between the lobes.
     absence: Many effusions stay out of the fissures.
     written_by_llm:
@@ -592,8 +627,8 @@ diseases:
   - name: a thickened pleural line along the chest wall
     role: decisive
     concept: pleural-thickening
-    positive: There is a thickened pleural line along the chest wall indicating a pleural abnormality.
-    negative: There is no thickened pleural line along the chest wall indicating a pleural abnormality.
+    positive: There is a thickened pleural line along the chest wall indicating pleural abnormality.
+    negative: There is no thickened pleural line along the chest wall indicating pleural abnormality.
     means: Scarred pleura forms a band between the lung and the ribs that does not move with posture.
     absence: Marked thickening is unlikely, though it shows only where the beam meets it edge-on.
     written_by_llm:
@@ -601,8 +636,8 @@ diseases:
     - negative
   - name: calcified pleural plaques
     role: decisive
-    positive: There are calcified pleural plaques indicating a pleural abnormality.
-    negative: There are no calcified pleural plaques indicating a pleural abnormality.
+    positive: There are calcified pleural plaques indicating pleural abnormality.
+    negative: There are no calcified pleural plaques indicating pleural abnormality.
     means: Calcified plaques follow asbestos exposure, or old blood or pus in the pleural space.
     absence: Plaques without calcium are hard to see on a radiograph.
     written_by_llm:
@@ -610,8 +645,8 @@ diseases:
     - negative
   - name: an apical pleural cap
     role: supporting
-    positive: There is an apical pleural cap indicating a pleural abnormality.
-    negative: There is no apical pleural cap indicating a pleural abnormality.
+    positive: There is an apical pleural cap indicating pleural abnormality.
+    negative: There is no apical pleural cap indicating pleural abnormality.
     means: A cap over the apex is usually old scarring; a thick cap on one side may be a tumour.
     absence: Pleural disease lower in the chest spares the apex.
     written_by_llm:
@@ -619,8 +654,8 @@ diseases:
     - negative
   - name: a lobulated pleural mass
     role: supporting
-    positive: There is a lobulated pleural mass indicating a pleural abnormality.
-    negative: There is no lobulated pleural mass indicating a pleural abnormality.
+    positive: There is a lobulated pleural mass indicating pleural abnormality.
+    negative: There is no lobulated pleural mass indicating pleural abnormality.
     means: Lumpy pleura suggests metastases or mesothelioma.
     absence: Benign pleural disease is usually smooth.
     written_by_llm:
@@ -640,14 +675,17 @@ diseases:
   findings:
   - name: a cortical break in a rib
     role: decisive
-    positive: There are cortical break in a rib indicating fracture
-    negative: There are no cortical break in a rib indicating fracture
+    positive: There is a cortical break in a rib indicating fracture.
+    negative: There is no cortical break in a rib indicating fracture.
     means: A step or gap in a rib's outline is a fracture; look for a pneumothorax or blood beneath it.
     absence: A frontal film misses many undisplaced rib fractures, so local tenderness still counts.
+    written_by_llm:
+    - positive
+    - negative
   - name: a displaced clavicle fragment
     role: decisive
-    positive: There is a displaced clavicle fragment indicating a fracture.
-    negative: There is no displaced clavicle fragment indicating a fracture.
+    positive: There is a displaced clavicle fragment indicating fracture.
+    negative: There is no displaced clavicle fragment indicating fracture.
     means: The fragments of a broken clavicle are pulled apart by muscle and by the weight of the arm.
     absence: An undisplaced crack in the clavicle may need a view of its own.
     written_by_llm:
@@ -655,8 +693,8 @@ diseases:
     - negative
   - name: callus around a rib
     role: supporting
-    positive: There is a callus around a rib indicating a fracture.
-    negative: There is no callus around a rib indicating a fracture.
+    positive: There is a callus around a rib indicating fracture.
+    negative: There is no callus around a rib indicating fracture.
     means: New bone around a rib marks a fracture that is some weeks old.
     absence: A fresh fracture has not yet formed callus.
     written_by_llm:
@@ -664,15 +702,14 @@ diseases:
     - negative
   - name: an angular rib deformity
     role: supporting
-    positive: There is an angular rib deformity indicating a fracture.
-    negative: There is no angular rib deformity indicating a fracture.
+    positive: There is an angular rib deformity indicating fracture.
+    negative: There is no angular rib deformity indicating fracture.
     means: A kink in a rib's curve suggests a buckled or healed break.
     absence: Undisplaced fractures keep the rib's curve.
     written_by_llm:
     - positive
     - negative
   sufficient: 2
-  failure: the LLM's answer was unusable
 - name: Support Devices
   term: support devices
   codes:

@@ -3,7 +3,7 @@ name: emergency
 description: What a doctor alone at night must not miss.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: 8f007ea7003b5bf1eddda402ee9f61bd9b5e7ec3c31580d1d4cb792830a8a4bd
+guidelines_digest: 6048d5b41a72d8ad5830d93ed5762b3953f02cf4321fac3306e8436840cd1e9f
 diseases:
 - name: Tension Pneumothorax
   term: tension pneumothorax
@@ -14,8 +14,8 @@ diseases:
   findings:
   - name: a large pneumothorax pushing the mediastinum away
     role: decisive
-    positive: There is a large pneumothorax pushing the mediastinum away.
-    negative: There is no large pneumothorax pushing the mediastinum away.
+    positive: There is a large pneumothorax pushing the mediastinum away indicating tension pneumothorax.
+    negative: There is no large pneumothorax pushing the mediastinum away indicating tension pneumothorax.
     means: Pleural air under pressure displaces the heart and can stop the circulation within minutes.
     absence: Tension is a clinical diagnosis; treat an unstable patient without waiting for a film.
     written_by_llm:
@@ -32,7 +32,7 @@ diseases:
     - negative
   - name: retraction of the lung towards the hilum
     role: supporting
-    positive: There is a retraction of the lung towards the hilum.
+    positive: There is retraction of the lung towards the hilum.
     negative: There is no retraction of the lung towards the hilum.
     means: Air that keeps entering the pleural space squeezes the lung against its root.
     absence: A stiff or tethered lung can stay partly inflated under tension.
@@ -58,8 +58,8 @@ diseases:
   - name: a visible visceral pleural line
     role: decisive
     concept: pneumothorax
-    positive: There is a visible visceral pleural line indicating a pneumothorax.
-    negative: There is no visible visceral pleural line indicating a pneumothorax.
+    positive: There is a visible visceral pleural line indicating pneumothorax.
+    negative: There is no visible visceral pleural line indicating pneumothorax.
     means: The lung's edge shows as a thin line only when air separates it from the chest wall.
     absence: This is the key sign, but a small pneumothorax, or one in a supine patient, may not show it.
     written_by_llm:
@@ -67,8 +67,8 @@ diseases:
     - negative
   - name: a peripheral lucency without lung markings
     role: supporting
-    positive: There is a peripheral lucency without lung markings indicating a pneumothorax.
-    negative: There is no peripheral lucency without lung markings indicating a pneumothorax.
+    positive: There is a peripheral lucency without lung markings indicating pneumothorax.
+    negative: There is no peripheral lucency without lung markings indicating pneumothorax.
     means: Pleural air holds no vessels, so it looks darker and emptier than lung.
     absence: Vessels that reach the chest wall speak against a large pneumothorax.
     written_by_llm:
@@ -76,8 +76,8 @@ diseases:
     - negative
   - name: a deep sulcus sign
     role: supporting
-    positive: There is a deep sulcus sign indicating a pneumothorax.
-    negative: There is no deep sulcus sign indicating a pneumothorax.
+    positive: There is a deep sulcus sign indicating pneumothorax.
+    negative: There is no deep sulcus sign indicating pneumothorax.
     means: In a supine patient, air gathers at the base and deepens the costophrenic angle.
     absence: This sign is expected only on supine films.
     written_by_llm:
@@ -85,7 +85,7 @@ diseases:
     - negative
   - name: retraction of the lung towards the hilum
     role: supporting
-    positive: There is a retraction of the lung towards the hilum.
+    positive: There is retraction of the lung towards the hilum.
     negative: There is no retraction of the lung towards the hilum.
     means: A lung that is no longer held to the chest wall shrinks towards its root.
     absence: A small pneumothorax leaves the lung nearly full.
@@ -107,8 +107,8 @@ diseases:
   findings:
   - name: a crescent of free air under the diaphragm
     role: decisive
-    positive: There is a crescent of free air under the the diaphragm indicating pneumoperitoneum.
-    negative: There is no crescent of free air under the the diaphragm indicating pneumoperitoneum.
+    positive: There is a crescent of free air under the diaphragm indicating pneumoperitoneum.
+    negative: There is no crescent of free air under the diaphragm indicating pneumoperitoneum.
     means: Unless there was recent abdominal surgery, free gas means a perforated gut until shown otherwise.
     absence: A film misses some perforations, so peritonitis still calls for a surgeon or a CT.
     written_by_llm:
@@ -146,8 +146,8 @@ diseases:
   findings:
   - name: an endotracheal tube tip in a main bronchus
     role: decisive
-    positive: The endotracheal tube tip is in a main bronchus, indicating misplaced endotracheal tube.
-    negative: The endotracheal tube tip is not in a main bronchus, indicating misplaced endotracheal tube.
+    positive: There is an endotracheal tube tip in a main bronchus indicating misplaced endotracheal tube.
+    negative: There is no endotracheal tube tip in a main bronchus indicating misplaced endotracheal tube.
     means: A tube past the carina ventilates one lung only and needs to be drawn back.
     absence: Check the tip yourself; in an adult it belongs about 5 cm above the carina.
     written_by_llm:
@@ -155,8 +155,8 @@ diseases:
     - negative
   - name: an endotracheal tube tip above the clavicles
     role: decisive
-    positive: The endotracheal tube tip is above the clavicles, indicating a misplaced endotracheal tube.
-    negative: The endotracheal tube tip is not above the clavicles, indicating a misplaced endotracheal tube.
+    positive: There is an endotracheal tube tip above the clavicles indicating misplaced endotracheal tube.
+    negative: There is no endotracheal tube tip above the clavicles indicating misplaced endotracheal tube.
     means: A tube this high can slip out or injure the vocal cords.
     absence: The tip moves with the neck, so look again after the patient is moved.
     written_by_llm:
@@ -164,8 +164,8 @@ diseases:
     - negative
   - name: collapse of the left lung
     role: supporting
-    positive: Collapse of the left lung indicates misplaced endotracheal tube.
-    negative: Left lung collapse does not indicate misplaced endotracheal tube.
+    positive: There is collapse of the left lung indicating misplaced endotracheal tube.
+    negative: There is no collapse of the left lung indicating misplaced endotracheal tube.
     means: The left lung empties when a tube in the right bronchus bypasses it.
     absence: Collapse takes time to develop after a tube slips.
     written_by_llm:
@@ -174,7 +174,7 @@ diseases:
   - name: marked gaseous distension of the stomach
     role: supporting
     positive: There is marked gaseous distension of the stomach indicating misplaced endotracheal tube.
-    negative: There is no gaseous distension of the stomach indicating a properly placed endotracheal tube.
+    negative: There is no marked gaseous distension of the stomach indicating misplaced endotracheal tube.
     means: A tube in the oesophagus inflates the stomach, though mask ventilation does so too.
     absence: Only capnography, not a film, can confirm that a tube is in the trachea.
     written_by_llm:
@@ -192,8 +192,8 @@ diseases:
   findings:
   - name: a feeding tube entering a bronchus
     role: decisive
-    positive: A feeding tube is entering a bronchus, indicating a misplaced feeding tube.
-    negative: A feeding tube is not entering a bronchus, indicating a misplaced feeding tube.
+    positive: There is a feeding tube entering a bronchus indicating misplaced feeding tube.
+    negative: There is no feeding tube entering a bronchus indicating misplaced feeding tube.
     means: The tube is in the airway, and anything given through it would go into the lung.
     absence: Before feeding, trace the tube yourself; it must cross the carina in the midline and pass the diaphragm.
     written_by_llm:
@@ -201,8 +201,8 @@ diseases:
     - negative
   - name: a feeding tube coiled in the esophagus
     role: decisive
-    positive: There is a feeding tube coiled in the the esophagus, indicating a misplaced feeding tube.
-    negative: There is a feeding tube coiled in the the esophagus, indicating no misplaced feeding tube.
+    positive: There is a feeding tube coiled in the esophagus indicating misplaced feeding tube.
+    negative: There is no feeding tube coiled in the esophagus indicating misplaced feeding tube.
     means: A coiled tube has not reached the stomach, so feed could be aspirated.
     absence: A coil in the throat can lie above the edge of the film.
     written_by_llm:
@@ -210,8 +210,8 @@ diseases:
     - negative
   - name: a feeding tube tip above the diaphragm
     role: supporting
-    positive: There is a feeding tube tip above the diaphragm, indicating misplaced feeding tube.
-    negative: There is no feeding tube tip above the diaphragm, indicating that the tube is correctly placed.
+    positive: There is a feeding tube tip above the diaphragm indicating misplaced feeding tube.
+    negative: There is no feeding tube tip above the diaphragm indicating misplaced feeding tube.
     means: The tube ends short of the stomach and is not safe to use.
     absence: The tip must be clearly visible in the stomach before the tube is used.
     written_by_llm:
@@ -236,8 +236,8 @@ diseases:
   findings:
   - name: widening of the upper mediastinum
     role: decisive
-    positive: There is a widening of the upper mediastinum indicating a thoracic aortic injury or dissection.
-    negative: There is no widening of the upper mediastinum indicating a thoracic aortic injury or dissection.
+    positive: There is a widening of the upper mediastinum indicating thoracic aortic injury or dissection.
+    negative: There is no widening of the upper mediastinum indicating thoracic aortic injury or dissection.
     means: After trauma or with sudden chest pain, this may be blood or a dilated aorta, and calls for CT angiography.
     absence: Many dissections leave the film normal, so clinical suspicion still calls for CT angiography.
     written_by_llm:
@@ -254,10 +254,13 @@ diseases:
     - negative
   - name: deviation of the trachea to the right
     role: supporting
-    positive: There are deviation of the trachea to the right indicating thoracic aortic injury or dissection
-    negative: There are no deviation of the trachea to the right indicating thoracic aortic injury or dissection
+    positive: There is deviation of the trachea to the right indicating thoracic aortic injury or dissection.
+    negative: There is no deviation of the trachea to the right indicating thoracic aortic injury or dissection.
     means: A haematoma or a swollen arch pushes the trachea aside.
     absence: Only a large haematoma moves the trachea.
+    written_by_llm:
+    - positive
+    - negative
   - name: a left apical pleural cap
     role: supporting
     positive: There is a left apical pleural cap indicating thoracic aortic injury or dissection.
@@ -268,7 +271,6 @@ diseases:
     - positive
     - negative
   sufficient: 2
-  failure: the LLM's answer was unusable
 - name: Pneumomediastinum
   term: pneumomediastinum
   urgency: urgent
@@ -308,7 +310,7 @@ diseases:
   - name: gas in the soft tissues of the neck
     role: supporting
     positive: There is gas in the soft tissues of the neck indicating pneumomediastinum.
-    negative: There is no gas in soft tissues of the neck indicating pneumomediastinum.
+    negative: There is no gas in the soft tissues of the neck indicating pneumomediastinum.
     means: Mediastinal gas tracks upwards along the tissue planes of the neck.
     absence: Early on, the gas has not yet reached the neck.
     written_by_llm:
@@ -326,12 +328,18 @@ diseases:
   course: acute
   synonyms:
   - edema
-  - oedema
+  lookalikes:
+  - leg edema
+  - ankle edema
+  - pedal edema
+  - peripheral edema
+  - pitting edema
+  - extremity edema
+  - tissue edema
+  - cerebral edema
   symptoms:
   - orthopnea
-  - orthopnoea
   - paroxysmal nocturnal dyspnea
-  - paroxysmal nocturnal dyspnoea
   labs:
   - names:
     - BNP
@@ -402,7 +410,6 @@ diseases:
   symptoms:
   - night sweats
   - hemoptysis
-  - haemoptysis
   findings:
   - name: an upper lobe cavity
     role: decisive
@@ -530,13 +537,16 @@ diseases:
   - pleural fluid
   - hydrothorax
   - hemothorax
-  - haemothorax
+  lookalikes:
+  - pericardial effusion
+  - joint effusion
+  - knee effusion
   findings:
   - name: basal opacity with a meniscus
     role: decisive
     concept: pleural-effusion
-    positive: There is a basal opacity with a meniscus.
-    negative: There is no basal opacity with a meniscus.
+    positive: There is basal opacity with a meniscus indicating pleural effusion.
+    negative: There is no basal opacity with a meniscus indicating pleural effusion.
     means: Free fluid sinks to the base and climbs the chest wall, which gives it a curved upper edge.
     absence: A sizeable free effusion is unlikely, though about 200 ml can hide on a frontal film.
     written_by_llm:
@@ -544,8 +554,8 @@ diseases:
     - negative
   - name: blunting of the costophrenic angle
     role: supporting
-    positive: There is a blunting of the costophrenic angle indicating a pleural effusion.
-    negative: There is no blunting of the costophrenic angle indicating a pleural effusion.
+    positive: There is blunting of the costophrenic angle indicating pleural effusion.
+    negative: There is no blunting of the costophrenic angle indicating pleural effusion.
     means: Fluid fills this low recess first, though old scarring blunts it too.
     absence: A sharp angle speaks against more than a little fluid in an upright patient.
     written_by_llm:
@@ -553,8 +563,8 @@ diseases:
     - negative
   - name: an obscured hemidiaphragm
     role: supporting
-    positive: There is an obscured hemidiaphragm indicating a pleural effusion.
-    negative: There is no pleural effusion indicating obscured hemidiaphragm.
+    positive: There is an obscured hemidiaphragm indicating pleural effusion.
+    negative: There is no obscured hemidiaphragm indicating pleural effusion.
     means: Fluid that lies on the diaphragm erases its outline.
     absence: A small effusion leaves the dome visible.
     written_by_llm:
@@ -562,8 +572,8 @@ diseases:
     - negative
   - name: fluid in a fissure
     role: supporting
-    positive: There is fluid in a fissure indicating a pleural effusion.
-    negative: There is no fluid in a fissure indicating a pleural effusion.
+    positive: There is fluid in a fissure indicating pleural effusion.
+    negative: There is no fluid in a fissure indicating pleural effusion.
     means: Pleural fluid can track between the lobes.
     absence: Many effusions stay out of the fissures.
     written_by_llm:
@@ -583,14 +593,17 @@ diseases:
   findings:
   - name: a cortical break in a rib
     role: decisive
-    positive: There are cortical break in a rib indicating fracture
-    negative: There are no cortical break in a rib indicating fracture
+    positive: There is a cortical break in a rib indicating fracture.
+    negative: There is no cortical break in a rib indicating fracture.
     means: A step or gap in a rib's outline is a fracture; look for a pneumothorax or blood beneath it.
     absence: A frontal film misses many undisplaced rib fractures, so local tenderness still counts.
+    written_by_llm:
+    - positive
+    - negative
   - name: a displaced clavicle fragment
     role: decisive
-    positive: There is a displaced clavicle fragment indicating a fracture.
-    negative: There is no displaced clavicle fragment indicating a fracture.
+    positive: There is a displaced clavicle fragment indicating fracture.
+    negative: There is no displaced clavicle fragment indicating fracture.
     means: The fragments of a broken clavicle are pulled apart by muscle and by the weight of the arm.
     absence: An undisplaced crack in the clavicle may need a view of its own.
     written_by_llm:
@@ -598,8 +611,8 @@ diseases:
     - negative
   - name: callus around a rib
     role: supporting
-    positive: There is a callus around a rib indicating a fracture.
-    negative: There is no callus around a rib indicating a fracture.
+    positive: There is a callus around a rib indicating fracture.
+    negative: There is no callus around a rib indicating fracture.
     means: New bone around a rib marks a fracture that is some weeks old.
     absence: A fresh fracture has not yet formed callus.
     written_by_llm:
@@ -607,12 +620,11 @@ diseases:
     - negative
   - name: an angular rib deformity
     role: supporting
-    positive: There is an angular rib deformity indicating a fracture.
-    negative: There is no angular rib deformity indicating a fracture.
+    positive: There is an angular rib deformity indicating fracture.
+    negative: There is no angular rib deformity indicating fracture.
     means: A kink in a rib's curve suggests a buckled or healed break.
     absence: Undisplaced fractures keep the rib's curve.
     written_by_llm:
     - positive
     - negative
   sufficient: 2
-  failure: the LLM's answer was unusable

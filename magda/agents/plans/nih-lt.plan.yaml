@@ -4,7 +4,7 @@ description: The 20 classes of NIH-CXR-LT, which are 19 diseases and No Finding.
 author: Model-written from textbook radiology; not clinically reviewed.
 single_label: true
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: 9139fc1fed86aa493015243e41a8b0561c5edc3f732aad687258b1306a370926
+guidelines_digest: 73e62a86d117e6e636aa5c7cf15d71d19d76e6fafdf9a2ba1ac8cd97b7b07394
 diseases:
 - name: Atelectasis
   term: atelectasis
@@ -18,6 +18,8 @@ diseases:
   - lobar collapse
   - lobe collapse
   - lung collapse
+  - collapse lobe
+  - collapse lung
   findings:
   - name: band-like opacity with lung volume loss
     role: decisive
@@ -78,8 +80,21 @@ diseases:
   - enlarged heart
   - heart enlarged
   - large heart
+  - heart large
+  - heart enlargement
+  - enlargement heart
+  - borderline heart
+  - heart borderline
   - cardiac enlargement
-  - enlarged cardiac silhouette
+  - enlarged cardiac
+  - cardiac enlarged
+  - enlargement cardiac
+  normal:
+  - heart normal
+  - normal heart
+  - cardiac normal
+  - normal cardiac
+  - cardiomediastinal normal
   findings:
   - name: an enlarged cardiac silhouette
     role: decisive
@@ -183,12 +198,18 @@ diseases:
   course: acute
   synonyms:
   - edema
-  - oedema
+  lookalikes:
+  - leg edema
+  - ankle edema
+  - pedal edema
+  - peripheral edema
+  - pitting edema
+  - extremity edema
+  - tissue edema
+  - cerebral edema
   symptoms:
   - orthopnea
-  - orthopnoea
   - paroxysmal nocturnal dyspnea
-  - paroxysmal nocturnal dyspnoea
   labs:
   - names:
     - BNP
@@ -260,13 +281,16 @@ diseases:
   - pleural fluid
   - hydrothorax
   - hemothorax
-  - haemothorax
+  lookalikes:
+  - pericardial effusion
+  - joint effusion
+  - knee effusion
   findings:
   - name: basal opacity with a meniscus
     role: decisive
     concept: pleural-effusion
-    positive: There is a basal opacity with a meniscus.
-    negative: There is no basal opacity with a meniscus.
+    positive: There is basal opacity with a meniscus indicating pleural effusion.
+    negative: There is no basal opacity with a meniscus indicating pleural effusion.
     means: Free fluid sinks to the base and climbs the chest wall, which gives it a curved upper edge.
     absence: A sizeable free effusion is unlikely, though about 200 ml can hide on a frontal film.
     written_by_llm:
@@ -283,8 +307,8 @@ diseases:
     - negative
   - name: an obscured hemidiaphragm
     role: supporting
-    positive: There is an obscured hemidiaphragm indicating a pleural effusion.
-    negative: There is no pleural effusion indicating obscured hemidiaphragm.
+    positive: There is an obscured hemidiaphragm indicating pleural effusion.
+    negative: There is no obscured hemidiaphragm indicating pleural effusion.
     means: Fluid that lies on the diaphragm erases its outline.
     absence: A small effusion leaves the dome visible.
     written_by_llm:
@@ -292,8 +316,8 @@ diseases:
     - negative
   - name: fluid in a fissure
     role: supporting
-    positive: There is fluid in a fissure indicating a pleural effusion.
-    negative: There is no fluid in a fissure indicating a pleural effusion.
+    positive: There is fluid in a fissure indicating pleural effusion.
+    negative: There is no fluid in a fissure indicating pleural effusion.
     means: Pleural fluid can track between the lobes.
     absence: Many effusions stay out of the fissures.
     written_by_llm:
@@ -310,12 +334,18 @@ diseases:
   - emphysematous
   - COPD
   - chronic obstructive pulmonary disease
+  lookalikes:
+  - subcutaneous emphysema
+  - surgical emphysema
+  - mediastinal emphysema
+  - soft tissue emphysema
+  - wall emphysema
   findings:
   - name: hyperlucent lungs with sparse vessels
     role: decisive
     concept: pulmonary-emphysema
     positive: There are hyperlucent lungs with sparse vessels indicating emphysema.
-    negative: There are hyperlucent lungs with sparse vessels, indicating no emphysema.
+    negative: There are no hyperlucent lungs with sparse vessels indicating emphysema.
     means: Destroyed alveolar walls take their vessels with them and leave the lung dark.
     absence: Advanced emphysema is unlikely, but mild disease does not show on a radiograph.
     written_by_llm:
@@ -358,6 +388,10 @@ diseases:
   - fibrosis
   - fibrotic
   - interstitial lung disease
+  lookalikes:
+  - cystic fibrosis
+  - liver fibrosis
+  - hepatic fibrosis
   findings:
   - name: coarse reticular scarring of the lungs
     role: decisive
@@ -380,8 +414,8 @@ diseases:
     - negative
   - name: reduced lung volumes
     role: supporting
-    positive: There is a reduced lung volume indicating pulmonary fibrosis.
-    negative: There is no reduced lung volume indicating pulmonary fibrosis.
+    positive: There are reduced lung volumes indicating pulmonary fibrosis.
+    negative: There are no reduced lung volumes indicating pulmonary fibrosis.
     means: Scarred lungs are stiff and shrink, though a shallow breath looks similar.
     absence: Volumes stay normal in early fibrosis, or when there is emphysema as well.
     written_by_llm:
@@ -404,12 +438,17 @@ diseases:
   course: chronic
   synonyms:
   - hernia
+  lookalikes:
+  - inguinal hernia
+  - umbilical hernia
+  - ventral hernia
+  - incisional hernia
   findings:
   - name: a rounded retrocardiac mass containing gas
     role: decisive
     concept: diaphragmatic-hernia
-    positive: There is a rounded retrocardiac mass containing gas indicating a diaphragmatic hernia.
-    negative: There is no rounded retrocardiac mass containing gas indicating a diaphragmatic hernia.
+    positive: There is a rounded retrocardiac mass containing gas indicating diaphragmatic hernia.
+    negative: There is no rounded retrocardiac mass containing gas indicating diaphragmatic hernia.
     means: Gas in a mass behind the heart is usually stomach that has slid up through the hiatus.
     absence: A large hiatal hernia is unlikely; small ones are seldom visible on a frontal film.
     written_by_llm:
@@ -417,8 +456,8 @@ diseases:
     - negative
   - name: an air-fluid level behind the heart
     role: supporting
-    positive: There is an air-fluid level behind the heart indicating a diaphragmatic hernia.
-    negative: There is no air-fluid level behind the heart indicating a diaphragmatic hernia.
+    positive: There is an air-fluid level behind the heart indicating diaphragmatic hernia.
+    negative: There is no air-fluid level behind the heart indicating diaphragmatic hernia.
     means: Gas and fluid settle in the herniated stomach when the patient is upright.
     absence: No level forms in an empty hernia or in a patient who is lying down.
     written_by_llm:
@@ -426,8 +465,8 @@ diseases:
     - negative
   - name: bowel loops above the diaphragm
     role: supporting
-    positive: There are bowel loops above the diaphragm indicating a diaphragmatic hernia.
-    negative: There are no bowel loops above the diaphragm indicating a diaphragmatic hernia.
+    positive: There are bowel loops above the diaphragm indicating diaphragmatic hernia.
+    negative: There are no bowel loops above the diaphragm indicating diaphragmatic hernia.
     means: Bowel reaches the chest through a congenital or traumatic defect in the diaphragm.
     absence: Most hernias hold only stomach or fat.
     written_by_llm:
@@ -487,12 +526,20 @@ diseases:
   - lung tumour
   - lung cancer
   - lung carcinoma
+  lookalikes:
+  - mass effect
+  - body mass
+  - muscle mass
+  - breast mass
+  - renal mass
+  - abdominal mass
+  - neck mass
   findings:
   - name: a large rounded lung opacity
     role: decisive
     concept: lung-mass
-    positive: There is a large rounded lung opacity indicating a lung mass.
-    negative: There is no large rounded lung opacity indicating a lung mass.
+    positive: There is a large, rounded lung opacity indicating lung mass.
+    negative: There is no large, rounded lung opacity indicating lung mass.
     means: A rounded opacity over 3 cm is a mass, and is treated as cancer until shown otherwise.
     absence: A mass is unlikely, though the apices, the hila and the heart can hide one.
     written_by_llm:
@@ -500,8 +547,8 @@ diseases:
     - negative
   - name: an opacity with spiculated margins
     role: supporting
-    positive: There is an opacity with spiculated margins indicating a lung mass.
-    negative: There is no opacity with spiculated margins indicating a lung mass.
+    positive: There is an opacity with spiculated margins indicating lung mass.
+    negative: There is no opacity with spiculated margins indicating lung mass.
     means: Strands that radiate from a lesion suggest that it is invading the lung around it.
     absence: Metastases and benign masses usually have smooth edges.
     written_by_llm:
@@ -509,8 +556,8 @@ diseases:
     - negative
   - name: unilateral hilar enlargement
     role: supporting
-    positive: There is unilateral hilar enlargement indicating a lung mass.
-    negative: There is no unilateral hilar enlargement indicating a lung mass.
+    positive: There is unilateral hilar enlargement indicating lung mass.
+    negative: There is no unilateral hilar enlargement indicating lung mass.
     means: One bulky hilum suggests a central tumour or spread to its lymph nodes.
     absence: A peripheral mass can leave the hilum normal.
     written_by_llm:
@@ -518,8 +565,8 @@ diseases:
     - negative
   - name: a thick-walled cavity
     role: supporting
-    positive: There is a thick-walled cavity indicating a lung mass.
-    negative: There is no thick-walled cavity indicating a lung mass.
+    positive: There is a thick-walled cavity indicating lung mass.
+    negative: There is no thick-walled cavity indicating lung mass.
     means: A mass can outgrow its blood supply and break down in the middle.
     absence: Most masses are solid.
     written_by_llm:
@@ -535,14 +582,17 @@ diseases:
   course: chronic
   synonyms:
   - nodule
-  - nodular opacity
-  - nodular density
+  lookalikes:
+  - thyroid nodule
+  - breast nodule
+  - skin nodule
+  - adrenal nodule
   findings:
   - name: a small round lung opacity
     role: decisive
     concept: lung-nodule
-    positive: There is a small round lung nodule indicating a lung nodule.
-    negative: There is no small round lung nodule indicating a lung nodule.
+    positive: There is a small round lung opacity indicating lung nodule.
+    negative: There is no small round lung opacity indicating lung nodule.
     means: A round opacity of up to 3 cm is a nodule, which needs comparison with older films or a CT.
     absence: Nodules under about 1 cm, or behind bone or the heart, are easily missed.
     written_by_llm:
@@ -550,8 +600,8 @@ diseases:
     - negative
   - name: multiple scattered round opacities
     role: supporting
-    positive: There are multiple scattered round opacities indicating a lung nodule.
-    negative: There are no scattered round opacities indicating a lung nodule.
+    positive: There are multiple scattered round opacities indicating lung nodule.
+    negative: There are no multiple scattered round opacities indicating lung nodule.
     means: Many round shadows suggest metastases or granulomas.
     absence: Nodules are often single.
     written_by_llm:
@@ -559,8 +609,8 @@ diseases:
     - negative
   - name: a small calcified lung opacity
     role: supporting
-    positive: There is a small calcified lung opacity indicating a lung nodule.
-    negative: There is no calcified lung opacity indicating a lung nodule.
+    positive: There is a small calcified lung opacity indicating lung nodule.
+    negative: There is no small calcified lung opacity indicating lung nodule.
     means: A densely calcified spot is usually a healed, harmless granuloma.
     absence: It is the nodules without calcium that need follow-up.
     written_by_llm:
@@ -699,8 +749,8 @@ diseases:
   - name: a visible visceral pleural line
     role: decisive
     concept: pneumothorax
-    positive: There is a visible visceral pleural line indicating a pneumothorax.
-    negative: There is no visible visceral pleural line indicating a pneumothorax.
+    positive: There is a visible visceral pleural line indicating pneumothorax.
+    negative: There is no visible visceral pleural line indicating pneumothorax.
     means: The lung's edge shows as a thin line only when air separates it from the chest wall.
     absence: This is the key sign, but a small pneumothorax, or one in a supine patient, may not show it.
     written_by_llm:
@@ -708,8 +758,8 @@ diseases:
     - negative
   - name: a peripheral lucency without lung markings
     role: supporting
-    positive: There is a peripheral lucency without lung markings indicating a pneumothorax.
-    negative: There is no peripheral lucency without lung markings indicating a pneumothorax.
+    positive: There is a peripheral lucency without lung markings indicating pneumothorax.
+    negative: There is no peripheral lucency without lung markings indicating pneumothorax.
     means: Pleural air holds no vessels, so it looks darker and emptier than lung.
     absence: Vessels that reach the chest wall speak against a large pneumothorax.
     written_by_llm:
@@ -717,8 +767,8 @@ diseases:
     - negative
   - name: a deep sulcus sign
     role: supporting
-    positive: There is a deep sulcus sign indicating a pneumothorax.
-    negative: There is no deep sulcus sign indicating a pneumothorax.
+    positive: There is a deep sulcus sign indicating pneumothorax.
+    negative: There is no deep sulcus sign indicating pneumothorax.
     means: In a supine patient, air gathers at the base and deepens the costophrenic angle.
     absence: This sign is expected only on supine films.
     written_by_llm:
@@ -726,8 +776,8 @@ diseases:
     - negative
   - name: retraction of the lung towards the hilum
     role: supporting
-    positive: There is a retraction of the lung towards the hilum indicating a pneumothorax.
-    negative: There is no retraction of the lung towards the hilum indicating a pneumothorax.
+    positive: There is retraction of the lung towards the hilum indicating pneumothorax.
+    negative: There is no retraction of the lung towards the hilum indicating pneumothorax.
     means: A lung that is no longer held to the chest wall shrinks towards its root.
     absence: A small pneumothorax leaves the lung nearly full.
     written_by_llm:
@@ -745,8 +795,8 @@ diseases:
   findings:
   - name: curved calcification in the aortic knob
     role: decisive
-    positive: There is a curved calcification in the aortal knob indicating aortic calcification.
-    negative: There is no curved calcification in aortal knob indicating aortic calcification.
+    positive: There is a curved calcification in the aortic knob indicating aortic calcification.
+    negative: There is no curved calcification in the aortic knob indicating aortic calcification.
     means: A thin bright arc in the knob is calcium in the aortic wall, seen edge-on.
     absence: The knob is where aortic calcium shows first, so heavy calcification is unlikely.
     written_by_llm:
@@ -831,8 +881,8 @@ diseases:
   findings:
   - name: a crescent of free air under the diaphragm
     role: decisive
-    positive: There is a crescent of free air under the the diaphragm indicating pneumoperitoneum.
-    negative: There is no crescent of free air under the the diaphragm indicating pneumoperitoneum.
+    positive: There is a crescent of free air under the diaphragm indicating pneumoperitoneum.
+    negative: There is no crescent of free air under the diaphragm indicating pneumoperitoneum.
     means: Unless there was recent abdominal surgery, free gas means a perforated gut until shown otherwise.
     absence: A film misses some perforations, so peritonitis still calls for a surgeon or a CT.
     written_by_llm:
@@ -869,7 +919,7 @@ diseases:
   - name: streaks of gas in the chest wall
     role: decisive
     positive: There are streaks of gas in the chest wall indicating subcutaneous emphysema.
-    negative: There are no streaks of gas in chest wall indicating subcutaneous emphysema.
+    negative: There are no streaks of gas in the chest wall indicating subcutaneous emphysema.
     means: Gas has leaked into the soft tissues; look for its source, such as a pneumothorax.
     absence: The chest wall is the usual site, though its edges may lie outside the analysed region.
     written_by_llm:
@@ -905,10 +955,13 @@ diseases:
   findings:
   - name: a winding descending aorta
     role: decisive
-    positive: There are winding descending aorta indicating tortuous aorta
-    negative: There are no winding descending aorta indicating tortuous aorta
+    positive: There is a winding descending aorta indicating tortuous aorta.
+    negative: There is no winding descending aorta indicating tortuous aorta.
     means: An aorta that has lengthened with age or hypertension bows away from the spine.
     absence: A straight course beside the spine speaks against tortuosity.
+    written_by_llm:
+    - positive
+    - negative
   - name: a prominent aortic knob
     role: supporting
     positive: There is a prominent aortic knob indicating tortuous aorta.
@@ -920,12 +973,11 @@ diseases:
     - negative
   - name: a convex ascending aorta
     role: supporting
-    positive: There is a convex ascending aorta.
-    negative: There is no convex ascending aorta.
+    positive: There is a convex ascending aorta indicating tortuous aorta.
+    negative: There is no convex ascending aorta indicating tortuous aorta.
     means: An elongated ascending aorta bulges along the right side of the mediastinum.
     absence: Mild unfolding stays within the mediastinal outline.
     written_by_llm:
     - positive
     - negative
   sufficient: 2
-  failure: the LLM's answer was unusable

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from magda.errors import InputError
 from magda.storage import digest
@@ -26,6 +27,7 @@ class Case:
     sex: str = ""
     age: float | None = None
     view: str = ""
+    history: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,16 @@ class Dataset:
 
     @cached_property
     def digest(self) -> str:
-        """Of the cases, their labels, and the names and sizes of their files."""
+        """Of the cases, their labels and histories, and the names and sizes of their files."""
         return digest(
             [
-                (case.id, case.patient, case.labels, [(p.name, p.stat().st_size) for p in case.images if p.is_file()])
+                (
+                    case.id,
+                    case.patient,
+                    case.labels,
+                    case.history,
+                    [(p.name, p.stat().st_size) for p in case.images if p.is_file()],
+                )
                 for case in self.cases
             ]
         )

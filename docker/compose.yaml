@@ -1,0 +1,109 @@
+# Profiles: gpu (magda beside vLLM on one A40), cpu (magda alone) and pacs (a trial Orthanc with the listener).
+# docs/deployment.md says what to put in docker/.env and docker/tls/.
+name: magda
+
+x-magda: &magda
+  build: {context: .., dockerfile: docker/Dockerfile}
+  image: magda-cxr:local
+  pull_policy: build
+  restart: unless-stopped
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  stop_grace_period: 40s
+  volumes: ["magda:/data", "./tls:/tls:ro"]
+
+x-service: &service
+  MAGDA_API_KEYS: ${MAGDA_API_KEYS:-}  # magda refuses to start without any
+  MAGDA_TLS_CERTIFICATE: /tls/certificate.pem
+  MAGDA_TLS_KEY: /tls/key.pem
+  MAGDA_ENCODER: ${MAGDA_ENCODER:-biovil-t}
+  MAGDA_CALIBRATION: ${MAGDA_CALIBRATION:-}
+  MAGDA_CORS_ORIGINS: ${MAGDA_CORS_ORIGINS:-}
+
+x-gpu: &gpu
+  resources:
+    reservations:
+      devices: [{driver: nvidia, count: 1, capabilities: [gpu]}]
+
+services:
+  magda:
+    <<: *magda
+    profiles: [gpu]
+    ports: ["8000:8000"]
+    deploy: *gpu
+    depends_on:
+      vllm: {condition: service_healthy}
+    environment:
+      <<: *service
+      MAGDA_METHOD: live
+      MAGDA_LLM_URL: http://vllm:8000/v1
+      MAGDA_LLM_MODEL: mixtral
+      MAGDA_LLM_API_KEY: ${VLLM_API_KEY:-}
+
+  vllm:
+    profiles: [gpu]
+    image: vllm/vllm-openai:v0.36.0
+    restart: unless-stopped
+    ipc: host
+    deploy: *gpu
+    volumes: ["hub:/root/.cache/huggingface"]
+    environment:
+      VLLM_API_KEY: ${VLLM_API_KEY:-}
+      VLLM_NO_USAGE_STATS: "1"
+      HF_HUB_DISABLE_TELEMETRY: "1"
+    # 0.85 leaves about 7 GB of an A40 for the image encoder.
+    command: >-
+      TheBloke/Mixtral-8x7B-Instruct-v0.1-GPTQ --revision main --dtype float16 --served-model-name mixtral
+      --max-model-len 16384 --gpu-memory-utilization 0.85 --generation-config vllm --port 8000
+    healthcheck:
+      test: [CMD, python3, -c, "import urllib.request as u; u.urlopen('http://localhost:8000/health')"]
+      start_period: 60m
+
+  magda-cpu:
+    <<: *magda
+    profiles: [cpu]
+    ports: ["8000:8000"]
+    environment: *service
+
+  orthanc:
+    profiles: [pacs]
+    build:
+      dockerfile_inline: |
+        FROM debian:12-slim
+        RUN apt-get update && apt-get install -y --no-install-recommends orthanc orthanc-dicomweb
+        USER orthanc
+    command: [/usr/sbin/Orthanc, /trial/orthanc.json]
+    ports: ["127.0.0.1:8042:8042", "127.0.0.1:4242:4242"]
+    configs:
+      - {source: orthanc, target: /trial/orthanc.json}
+      - {source: forward, target: /trial/forward.lua}
+
+  listener:
+    <<: *magda
+    profiles: [pacs]
+    network_mode: service:orthanc  # They share loopback, so nothing else can reach the listener.
+    command: [listen, --encoder, compact, --guidelines, nih, --senders, ORTHANC@127.0.0.1]
+    healthcheck:
+      test: [CMD, python, -m, pynetdicom, echoscu, 127.0.0.1, "11112", -aet, ORTHANC]
+      start_period: 10m
+    environment:
+      MAGDA_DICOMWEB_URL: http://127.0.0.1:8042/dicom-web
+      MAGDA_SETTLE_SECONDS: "2"
+
+configs:
+  orthanc:
+    content: |
+      {"StorageDirectory": "/tmp/orthanc", "RemoteAccessAllowed": true, "AuthenticationEnabled": false,
+       "DicomModalities": {"magda": ["MAGDA", "127.0.0.1", 11112]}, "LuaScripts": ["/trial/forward.lua"],
+       "Plugins": ["/usr/share/orthanc/plugins/libOrthancDicomWeb.so"]}
+  forward:
+    content: |
+      function OnStoredInstance(id, tags)
+        if tags['Manufacturer'] ~= 'magda' then SendToModality(id, 'magda') end
+      end
+
+volumes:
+  magda:
+  hub:

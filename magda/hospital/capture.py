@@ -1,0 +1,79 @@
+"""The film with its heat maps and the impression, as a DICOM secondary capture that any viewer can show."""
+
+import textwrap
+import warnings
+
+import numpy as np
+from highdicom import sc
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from magda.agents.study import Study
+from magda.agents.summary import by_importance
+from magda.hospital.source import EQUIPMENT, as_file, new_uid, sources
+from magda.imaging.radiograph import Radiograph, Region
+from magda.report import FindingResult, Report
+
+SIDE = 1024
+AMBER, BLUE = (255, 176, 0), (110, 170, 230)
+
+
+def secondary_capture(report: Report, study: Study) -> bytes:
+    """Of the view that shows the most. The report must have its heat maps."""
+    marks = [
+        (each.name, max(each.seen(), key=lambda finding: finding.probability or 0))
+        for each in by_importance(report.diagnoses)
+        if each.verdict == "present" and each.seen()
+    ]
+    film, embedding = max(study.views, key=lambda view: sum(mark.view == view[0].number for _, mark in marks))
+    picture = overlay(film.radiograph, embedding.region, [mark for mark in marks if mark[1].view == film.number])
+    lines = ["magda: UNVERIFIED. " + report.disclaimer, *report.notices, report.impression]
+    with warnings.catch_warnings(action="ignore"):  # highdicom warns about names without a caret by quoting them.
+        image = sc.SCImage.from_ref_dataset(
+            sources(study)[film.number],
+            np.asarray(_captioned(picture, lines)),
+            photometric_interpretation="RGB",
+            bits_allocated=8,
+            coordinate_system="PATIENT",
+            patient_orientation=("R" if film.radiograph.mirrored else "L", "F"),
+            series_instance_uid=new_uid(),
+            series_number=902,
+            sop_instance_uid=new_uid(),
+            instance_number=1,
+            series_description="magda overlay, unverified",
+            specific_character_set="ISO_IR 192",
+            **EQUIPMENT,
+        )
+        image.BodyPartExamined = "CHEST"
+        return as_file(image)
+
+
+def overlay(film: Radiograph, region: Region, marks: list[tuple[str, FindingResult]]) -> Image.Image:
+    picture = ImageOps.contain(film.picture, (SIDE, SIDE)).convert("RGB")
+    left, top, right, bottom = box = tuple(round(edge) for edge in region.in_pixels(picture.size))
+    if maps := [finding.heat_map for _, finding in marks if finding.heat_map]:
+        heat = Image.fromarray(np.max(maps, 0).astype(np.uint8)).resize(
+            (right - left, bottom - top), Image.Resampling.BICUBIC
+        )
+        picture.paste(AMBER, (left, top, right, bottom), heat.point(lambda value: max(0, value - 170)))
+    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(20)
+    pen.rectangle(box, outline=BLUE)
+    taken: list[float] = []
+    for name, finding in marks:
+        if finding.location:
+            x, y = finding.location.x * picture.width, finding.location.y * picture.height
+            pen.circle((x, y), 7, outline="white", width=2)
+            while any(abs(y - other) < 22 for other in taken):  # Diseases often peak in the same place.
+                y += 22
+            taken.append(y)
+            anchor, gap = ("lm", 12) if x < 0.7 * picture.width else ("rm", -12)
+            pen.text((x + gap, y), name[:40], "white", font, anchor, stroke_width=2, stroke_fill="black")
+    return picture
+
+
+def _captioned(picture: Image.Image, lines: list[str]) -> Image.Image:
+    wrapped = [part for line in lines for part in textwrap.wrap(line, max(20, picture.width // 10))]
+    framed = ImageOps.expand(picture, (0, 0, 0, 24 * len(wrapped) + 20))
+    pen, font = ImageDraw.Draw(framed), ImageFont.load_default(18)
+    for row, line in enumerate(wrapped):
+        pen.text((12, picture.height + 10 + 24 * row), line, "white", font)
+    return framed

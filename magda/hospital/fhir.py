@@ -1,0 +1,136 @@
+"""The report as a FHIR R4 Bundle: a DiagnosticReport, its Observations, the Device, the ImagingStudy and the Patient."""
+
+import uuid
+from collections import defaultdict
+from datetime import UTC, datetime
+from typing import Any
+
+from pydicom import Dataset
+
+from magda.agents.study import Study, taken_at
+from magda.history.fhir import OWN_TAG
+from magda.hospital.source import sources
+from magda.report import Diagnosis, FindingResult, Report
+
+Resource = dict[str, Any]
+
+SNOMED = "http://snomed.info/sct"
+HL7 = "http://terminology.hl7.org/CodeSystem"
+VERDICTS = {
+    "present": ("52101004", "Present"),
+    "absent": ("260415000", "Not detected"),
+    "undetermined": ("82334004", "Indeterminate"),
+}
+
+
+def bundle(report: Report, study: Study) -> Resource:
+    entries: list[Resource] = []
+
+    def add(kind: str, **fields: Any) -> Resource:
+        """Returns a reference. FHIR forbids empty values."""
+        identity = str(uuid.uuid4())
+        resource = {"resourceType": kind, "id": identity, "meta": {"tag": [OWN_TAG]}}
+        entries.append(
+            {"fullUrl": f"urn:uuid:{identity}", "resource": resource | {k: v for k, v in fields.items() if v}}
+        )
+        return {"reference": f"urn:uuid:{identity}"}
+
+    images, made = list(sources(study).values()), report.provenance
+    name = " ".join(str(images[0].PatientName).replace("^", " ").replace("=", " ").split())
+    patient_id = images[0].PatientID
+    subject = add("Patient", identifier=patient_id and [{"value": patient_id}], name=name and [{"text": name}])
+    versions = {
+        "magda": made.magda,
+        f"encoder {made.encoder}": made.encoder_digest,
+        f"plan {made.guidelines}": made.plan_digest,
+    }
+    device = add(
+        "Device",
+        deviceName=[{"name": "magda", "type": "model-name"}],
+        version=[{"type": {"text": part}, "value": value} for part, value in versions.items()],
+        note=[{"text": report.disclaimer}],
+    )
+    imaging = add(
+        "ImagingStudy",
+        status="available",
+        subject=subject,
+        identifier=[{"system": "urn:dicom:uid", "value": f"urn:oid:{images[0].StudyInstanceUID}"}],
+        series=_series(images),
+    )
+    now, taken = datetime.now(UTC).isoformat(timespec="seconds"), taken_at(study.radiographs[0])
+    # FHIR allows a time of day only with its zone.
+    effective = taken and (str(taken) if taken.start.tzinfo else taken.start.date().isoformat())
+    common = {"status": "preliminary", "subject": subject, "effectiveDateTime": effective, "issued": now}
+    results = [
+        add("Observation", **common, device=device, derivedFrom=[imaging], **_observed(each))
+        for each in report.diagnoses
+    ]
+    add(
+        "DiagnosticReport",
+        **common,
+        category=[_concept(f"{HL7}/v2-0074", "RAD", "Radiology")],
+        code=_concept("http://loinc.org", "30745-4", "XR Chest Views"),
+        imagingStudy=[imaging],
+        result=results,
+        conclusion="\n".join([report.impression, report.findings_text, *report.notices, report.disclaimer]),
+    )
+    return {"resourceType": "Bundle", "type": "collection", "timestamp": now, "entry": entries[::-1]}
+
+
+def _concept(system: str, code: str, display: str) -> Resource:
+    return {"coding": [{"system": system, "code": code, "display": display}], "text": display}
+
+
+def _series(images: list[Dataset]) -> list[Resource]:
+    by_series = defaultdict(list)
+    for image in images:
+        by_series[image.SeriesInstanceUID].append(image)
+    return [
+        {
+            "uid": series,
+            "modality": {"system": "http://dicom.nema.org/resources/ontology/DCM", "code": members[0].Modality},
+            "instance": [
+                {
+                    "uid": each.SOPInstanceUID,
+                    "sopClass": {"system": "urn:ietf:rfc:3986", "code": f"urn:oid:{each.SOPClassUID}"},
+                }
+                for each in members
+            ],
+        }
+        for series, members in by_series.items()
+    ]
+
+
+def _observed(diagnosis: Diagnosis) -> Resource:
+    codes = {SNOMED: diagnosis.codes.snomed, "http://radlex.org": diagnosis.codes.radlex}
+    coding = [{"system": system, "code": code} for system, code in codes.items() if code]
+    score = (
+        [] if diagnosis.score is None else [{"code": {"text": "Score"}, "valueQuantity": {"value": diagnosis.score}}]
+    )
+    return {
+        "category": [_concept(f"{HL7}/observation-category", "imaging", "Imaging")],
+        "code": {"text": diagnosis.name} | ({"coding": coding} if coding else {}),
+        "valueCodeableConcept": _concept(SNOMED, *VERDICTS[diagnosis.verdict]),
+        "component": [*score, *map(_component, diagnosis.findings)],
+        "note": [
+            {"text": _as_markdown(text)} for text in (diagnosis.reasoning, diagnosis.refinement, *diagnosis.remarks())
+        ],
+    }
+
+
+def _component(finding: FindingResult) -> Resource:
+    if finding.probability is None:
+        reason = _concept(f"{HL7}/data-absent-reason", "not-performed", "Not Performed")
+        return {"code": {"text": finding.name}, "dataAbsentReason": reason}
+    seen = "Seen" + f" in the {finding.location}" * bool(finding.location) if finding.state == "present" else "Not seen"
+    return {
+        "code": {"text": finding.name},
+        "valueQuantity": {"value": finding.probability},
+        "interpretation": [{"text": seen}],
+        "referenceRange": [{"high": {"value": finding.threshold}}],
+    }
+
+
+def _as_markdown(text: str) -> str:
+    """A note's text is Markdown, in which a guideline's or a report's words must not become links or tags."""
+    return "".join(f"\\{letter}" if letter in "\\<>[]*`" else letter for letter in text)

@@ -1,0 +1,69 @@
+"""A source image's identity, made fit to be copied into a new DICOM object or a FHIR resource."""
+
+import re
+from io import BytesIO
+
+from pydicom import Dataset, uid
+
+from magda import __version__
+from magda.agents.study import Study
+from magda.imaging.radiograph import Radiograph
+
+MANUFACTURER = "magda"
+EQUIPMENT = {"manufacturer": MANUFACTURER, "manufacturer_model_name": "magda", "software_versions": __version__}
+UID = r"(?=.{1,64}$)\d+(\.\d+)+"
+# Type 2 tags must exist. A value that does not fit its pattern is left empty, as anonymisers write anything there.
+COPIED = {
+    "PatientID": r"[^\\]{1,64}",
+    "IssuerOfPatientID": r"[^\\]{1,64}",
+    "PatientName": r"[^\\=]{0,64}(=[^\\=]{0,64}){0,2}",
+    "PatientBirthDate": (DATE := r"(1[89]|2\d)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"),
+    "PatientSex": "[MFO]",
+    "StudyID": r"[^\\]{1,16}",
+    "StudyDate": DATE,
+    "StudyTime": r"([01]\d|2[0-3])([0-5]\d([0-5]\d(\.\d{1,6})?)?)?",
+    "AccessionNumber": r"[^\\]{1,16}",
+    "ReferringPhysicianName": r"[^\\=]{0,64}(=[^\\=]{0,64}){0,2}",
+}
+
+
+def is_uid(text: str) -> bool:
+    return bool(re.fullmatch(UID, text, re.A))
+
+
+def sources(study: Study) -> dict[int, Dataset]:
+    """By view number. An image that was not DICOM is given new UIDs, in the study of one that was."""
+    films = {film.number: film.radiograph for film, _ in study.views}
+    lead = next((film for film in films.values() if film.tags is not None), next(iter(films.values())))
+    identity = Dataset()
+    identity.SpecificCharacterSet = "ISO_IR 192"  # pydicom has decoded the names, and UTF-8 can hold any of them.
+    for keyword, pattern in COPIED.items():
+        setattr(identity, keyword, lead.tag(keyword) if re.fullmatch(pattern, lead.tag(keyword), re.A) else "")
+    if not identity.IssuerOfPatientID:
+        del identity.IssuerOfPatientID
+    identity.StudyInstanceUID = _uid(lead, "StudyInstanceUID")
+    return {number: _source(film, identity) for number, film in films.items()}
+
+
+def _source(film: Radiograph, identity: Dataset) -> Dataset:
+    source = Dataset()
+    source.update(identity)
+    source.SOPClassUID = _uid(film, "SOPClassUID", uid.SecondaryCaptureImageStorage)
+    source.SOPInstanceUID, source.SeriesInstanceUID = _uid(film, "SOPInstanceUID"), _uid(film, "SeriesInstanceUID")
+    source.Modality = film.tag("Modality") if re.fullmatch("[A-Z]{2,8}", film.tag("Modality")) else "OT"
+    source.Columns, source.Rows = film.size
+    return source
+
+
+def _uid(film: Radiograph, keyword: str, default: str = "") -> str:
+    return film.tag(keyword) if is_uid(film.tag(keyword)) else default or new_uid()
+
+
+def new_uid() -> str:
+    return uid.generate_uid(prefix=None)
+
+
+def as_file(dataset: Dataset) -> bytes:
+    dataset.SpecificCharacterSet = "ISO_IR 192"
+    dataset.save_as(file := BytesIO(), enforce_file_format=True)
+    return file.getvalue()

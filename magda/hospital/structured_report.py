@@ -1,0 +1,106 @@
+"""The report as a DICOM Structured Report (TID 1500), unverified and preliminary."""
+
+import warnings
+
+import numpy as np
+from highdicom import sr
+from pydicom import Dataset, uid
+
+from magda.agents.study import Study
+from magda.agents.summary import by_importance
+from magda.hospital.source import EQUIPMENT, MANUFACTURER, as_file, new_uid, sources
+from magda.report import Diagnosis, Report
+from magda.storage import digest
+
+# Private coding schemes start with 99. Ours names what the guideline gives no code for.
+SCHEME = "99MAGDA"
+DEVICE_UID = uid.generate_uid(entropy_srcs=[MANUFACTURER])
+CHEST_X_RAY = sr.CodedConcept("30745-4", "LN", "XR Chest Views")
+COMMENT = sr.CodedConcept("121106", "DCM", "Comment")
+VERDICTS = {
+    "present": sr.CodedConcept("52101004", "SCT", "Present"),
+    "absent": sr.CodedConcept("260415000", "SCT", "Not detected"),
+    "undetermined": sr.CodedConcept("82334004", "SCT", "Indeterminate"),
+}
+CONTAINS = sr.RelationshipTypeValues.CONTAINS
+
+
+def structured_report(report: Report, study: Study) -> bytes:
+    images = sources(study)
+    # highdicom warns about names without a caret by quoting them.
+    with warnings.catch_warnings(action="ignore"):
+        device = sr.DeviceObserverIdentifyingAttributes(DEVICE_UID, MANUFACTURER, model_name=report.provenance.encoder)
+        observer = sr.ObserverContext(sr.CodedConcept("121007", "DCM", "Device"), device)
+        content = sr.MeasurementReport(
+            sr.ObservationContext(observer_device_context=observer),
+            CHEST_X_RAY,
+            [_group(each, images) for each in by_importance(report.diagnoses)],
+        )
+        summary = sr.ContainerContentItem(
+            sr.CodedConcept("C0034375", "UMLS", "Qualitative Evaluations"), relationship_type=CONTAINS
+        )
+        summary.ContentSequence = sr.ContentSequence(
+            [
+                _text(sr.CodedConcept("121073", "DCM", "Impression"), report.impression),
+                _text(sr.CodedConcept("121071", "DCM", "Finding"), report.findings_text),
+                *(_text(COMMENT, text) for text in (*report.notices, report.disclaimer)),
+                _text(_own("Provenance"), report.provenance.model_dump_json()),
+            ]
+        )
+        content[0].ContentSequence.append(summary)
+        document = sr.ComprehensiveSR(
+            list({image.SOPInstanceUID: image for image in images.values()}.values()),
+            content[0],
+            series_instance_uid=new_uid(),
+            series_number=901,
+            sop_instance_uid=new_uid(),
+            instance_number=1,
+            series_description="magda report, unverified",
+            specific_character_set="ISO_IR 192",
+            **EQUIPMENT,
+        )
+        return as_file(document)
+
+
+def _group(diagnosis: Diagnosis, images: dict[int, Dataset]) -> sr.MeasurementsAndQualitativeEvaluations:
+    unitless = sr.CodedConcept("1", "UCUM", "no units")
+    score = (
+        []
+        if diagnosis.score is None
+        else [sr.Measurement(_own("Score"), float(np.round(diagnosis.score, 4)), unitless)]
+    )
+    group = sr.MeasurementsAndQualitativeEvaluations(
+        sr.TrackingIdentifier(new_uid(), diagnosis.name),
+        finding_type=_disease(diagnosis),
+        measurements=score or None,
+        qualitative_evaluations=[sr.QualitativeEvaluation(_own("Verdict"), VERDICTS[diagnosis.verdict])],
+        source_images=[
+            sr.SourceImageForMeasurementGroup(each.SOPClassUID, each.SOPInstanceUID) for each in images.values()
+        ],
+    )
+    texts = {"Reasoning": diagnosis.reasoning, "Refinement": diagnosis.refinement}
+    group[0].ContentSequence.extend([_text(_own(name), text) for name, text in texts.items()])
+    group[0].ContentSequence.extend([_text(COMMENT, remark) for remark in diagnosis.remarks()])
+    return group
+
+
+def _disease(diagnosis: Diagnosis) -> sr.CodedConcept:
+    if diagnosis.codes.snomed:
+        return sr.CodedConcept(diagnosis.codes.snomed, "SCT", _meaning(diagnosis.name))
+    if diagnosis.codes.radlex:
+        return sr.CodedConcept(diagnosis.codes.radlex, "RADLEX", _meaning(diagnosis.name))
+    return _own(diagnosis.name)
+
+
+def _own(name: str) -> sr.CodedConcept:
+    return sr.CodedConcept(digest(name)[:16], SCHEME, _meaning(name))
+
+
+def _meaning(name: str) -> str:
+    """A backslash would split the value in two."""
+    return name.replace("\\", "/").encode()[:64].decode(errors="ignore")
+
+
+def _text(name: sr.CodedConcept, text: str) -> sr.TextContentItem:
+    lines = ("".join(letter if letter.isprintable() else " " for letter in line) for line in text.splitlines())
+    return sr.TextContentItem(name, "\r\n".join(lines), CONTAINS)

@@ -1,0 +1,93 @@
+/** The report beside the film. */
+const VERDICTS = { present: "Present", undetermined: "Undetermined", absent: "Not detected" };
+const STATES = { present: "Seen", absent: "Not seen", unassessed: "Not assessed" };
+const TRENDS = { new: "New", persisting: "Persisting", no_longer_detected: "Reported before" };
+const URGENCIES = ["urgent", "soon", "routine"];
+
+const badge = (kind, text) => element("span", { className: `badge ${kind}` }, text);
+const paragraphs = (text) => text.split("\n").map((line) => element("p", {}, line));
+const section = (title, ...content) => [element("h3", {}, title), ...content.flat()];
+const place = ({ side, zone }) => (side === "midline" ? `${zone} midline` : `${side} ${zone} zone`);
+
+function findingRow(finding) {
+  const head = [element("span", {}, capital(finding.name)), badge(finding.state, STATES[finding.state])];
+  if (finding.state === "unassessed") return element("div", { className: "finding" }, head);
+  const meter = element("span", { className: `meter ${finding.state}` },
+    element("i", { style: { width: percent(finding.probability) } }),
+    element("b", { style: { left: percent(finding.threshold) } }));
+  const where = finding.state === "present" && finding.location ? ` · ${place(finding.location)}` : "";
+  const figures = `${finding.probability.toFixed(2)}, threshold ${finding.threshold.toFixed(2)} · ${finding.role}${where}`;
+  const row = element("button", { className: "finding", ariaPressed: "false" }, head, meter, element("small", {}, figures));
+  row.onclick = () => {
+    for (const other of document.querySelectorAll("button.finding")) other.ariaPressed = String(other === row);
+    viewer.highlight(finding);
+  };
+  return row;
+}
+
+function diseaseRow(diagnosis) {
+  const { verdict, history, comparison, findings } = diagnosis;
+  const rows = findings.map(findingRow);
+  const summary = element("summary", {},
+    element("span", { className: "name" }, diagnosis.name.replaceAll("_", " ")),
+    diagnosis.caveats.length > 0 && badge("", "Caution"),
+    history?.trend && badge("", TRENDS[history.trend]),
+    verdict === "present" && diagnosis.urgency === "urgent" && badge("urgent", "Urgent"),
+    badge(verdict, VERDICTS[verdict]));
+  const body = element("div", {},
+    diagnosis.caveats.map((caveat) => element("p", { className: "notice" }, caveat)),
+    rows,
+    section("Reasoning", paragraphs(diagnosis.reasoning)),
+    section("Refinement", paragraphs(diagnosis.refinement)),
+    history && section("History", paragraphs(history.summary)),
+    comparison && section("Earlier film", paragraphs(comparison.summary)),
+    diagnosis.performance && section("Reliability", paragraphs(diagnosis.performance.summary)));
+  const details = element("details", { className: `disease ${verdict}` }, summary, body);
+  summary.onclick = () => {
+    for (const other of document.querySelectorAll(".disease")) if (other !== details) other.open = false;
+    const strength = (finding) => (finding.role === "against" ? -1 : 0) + (finding.probability ?? -9) - (finding.threshold ?? 0);
+    const strongest = findings.reduce((best, each) => (strength(each) > strength(best) ? each : best), findings[0]);
+    viewer.highlight(null);
+    if (!details.open) rows[findings.indexOf(strongest)]?.click();
+  };
+  return details;
+}
+
+function timeline(diagnoses) {
+  const quotes = new Map();
+  for (const { name, history } of diagnoses) {
+    for (const { time, quote } of [...(history?.quote ? [history] : []), ...(history?.clues ?? [])]) {
+      const key = `${time} ${quote}`;
+      quotes.set(key, { time, quote, names: new Set(quotes.get(key)?.names).add(name) });
+    }
+  }
+  const items = [...quotes.keys()].sort().reverse().map((key) => quotes.get(key)).map(({ time, quote, names }) =>
+    element("li", {}, element("small", {}, `${time.replace("T", " ")} · ${[...names].join(", ")}`), element("q", {}, quote)));
+  return items.length > 0 && [element("h2", {}, "Timeline"), element("ol", { className: "timeline" }, items)];
+}
+
+function showReport(report) {
+  const rank = (each) => 3 * Object.keys(VERDICTS).indexOf(each.verdict) + URGENCIES.indexOf(each.urgency) - (each.score ?? 0) / 2;
+  const diagnoses = [...report.diagnoses].sort((one, other) => rank(one) - rank(other));
+  const made = report.provenance;
+  $("report").replaceChildren(element("div", {},
+    report.notices.map((notice) => element("p", { className: "notice" }, notice)),
+    element("h2", {}, "Impression"),
+    element("p", { className: "impression" }, report.impression),
+    element("p", { className: "quiet" }, report.findings_text),
+    element("h2", {}, "Diseases"),
+    diagnoses.map(diseaseRow),
+    timeline(diagnoses),
+    element("h2", {}, "Made with"),
+    element("p", { className: "quiet" }, `magda ${made.magda}, encoder ${made.encoder}${made.supervised ? " (supervised)" : ""}, `,
+      `method ${made.method}, guidelines ${made.guidelines}. `, made.guidelines_author)));
+  $("print").disabled = false;
+  viewer.load(report.views);
+  document.querySelector(".disease.present summary")?.click();
+}
+
+$("print").onclick = () => print();
+addEventListener("beforeprint", () => {
+  for (const details of document.querySelectorAll(".disease.present")) details.open = true;
+});
+if ($("saved")) showReport(JSON.parse($("saved").textContent));

@@ -1,0 +1,110 @@
+/** The film: zoom, pan, windowing, the analysed region and a heat map. */
+const viewer = (() => {
+  let views = [], shown = null, finding = null, original = null;
+  let zoom = 1, x = 0, y = 0;
+  const pointers = new Map();
+
+  function move(factor = 1, dx = 0, dy = 0) {
+    const next = Math.min(16, Math.max(1, zoom * factor));
+    [x, y, zoom] = [(x * next) / zoom + dx, (y * next) / zoom + dy, next];
+    $("sheet").style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
+  }
+
+  function paint() {
+    if (!original) return;
+    const [level, width] = [$("level").valueAsNumber, $("width").valueAsNumber];
+    const shades = Uint8ClampedArray.from({ length: 256 }, (_, value) => ((value - level) / width + 0.5) * 256);
+    const pixels = original.data.map((value, index) => (index % 4 === 3 ? 255 : shades[value]));
+    $("picture").getContext("2d").putImageData(new ImageData(pixels, original.width), 0, 0);
+  }
+
+  function reset() {
+    [zoom, x, y, $("level").value, $("width").value] = [1, 0, 0, 128, 256];
+    move();
+    paint();
+  }
+
+  function drawHeat() {
+    const map = $("show-heat").checked && finding?.view === shown?.number && finding?.heat_map;
+    $("heat").hidden = $("peak").hidden = !map;
+    const about = shown?.region ? "Only what lies inside the dashed line was analysed." : `Set aside: ${shown?.objection}.`;
+    const meaning = finding?.state === "present" ? "" : " It was not seen; the map shows only where it was most nearly so.";
+    $("caption").textContent = !shown ? "" : map ? `Heat map: ${finding.name}.${meaning} ${about}` : about;
+    if (!map) return;
+    const colour = finding.state === "present" ? [255, 176, 0] : [90, 160, 230];
+    const pixels = Uint8ClampedArray.from(map.flat().flatMap((value) => [...colour, (value - 150) * 1.05]));
+    Object.assign($("heat"), { width: map[0].length, height: map.length });
+    $("heat").getContext("2d").putImageData(new ImageData(pixels, map[0].length), 0, 0);
+    Object.assign($("peak").style, { left: percent(finding.location.x), top: percent(finding.location.y) });
+  }
+
+  async function showView(view) {
+    [shown, original] = [view, null];
+    for (const [row, button] of [...$("views").children].entries()) button.ariaPressed = String(views[row] === view);
+    $("sheet").style.setProperty("--aspect", view.width / view.height);
+    $("region").hidden = !view.region;
+    if (view.region) {
+      const { left, top, right, bottom } = view.region;
+      $("region").style.inset = [top, 1 - right, 1 - bottom, left].map(percent).join(" ");
+    }
+    drawHeat();
+    const image = element("img", { src: view.preview });
+    await image.decode();
+    if (shown !== view) return;
+    const canvas = Object.assign($("picture"), { width: image.width, height: image.height }).getContext("2d");
+    canvas.drawImage(image, 0, 0);
+    original = canvas.getImageData(0, 0, image.width, image.height);
+    $("sheet").hidden = false;
+    reset();
+  }
+
+  const spread = () => {
+    const [one, other] = pointers.values();
+    return other ? Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) : 1;
+  };
+  $("stage").onpointerdown = (event) => {
+    pointers.set(event.pointerId, event);
+    $("stage").setPointerCapture(event.pointerId);
+  };
+  $("stage").onpointermove = (event) => {
+    const last = pointers.get(event.pointerId), before = spread();
+    if (!last) return;
+    pointers.set(event.pointerId, event);
+    move(spread() / before, (event.clientX - last.clientX) / pointers.size, (event.clientY - last.clientY) / pointers.size);
+  };
+  $("stage").onpointerup = $("stage").onpointercancel = (event) => pointers.delete(event.pointerId);
+  $("stage").onwheel = (event) => {
+    event.preventDefault();
+    move(event.deltaY < 0 ? 1.15 : 1 / 1.15);
+  };
+  $("stage").onkeydown = (event) => {
+    const steps = {
+      "+": [1.25], "=": [1.25], "-": [0.8],
+      ArrowLeft: [1, 40, 0], ArrowRight: [1, -40, 0], ArrowUp: [1, 0, 40], ArrowDown: [1, 0, -40],
+    };
+    if (event.ctrlKey || event.metaKey || !(event.key in steps || event.key === "0")) return;
+    event.preventDefault();
+    event.key === "0" ? reset() : move(...steps[event.key]);
+  };
+  $("zoom-in").onclick = () => move(1.25);
+  $("zoom-out").onclick = () => move(0.8);
+  $("reset").onclick = reset;
+  $("level").oninput = $("width").oninput = paint;
+  $("show-heat").onchange = drawHeat;
+
+  return {
+    load(newViews) {
+      [views, shown, finding, original] = [newViews, null, null, null];
+      $("sheet").hidden = true;
+      $("tools").hidden = !($("welcome").hidden = views.length > 0);
+      const button = (view) => element("button", { onclick: () => showView(view) }, `View ${view.number}`);
+      $("views").replaceChildren(...(views.length > 1 ? views.map(button) : []));
+      views.length ? showView(views.find((view) => view.region)) : drawHeat();
+    },
+    highlight(chosen) {
+      finding = chosen;
+      const view = views.find((each) => each.number === chosen?.view);
+      view && view !== shown ? showView(view) : drawHeat();
+    },
+  };
+})();

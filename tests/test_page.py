@@ -1,0 +1,185 @@
+import json
+import shutil
+import time
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.films import RG1, dicom, real_film, saved
+from tests.support.processes import serving
+from tests.support.scripted import scripted_server, sensible_completion
+
+KEY = "a-secret-of-enough-length"
+MARKUP = "<img src=x onerror=alert(1)></script>"
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def service(compact):
+    with scripted_server(lambda body: time.sleep(0.7) or sensible_completion(body)) as llm:
+        env = {"MAGDA_API_KEYS": KEY, "MAGDA_LLM_URL": llm.url, "MAGDA_LLM_MODEL": f"model of {time.time()}"}
+        with serving("--encoder", "compact", "--guidelines", "nih", env=env) as process:
+            yield process
+
+
+@pytest.fixture(scope="module")
+def browser():
+    flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture
+def blank_page(browser):
+    """Fails the test on any script error, blocked content, alert or request to another place."""
+    page, faults = browser.new_page(viewport={"width": 1400, "height": 900}), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+    page.on(
+        "request", lambda r: r.url.startswith(("http://127.0.0.1", "data:", "file:", "blob:")) or faults.append(r.url)
+    )
+    yield page
+    page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(blank_page, service):
+    blank_page.goto(service.url)
+    blank_page.get_by_label("Key", exact=True).fill(KEY)
+    blank_page.keyboard.press("Enter")
+    expect(blank_page.locator("#guidelines")).to_have_value("nih")
+    return blank_page
+
+
+def upload(page, data, name="film", into="#images"):
+    page.set_input_files(into, {"name": name, "mimeType": "application/octet-stream", "buffer": data})
+
+
+def assert_accessible(page):
+    violations = Axe().run(page).response["violations"]
+    assert [
+        (each["id"], each["nodes"][0]["html"]) for each in violations if each["impact"] in {"serious", "critical"}
+    ] == []
+
+
+def test_a_film_is_shown_with_its_diseases_reasoning_and_heat_map(page, compact):
+    assert_accessible(page)
+    upload(page, RG1.read_bytes())
+    expect(page.locator(".disease")).to_have_count(14)
+    expect(page.locator(".disease").first).to_have_class("disease present")
+    expect(page.locator(".disease[open]")).to_contain_text("Verdict: present.")
+    mass = page.locator(".disease", has=page.get_by_text("Mass", exact=True))
+    if mass.get_attribute("open") is None:
+        mass.locator("summary").press("Enter")
+    expect(page.locator("#heat")).to_be_visible()
+    expected = next(each for each in compact.diagnose(RG1).diagnoses if each.name == "Mass").findings[0].location
+    film, peak = page.locator("#picture").bounding_box(), page.locator("#peak").bounding_box()
+    assert (peak["x"] + 8 - film["x"]) / film["width"] == pytest.approx(expected.x, abs=0.01)
+    assert (peak["y"] + 8 - film["y"]) / film["height"] == pytest.approx(expected.y, abs=0.01)
+    assert_accessible(page)
+
+    page.locator("#stage").press("+")
+    assert page.locator("#picture").bounding_box()["width"] == pytest.approx(1.25 * film["width"], abs=1)
+    shade = "$('picture').getContext('2d').getImageData(900, 900, 1, 1).data[0]"
+    before = page.evaluate(shade)
+    page.locator("#level").fill("200")
+    assert page.evaluate(shade) < before - 40
+
+
+def test_undetermined_never_looks_like_not_detected(page):
+    page.select_option("#guidelines", "chexpert")
+    upload(page, dicom(real_film(), ViewPosition="AP"))
+    expect(page.locator(".disease.undetermined")).to_have_count(2)
+    looks = [
+        page.locator(f"summary .badge.{verdict}").first.evaluate("e => getComputedStyle(e).color")
+        for verdict in ("undetermined", "absent")
+    ]
+    assert looks[0] != looks[1]
+    expect(page.locator(".disease", has=page.get_by_text("Cardiomegaly", exact=True))).to_contain_text(
+        "bedside AP view"
+    )
+
+
+def test_a_refusal_replaces_the_report_and_says_what_to_do(page):
+    upload(page, RG1.read_bytes())
+    expect(page.locator(".disease")).to_have_count(14)
+    upload(page, saved(255 - real_film()))
+    expect(page.get_by_role("alert")).to_contain_text("export it with the bones white")
+    expect(page.locator(".disease")).to_have_count(0)
+    assert_accessible(page)
+    page.get_by_role("button", name="read it").click()
+    expect(page.locator("#report")).to_contain_text("only because the gate was overridden")
+
+
+def test_a_wrong_key_is_asked_for_again(blank_page, service):
+    blank_page.goto(service.url)
+    blank_page.get_by_label("Key", exact=True).fill("wrong")
+    blank_page.keyboard.press("Enter")
+    expect(blank_page.locator("#key-title")).to_have_text("That key was not accepted")
+    assert_accessible(blank_page)
+
+
+def test_a_guideline_is_edited_compiled_tried_and_downloaded_and_its_markup_stays_text(page):
+    upload(page, dicom(real_film(), PatientName=MARKUP), name="<img src=x onerror=alert(1)>")
+    page.click("#edit")
+    expect(page.locator("#editor")).to_be_visible()
+    assert "basal opacity with a meniscus" in page.input_value("#source")
+    page.click("#compile")
+    expect(page.locator("#prompts h3")).to_have_count(14)
+    page.fill("#source", "diseases: [")
+    page.click("#compile")
+    expect(page.locator("#prompts")).to_contain_text("not valid YAML")
+    source = f"# {time.time()}\ndiseases:\n  - name: '{MARKUP}'\n    description: '{time.time()}'\n    findings: [{{name: a lump, concept: lung-mass}}]\n"
+    page.fill("#source", source)
+    page.click("#compile")
+    expect(page.locator("#editor-status")).to_contain_text("answers so far")
+    expect(page.locator("#prompts")).to_contain_text(f"There is no a lump indicating {MARKUP}.")
+    assert_accessible(page)
+    with page.expect_download() as download:
+        page.click("#download")
+    assert download.value.path().read_text() == source
+    page.click("#try")
+    expect(page.locator(".disease .name")).to_have_text(MARKUP)
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_a_history_gives_a_timeline_and_does_not_follow_the_next_study(page):
+    history = {
+        "study_time": "2025-03-14T12:00",
+        "events": [{"kind": "report", "time": "2025-01-02", "text": f"Mass {MARKUP}"}],
+    }
+    upload(page, RG1.read_bytes())
+    page.click("#open-context")
+    upload(page, json.dumps(history).encode(), into="#history")
+    page.get_by_role("button", name="Use them").click()
+    expect(page.locator(".timeline q")).to_have_text(f"Mass {MARKUP}")
+    upload(page, saved(real_film()))
+    expect(page.locator(".disease")).to_have_count(14)
+    expect(page.locator(".timeline")).to_have_count(0)
+
+
+def test_a_saved_report_opens_without_a_server(blank_page, cli, tmp_path):
+    history = {
+        "study_time": "2025-03-14T12:00",
+        "events": [{"kind": "report", "time": "2025-01-02", "text": f"Mass {MARKUP}"}],
+    }
+    (tmp_path / "h.json").write_text(json.dumps(history))
+    cli("diagnose", RG1, "--encoder", "compact", "--history", tmp_path / "h.json", "--html", tmp_path / "report.html")
+    blank_page.goto((tmp_path / "report.html").as_uri())
+    expect(blank_page.locator("#picture")).to_be_visible()
+    expect(blank_page.locator(".timeline q")).to_have_text(f"Mass {MARKUP}")
+
+
+def test_swagger_ui_diagnoses_with_a_key(blank_page, service):
+    blank_page.goto(f"{service.url}/docs")
+    blank_page.get_by_role("button", name="Authorize").first.click()
+    blank_page.locator(".auth-container input").first.fill(KEY)
+    blank_page.locator(".auth-container button.authorize").first.click()
+    blank_page.locator(".close-modal").click()
+    blank_page.get_by_text("Diagnose one study").click()
+    blank_page.locator("tr[data-property-name=image] input[type=file]").set_input_files(RG1)
+    blank_page.get_by_role("button", name="Execute").click()
+    expect(blank_page.locator(".live-responses-table")).to_contain_text('"verdict": "present"')
