@@ -174,7 +174,7 @@ def test_the_listener_gathers_ignores_waits_and_shows_failures(tmp_path, cli, co
             assert storescu(port, files[0])
             assert cli("spool", "--spool", spool, "--delete-failed").stdout == "The spool is empty.\n"
             (report,) = orthanc.results(Modality="SR")
-    assert "was set aside" in str(report)
+    assert "was set aside" in report.to_json()
 
 
 def test_studies_and_earlier_ones_come_from_dicomweb(tmp_path, serve, compact):

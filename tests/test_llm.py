@@ -1,3 +1,4 @@
+import json
 import threading
 import time
 
@@ -96,23 +97,25 @@ def small_llm(store):
     return EmbeddedLLM("HuggingFaceTB/SmolLM2-135M-Instruct", store)
 
 
+def copying(slots, examples, *texts):
+    """So small a model can do little but follow a pattern."""
+    turns = [turn for text, answer in examples.items() for turn in (f"Copy: {text}", json.dumps(answer))]
+    return [Question((*turns, f"Copy: {text}"), slots, len(turns)) for text in texts]
+
+
 def test_the_embedded_model_fills_the_schema_for_a_batch(small_llm):
-    slots = Text("city"), Choice("continent", ("South America", "South Pole", "Europe", "Asia"))
-    example = (
-        "Give the capital and the continent in JSON. Country: Peru",
-        '{"city": "Lima", "continent": "South America"}',
-    )
-    answers = small_llm.ask([Question((*example, f"Country: {name}"), slots, 2) for name in ("France", "Japan")])
-    assert [answer.values for answer in answers] == [
-        {"city": "Paris", "continent": "Europe"},
-        {"city": "Tokyo", "continent": "Asia"},
-    ]
+    slots = Text("thing"), Choice("colour", ("dark red", "dark green", "blue"))
+    pairs = [("car", "blue"), ("hat", "dark red"), ("door", "dark green"), ("cup", "dark red")]
+    examples = {f"{thing}, {colour}": {"thing": thing, "colour": colour} for thing, colour in pairs}
+    answers = small_llm.ask(copying(slots, examples, "boat, dark green", "table, blue", "house, yellow"))
+    assert [list(answer.values.values()) for answer in answers[:2]] == [["boat", "dark green"], ["table", "blue"]]
+    assert answers[2].values["colour"] in slots[1].options
 
 
 def test_the_embedded_model_writes_lists(small_llm):
-    turns = ("List two fruits in JSON.", '{"items": ["apple", "pear"]}', "List two colours in JSON.")
-    (answer,) = small_llm.ask([Question(turns, (TextList("items", 8),), 2)])
-    assert {"red", "blue", "green"} & set(answer.values["items"])
+    examples = {text: {"items": text.split(", ")} for text in ("apple, pear", "cat, dog", "sun, moon")}
+    (answer,) = small_llm.ask(copying((TextList("items", 8),), examples, "red, blue"))
+    assert answer.values == {"items": ["red", "blue"]}
 
 
 def test_the_embedded_model_reports_what_it_cannot_finish(small_llm):

@@ -12,7 +12,7 @@ from tests.support.scripted import scripted_server, sensible_completion
 
 KEY = "a-secret-of-enough-length"
 MARKUP = "<img src=x onerror=alert(1)></script>"
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -142,7 +142,7 @@ def test_a_guideline_is_edited_compiled_tried_and_downloaded_and_its_markup_stay
         page.click("#download")
     assert download.value.path().read_text() == source
     page.click("#try")
-    expect(page.locator(".disease .name")).to_have_text(MARKUP)
+    expect(page.locator(".disease .name")).to_have_text([MARKUP])
     expect(page.locator("img")).to_have_count(0)
 
 

@@ -23,10 +23,10 @@ State = Literal["present", "uncertain", "absent"]
 class Weights:
     """docs/history.md says how these were chosen."""
 
-    fading: float = 0.9  # what a text keeps of its say for each newer report
+    fading: float = 0.7  # what a text keeps of its say for each newer report
     doubt: float = 1.0  # the say of the assumption that there is no disease
     power: float = 0.5  # below 1, so that one mention among many reports still counts
-    score: float = 3.0  # the largest shift of a score beyond its thresholds', in units of the encoder's leeway
+    score: float = 8.0  # the largest shift of a score beyond its thresholds', in units of the encoder's leeway
 
 
 HALF_LIFE_DAYS = {"acute": 14, "subacute": 60, "chronic": 1500}

@@ -58,7 +58,7 @@ def by_name_alone(plan: Plan) -> Plan:
         prompts = {"positive": f"There is {name}.", "negative": f"There is no {name}."}
         finding = PlannedFinding(name=name, role="decisive", concept=concept, **prompts)
         diseases.append(disease.model_copy(update={"findings": (finding,)}))
-    return Plan(**dict(plan) | {"diseases": diseases})
+    return Plan.model_validate(plan.model_dump() | {"diseases": diseases})
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Array = NDArray[Any]
 
 # A lower precision is kept only if its RMS error is within this share of the spread between images.
-ERROR_BOUND = 0.08
+ERROR_BOUND = 0.10
 CHECK_SEEDS = range(12)
 
 

@@ -29,7 +29,7 @@ class Client:
 
     @retry(
         retry=retry_if_exception_type(BusyError),
-        wait=wait_exponential_jitter(0.5, max=10),
+        wait=wait_exponential_jitter(multiplier=0.5, max=10),
         stop=stop_after_delay(PATIENCE_SECONDS),
         reraise=True,
     )

@@ -14,6 +14,8 @@ def load_yaml(text: str) -> Any:
         _check_bounds(text)
         root = yaml.compose(text, yaml.CSafeLoader)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml reads ahead, and can meet its own limit before ours.
+            _check_depth(limits.NESTING + 1)
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
             f"Line {line} is not valid YAML: {error.problem}. Indent with spaces, and quote text that holds a colon."

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 WEIGHTS = Path(__file__).with_name("gate.safetensors")
 SIDE = 96
-FRONTAL_PROBABILITY = 0.5
+FRONTAL_PROBABILITY = 0.74  # accepts 99% of NIH's validation films after the harsh alterations used in training
 
 # Secondary captures and scanned films are labelled OT, SC or RG.
 X_RAY_MODALITIES = {"", "CR", "DX", "DR", "RG", "OT", "SC", "XC"}

@@ -1,5 +1,6 @@
 """PNG, JPEG, TIFF and their like."""
 
+import warnings
 from io import BytesIO
 from typing import Any
 
@@ -34,8 +35,8 @@ EXIF_TURNS = {
 }
 WHITE_IS_ZERO = 0
 
-# Pillow's own limit lies below ours, where it would warn about films that we accept.
-Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, limits.PIXELS)
+# Pillow warns of sizes that we accept, or refuse with a message of our own.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 def read_raster(data: bytes) -> Radiograph:

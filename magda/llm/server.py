@@ -88,7 +88,7 @@ class ServerLLM:
         retrying = Retrying(
             retry=retry_if_exception(_is_passing),
             stop=stop_after_attempt(self._settings.llm_attempts),
-            wait=wait_exponential_jitter(0.2, max=4, jitter=0.2),
+            wait=wait_exponential_jitter(multiplier=0.2, max=4, jitter=0.2),
             reraise=True,
         )
         return retrying(self._send, method, path, body)
