@@ -23,11 +23,15 @@ if __name__ == "__main__":
     image = np.array([magda.look(case.images, override_gate=True).views[0][1].vector for case in cases])
     diseases, results = magda.catalogue.named("nih").diseases, []
     print(f"{len(cases)} images alone: {roc_auc_score(truth, image):.4f}, {average_precision_score(truth, image):.4f}")
-    for shape in product((0.7, 0.9, 1), (0.3, 1, 3), (0.35, 0.5, 0.75)):
-        agents = (HistoryAgent(diseases, each, magda.encoder.facts.leeway, Weights(*shape, score=1)) for each in histories)
+    for shape in product((0.4, 0.55, 0.7), (0.7, 0.85), (0.3, 1), (0.5, 0.75)):
+        agents = (
+            HistoryAgent(diseases, each, magda.encoder.facts.leeway, Weights(*shape, score=1)) for each in histories
+        )
         thresholds, shifts = np.array([agent.leanings() for agent in agents]).transpose(2, 0, 1)
-        for score in (1, 2, 3, 4, 6, 8):
+        for score in (4, 6, 8, 11):
             scores = image + thresholds + score * shifts
-            results.append((roc_auc_score(truth, scores), average_precision_score(truth, scores), Weights(*shape, score)))
+            results.append(
+                (roc_auc_score(truth, scores), average_precision_score(truth, scores), Weights(*shape, score))
+            )
     for auroc, auprc, weights in sorted(results, key=lambda each: -each[0] - each[1])[:12]:
         print(f"{auroc:.4f}, {auprc:.4f}: {weights}")

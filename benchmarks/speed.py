@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 import uuid
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -45,7 +46,7 @@ def versus(name, theirs, ours):
 
 
 def timed(action, *arguments, **options):
-    time.sleep(0.02)  # Lets the other contender's threads stop spinning.
+    time.sleep(0.1)  # Lets the other contender's threads stop spinning.
     started = time.perf_counter()
     action(*arguments, **options)
     return time.perf_counter() - started
@@ -102,10 +103,13 @@ def requests(folder):
     with serving(stderr=subprocess.DEVNULL) as service:
         post = poster(service)
         for name, (suffix, files) in inputs.items():
-            pairs = []
-            for data in (files * 30)[:30]:
-                (path := folder / f"film{suffix}").write_bytes(data)
-                pairs.append((timed(hi_ml, path), timed(post, data)))
+            paths = [folder / f"film{number}{suffix}" for number in range(len(files))]
+            for path, data in zip(paths, files, strict=True):
+                path.write_bytes(data)
+            pairs = [
+                (timed(hi_ml, path), timed(post, data))
+                for path, data in islice(cycle(zip(paths, files, strict=True)), 24)
+            ]
             theirs, ours = map(median, zip(*pairs, strict=True))
             row(f"`POST /diagnose`, {name}", ours, versus("hi-ml", theirs, ours), peak_of(service.pid))
         png = inputs["1,024 px PNG"][1][0]

@@ -223,6 +223,11 @@ def test_final_answers(text, verdict):
     assert final_answer(Answer(text)) == verdict
 
 
+def test_paper_refuses_a_call_whose_descriptions_are_swapped(scripted):
+    swapped = ScriptedLLM(lambda *_: "CLIP: There is no such thing. / There is such a thing.")
+    assert verdicts(scripted(llm=swapped).diagnose(chest(), method="paper"))["Cardiomegaly"] == "undetermined"
+
+
 def test_prompts_must_state_and_deny_the_finding():
     assert is_prompt_pair("a cavity", "There is a cavity.", "There is no cavity.")
     assert not is_prompt_pair("a cavity", "There is no cavity.", "There is a cavity.")
@@ -232,6 +237,7 @@ def test_prompts_must_state_and_deny_the_finding():
 
 def test_a_meaning_must_keep_to_its_state():
     assert is_meaning("This suggests infection.", "Infection is less likely.", in_favour=True)
+    assert not is_meaning("This suggests infection.", "Infection is more likely.", in_favour=True)
     assert not is_meaning("Its absence suggests health.", "Infection is less likely.", in_favour=True)
     assert not is_meaning("This suggests infection.", "This rules out infection.", in_favour=True)
 

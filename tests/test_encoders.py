@@ -65,7 +65,7 @@ def test_library_encoders_agree_with_their_libraries(family, tmp_path, twin):
     for finding in findings:
         expected = reference(read_radiograph(data).picture, [finding.positive, finding.negative]).softmax(0)[0].item()
         assert finding.probability == pytest.approx(expected, abs=2e-4)
-        assert np.shape(finding.heat_map) == (8, 8)
+        assert np.shape(finding.heat_map) in {(16, 16), (10, 10)}
 
 
 def test_compact_answers_only_what_it_was_trained_to_see(compact):

@@ -3,6 +3,8 @@
 The networks here have any weights, so a finding's map is replaced by how much the mark changed each patch.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -10,6 +12,7 @@ from PIL import Image
 from magda import Magda
 from magda.agents.whereabouts import locate
 from magda.imaging.reader import read_radiograph
+from magda.vision.encoder import Axis
 from tests.support import library_models
 from tests.support.films import dicom, real_film, saved
 
@@ -31,8 +34,8 @@ def test_a_planted_mark_is_found_in_its_place(magda):
         inside = (abs(columns - x * WIDTH) < 45) & (abs(rows - y * HEIGHT) < 45)
         marked[inside] = (255 * ((rows // 30 + columns // 30) % 2))[inside]
         after = magda.encoder.embed(film := read_radiograph(saved(marked)))
-        change = np.linalg.norm(after.patches - before.patches, axis=2)
-        location = locate(change, after.region, film)
+        change = replace(after, patches=np.linalg.norm(after.patches - before.patches, axis=2, keepdims=True) ** 2)
+        location = locate(magda.tool.heat_map(change, Axis(None, np.ones(1))), after.region, film)
         assert (location.side, location.zone) == (side, zone)
         assert (location.x, location.y) == pytest.approx((x, y), abs=0.07)
 

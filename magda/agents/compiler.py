@@ -79,8 +79,9 @@ def _extract_findings(drafts: list[Draft], counsel: Counsel) -> None:
     slot = TextList("findings", EXTRACTED_FINDINGS)
 
     def grounded(row: int, answer: Answer) -> list[str]:
-        """Findings that the text does not mention are the LLM's invention."""
-        text, phrases = prose[row].source.description, (each.strip(" .") for each in answer.values["findings"])
+        """Findings that the text does not mention are the LLM's invention, and what is not there cannot be seen."""
+        text, phrases = prose[row].source.description, [each.strip(" .") for each in answer.values["findings"]]
+        phrases = [each for each in phrases if not re.search(r"\b(no|not)\b", each, re.I)]
         found = {name_key(each): each for each in phrases if len(each) < 200 and (not text or covers(text, each, 0.6))}
         return list(found.values())
 

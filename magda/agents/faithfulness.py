@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 FILLER = {"a", "an", "the", "of", "in", "with", "and", "or", "to", "on", "at", "is", "are", "there", "sign", "by"}
+FILLER |= {"may", "can", "be", "do", "does"}
 NEGATION = re.compile(r"\b(no|not|without|neither|nor|none|absent|absence|lack\w*|cannot)\b|n't", re.I)
 SAYS_SEEN = re.compile(r"\bpresence of|(?<!not )\b(seen|visible|observed|shows|confirm\w*)\b", re.I)
 SAYS_UNSEEN = re.compile(
@@ -11,6 +12,7 @@ SAYS_UNSEEN = re.compile(
 )
 # A film cannot exclude a disease, and people are never told that it did.
 OVERCLAIMS = re.compile(r"\b(rul\w+ out|exclude[sd]?|absent|definite\w*|certain\w*|impossible)\b", re.I)
+FAVOURS = re.compile(r"\b((more|most|very|is) likely|suggests|supports|indicates)\b", re.I)
 STUTTER = re.compile(r"\b(\w+)\s+\1\b")
 DOUBTS = re.compile(r"\b(unlikely|less likely|against|not (present|likely))\b", re.I)
 
@@ -25,13 +27,17 @@ def covers(text: str, phrase: str, share: float) -> bool:
     return len(words & content_words(text)) >= share * len(words)
 
 
+def adds_denial(positive: str, finding: str) -> bool:
+    return len(NEGATION.findall(positive)) > len(NEGATION.findall(finding))
+
+
 def is_prompt_pair(finding: str, positive: str, negative: str) -> bool:
     """The positive prompt states this finding, and the negative one differs from it by a denial."""
     denials = len(NEGATION.findall(positive))
     return (
         all(covers(text, finding, 0.8) and not STUTTER.search(text) for text in (positive, negative))
         and len(content_words(NEGATION.sub("", f"{positive} {negative}")) - content_words(finding)) <= 1
-        and denials <= len(NEGATION.findall(finding))
+        and not adds_denial(positive, finding)
         and abs(denials - len(NEGATION.findall(negative))) == 1
     )
 
@@ -42,7 +48,7 @@ def is_meaning(if_seen: str, if_not_seen: str, in_favour: bool) -> bool:
         SAYS_UNSEEN.search(if_seen)
         or SAYS_SEEN.search(if_not_seen)
         or OVERCLAIMS.search(f"{if_seen} {if_not_seen}")
-        or (in_favour and DOUBTS.search(if_seen))
+        or (in_favour and (DOUBTS.search(if_seen) or FAVOURS.search(if_not_seen)))
     )
 
 

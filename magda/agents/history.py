@@ -23,7 +23,8 @@ State = Literal["present", "uncertain", "absent"]
 class Weights:
     """docs/history.md says how these were chosen."""
 
-    fading: float = 0.7  # what a text keeps of its say for each newer report
+    fading: float = 0.4  # what a text keeps of its say for each newer report
+    chronic_fading: float = 0.7
     doubt: float = 1.0  # the say of the assumption that there is no disease
     power: float = 0.5  # below 1, so that one mention among many reports still counts
     score: float = 8.0  # the largest shift of a score beyond its thresholds', in units of the encoder's leeway
@@ -98,7 +99,8 @@ class HistoryAgent:
 
     def _read(self, events: list[tuple[float, Event]]) -> None:
         vocabulary, weights = _vocabulary(tuple(map(_terms, self._diseases))), self._weights
-        say, total_say = 1.0, weights.doubt
+        fadings = [weights.chronic_fading if each.course == "chronic" else weights.fading for each in self._diseases]
+        newer_reports = 0
         for days, event in events:
             if event.kind == "lab":
                 self._read_lab(days, event)
@@ -109,11 +111,14 @@ class HistoryAgent:
                     evidence.latest[2] == event.time and VALUES[state] > VALUES[evidence.latest[0]]
                 ):
                     evidence.latest = state, quote, event.time
-                evidence.said += say * VALUES[state] * 0.5 ** (days / HALF_LIFE_DAYS[self._diseases[row].course])
-            if event.kind == "report":
-                say, total_say = say * weights.fading, total_say + say
-        for evidence in self._evidence:
-            share = evidence.said / total_say
+                evidence.said += (
+                    fadings[row] ** newer_reports
+                    * VALUES[state]
+                    * 0.5 ** (days / HALF_LIFE_DAYS[self._diseases[row].course])
+                )
+            newer_reports += event.kind == "report"
+        for evidence, fading in zip(self._evidence, fadings, strict=True):
+            share = evidence.said / (weights.doubt + (1 - fading**newer_reports) / (1 - fading))
             if evidence.latest and evidence.latest[0] == "absent":  # "Resolved" outdates what came before it.
                 share = min(share, share / 4)
             clues = sum(weight for weight, clue in evidence.clues.values() if clue)

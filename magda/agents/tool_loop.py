@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from magda.agents.counsel import Counsel
+from magda.agents.faithfulness import adds_denial
 from magda.agents.screening import Screened, Screening
 from magda.llm import Answer
 from magda.prompts import question
@@ -19,16 +21,19 @@ def screen_in_tool_loop(screening: Screening, counsel: Counsel) -> list[Screened
     failures = [disease.failure for disease in diseases]
     calls: list[list[tuple[str, str, str]]] = [[] for _ in diseases]
     while rows := [row for row, left in enumerate(waiting) if left and not failures[row]]:
+        names = [diseases[row].findings[waiting[row][0]].name for row in rows]
         questions = [
             question(
                 "paper_screening",
                 temperature=screening.method.temperature,
                 disease=diseases[row].spoken,
-                calls=[*calls[row], (diseases[row].findings[waiting[row][0]].name, "", "")],
+                calls=[*calls[row], (name, "", "")],
             )
-            for row in rows
+            for row, name in zip(rows, names, strict=True)
         ]
-        answers = counsel.ask([replace(each, stop="->", free_tokens=96) for each in questions], _is_call)
+        answers = counsel.ask(
+            [replace(each, stop="->", free_tokens=96) for each in questions], partial(_is_call, names)
+        )
         for row, answer in zip(rows, answers, strict=True):
             column, failures[row] = waiting[row].pop(0), answer.failure
             if call := CALL.search(answer.text):
@@ -40,6 +45,7 @@ def screen_in_tool_loop(screening: Screening, counsel: Counsel) -> list[Screened
     return list(map(screening.screened, diseases, probes, failures))
 
 
-def _is_call(_row: int, answer: Answer) -> bool:
+def _is_call(findings: list[str], row: int, answer: Answer) -> bool:
+    """A call with its descriptions swapped would turn the result upside down."""
     call = CALL.search(answer.text)
-    return call is not None and call[1] != call[2]
+    return call is not None and call[1] != call[2] and not adds_denial(call[1], findings[row])

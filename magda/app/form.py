@@ -43,11 +43,16 @@ def diagnose_fields(magda: Magda) -> dict[str, dict[str, Any]]:
         | {"description": "Earlier reports, notes and labs, as JSON or a FHIR Bundle: a file, or text."},
         # Without an empty default, Swagger UI would send the word "string".
         "study_time": {
-            "type": "string", "default": "",
+            "type": "string",
+            "default": "",
             "description": "With a history, if neither it nor the DICOM states the study's time.",
         },
         "prior_image": FILE | {"description": "An earlier frontal film of the same patient, to compare with."},
-        "study_uid": {"type": "string", "default": "", "description": "Instead of images: a study on this site's DICOMweb server."},
+        "study_uid": {
+            "type": "string",
+            "default": "",
+            "description": "Instead of images: a study on this site's DICOMweb server.",
+        },
         "previews": {"type": "boolean", "default": False, "description": "Add each view as a picture."},
         "heat_maps": {"type": "boolean", "default": False, "description": "Add a heat map to each assessed finding."},
         "override_gate": {

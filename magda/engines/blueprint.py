@@ -26,7 +26,7 @@ CHECK_SEEDS = range(12)
 @dataclass(frozen=True)
 class Blueprint:
     name: str
-    digest: str  # changes whenever the weights or the network's definition do
+    digest: str  # of the weights
     network: Callable[[], nn.Module]  # takes a float batch, returns a tuple; the first output is the one checked
     sample: Callable[[int], Array]  # one generated input for each seed
 

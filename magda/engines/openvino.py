@@ -12,6 +12,7 @@ from pathlib import Path
 import openvino
 from filelock import FileLock
 
+from magda import __version__
 from magda.engines.blueprint import ERROR_BOUND, Array, Blueprint, Reference
 from magda.storage import Store, digest, write_atomically
 
@@ -36,7 +37,9 @@ class OpenVinoEngine:
 def open_openvino_engine(blueprint: Blueprint, precision: str, store: Store) -> OpenVinoEngine:
     abilities = _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     candidates = [low for ability, low in LOW_PRECISIONS.items() if ability in abilities and precision == "auto"]
-    key = digest([blueprint.digest, openvino.__version__, platform.machine(), abilities, candidates, ERROR_BOUND])
+    key = digest(
+        [blueprint.digest, __version__, openvino.__version__, platform.machine(), abilities, candidates, ERROR_BOUND]
+    )
     folder = store.folder / "engines" / f"{blueprint.name}-{key[:16]}"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):

@@ -12,6 +12,7 @@
 
   function load(text) {
     $("source").value = loaded = text;
+    $("source").setSelectionRange(0, 0);
     $("prompts").replaceChildren(element("p", { className: "quiet" }, "The prompts for the image model appear here."));
     $("editor-status").textContent = "";
   }

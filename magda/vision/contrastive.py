@@ -9,7 +9,7 @@ import numpy as np
 from magda.storage import Store
 from magda.vision.encoder import Axis, EncoderFacts, Probe, Vectors, unit
 
-TEXT_BATCH = 32
+TEXT_BATCH = 64
 NEUTRAL = "A chest X-ray."
 
 

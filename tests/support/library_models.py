@@ -6,7 +6,7 @@ import shutil
 import torch
 from safetensors.torch import save_file
 
-SIDE, PATCH = 64, 8
+SIDE, PATCH = 128, 8
 TOWER = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
 
 
@@ -16,7 +16,9 @@ def _open_clip(folder, vision):
     torch.manual_seed(0)
     folder.mkdir()
     config = {"embed_dim": 16, "vision_cfg": vision, "text_cfg": {"width": 32, "heads": 2, "layers": 1}}
-    (folder / "open_clip_config.json").write_text(json.dumps({"model_cfg": config, "preprocess_cfg": {"size": SIDE}}))
+    (folder / "open_clip_config.json").write_text(
+        json.dumps({"model_cfg": config, "preprocess_cfg": {"size": vision["image_size"]}})
+    )
     save_file(open_clip.CLIP(**config).state_dict(), folder / "open_clip_model.safetensors")
     model, transform = open_clip.create_model_from_pretrained(f"local-dir:{folder}")
 
@@ -32,15 +34,8 @@ def open_clip_native(folder, _):
 
 def open_clip_timm(folder, _):
     """The kind of image tower that BiomedCLIP has."""
-    from timm.models import VisionTransformer, register_model
-
-    @register_model
-    def magda_test_vit(pretrained=False, **options):
-        known = {name: value for name, value in options.items() if not name.startswith(("pretrained", "cache"))}
-        return VisionTransformer(**{"img_size": SIDE} | known, patch_size=PATCH, embed_dim=32, depth=1, num_heads=2)
-
     return _open_clip(
-        folder, {"image_size": SIDE, "timm_model_name": "magda_test_vit", "timm_pool": "", "timm_proj": "linear"}
+        folder, {"image_size": 160, "timm_model_name": "test_vit", "timm_pool": "", "timm_proj": "linear"}
     )
 
 

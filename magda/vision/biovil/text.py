@@ -4,10 +4,12 @@ BERT's forward pass is spelled out in NumPy: a few prompts take less time than i
 """
 
 import json
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from safetensors.numpy import load_file
+from safetensors import SafetensorError, safe_open
 from scipy.special import erf, softmax
 from tokenizers import BertWordPieceTokenizer
 
@@ -25,7 +27,7 @@ class TextModel:
         self._tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=lowercase)
         self._tokenizer._tokenizer.encode_special_tokens = True  # A "[SEP]" in a prompt is only text.
         self._tokenizer.enable_padding()
-        self._weights = load_file(folder / "model.safetensors")
+        self._path = folder / "model.safetensors"
 
     def encode(self, texts: list[str]) -> Vectors:
         encodings = self._tokenizer.encode_batch([text.rstrip("!?.") for text in texts])
@@ -33,13 +35,21 @@ class TextModel:
         if ids.shape[1] > self._config["max_position_embeddings"]:
             raise InputError("A prompt is longer than the encoder can read. Shorten the finding.")
         try:
-            return self._forward(ids, np.array([each.attention_mask for each in encodings], bool))
-        except KeyError as error:
-            raise SetupError(f"BioViL-T's model.safetensors lacks the tensor {error}. Download it again.") from None
+            # Read a tensor at a time: prompts are rare, and the weights would otherwise hold 440 MB for good.
+            with safe_open(self._path, "numpy") as weights:
+                forward = _Bert(weights.get_tensor, self._config).forward
+                return forward(ids, np.array([each.attention_mask for each in encodings], bool))
+        except SafetensorError as error:
+            raise SetupError(f"{self._path} is not BioViL-T's text model ({error}). Download it again.") from None
 
-    def _forward(self, ids: np.ndarray, mask: np.ndarray) -> Vectors:
+
+class _Bert:
+    def __init__(self, tensor: Callable[[str], Vectors], config: dict[str, Any]) -> None:
+        self._tensor, self._config = tensor, config
+
+    def forward(self, ids: np.ndarray, mask: np.ndarray) -> Vectors:
         words, places, types = (
-            self._weights[f"bert.embeddings.{kind}_embeddings.weight"] for kind in ("word", "position", "token_type")
+            self._tensor(f"bert.embeddings.{kind}_embeddings.weight") for kind in ("word", "position", "token_type")
         )
         hidden = self._norm("bert.embeddings.LayerNorm", words[ids] + places[: ids.shape[1]] + types[0])
         for index in range(self._config["num_hidden_layers"]):
@@ -62,13 +72,13 @@ class TextModel:
         return attended
 
     def _dense(self, name: str, values: Vectors) -> Vectors:
-        flat = values.reshape(-1, values.shape[-1]) @ self._weights[f"{name}.weight"].T
-        result: Vectors = (flat + self._weights[f"{name}.bias"]).reshape(*values.shape[:-1], -1)
+        flat = values.reshape(-1, values.shape[-1]) @ self._tensor(f"{name}.weight").T
+        result: Vectors = (flat + self._tensor(f"{name}.bias")).reshape(*values.shape[:-1], -1)
         return result
 
     def _norm(self, name: str, values: Vectors) -> Vectors:
         standard = (values - values.mean(-1, keepdims=True)) / np.sqrt(values.var(-1, keepdims=True) + 1e-12)
-        result: Vectors = standard * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+        result: Vectors = standard * self._tensor(f"{name}.weight") + self._tensor(f"{name}.bias")
         return result
 
 

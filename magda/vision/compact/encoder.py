@@ -29,9 +29,9 @@ BACKBONE_FILE = "model.safetensors"
 class Compact:
     def __init__(self, folder: Path, hardware: Hardware, store: Store) -> None:
         def network() -> nn.Module:
-            from magda.vision.compact.network import load_tuned
+            from magda.vision.compact.network import TwoLooks, load_tuned
 
-            return load_tuned(fetch_backbone(store), folder / WEIGHTS)
+            return TwoLooks(load_tuned(fetch_backbone(store), folder / WEIGHTS)).eval()
 
         weights = store.file_digest(folder / WEIGHTS)
         blueprint = Blueprint("compact", weights, network, lambda seed: preprocess(phantom(seed)))
@@ -42,7 +42,7 @@ class Compact:
             weights,
             self._engine.description,
             0.5,
-            map_blur=1.0,
+            map_blur=0.6,
             leeway=0.5,
             supervised=True,
             calibration=calibration,
@@ -50,8 +50,7 @@ class Compact:
 
     def embed(self, film: Radiograph) -> Embedding:
         log_odds, maps = self._engine.run(preprocess(film))
-        # The remaining outputs only helped the training.
-        return Embedding(log_odds[: len(CONCEPTS)], maps[:, : len(CONCEPTS)].reshape(GRID, GRID, -1), film.exposed)
+        return Embedding(log_odds, maps.reshape(GRID, GRID, -1), film.exposed)
 
     def key(self, probe: Probe) -> str | None:
         return probe.concept if probe.concept in CONCEPTS else None

@@ -8,10 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from magda.vision.compact.concepts import CONCEPTS
 from magda.vision.compact.dinov2 import WIDTH, Dinov2
 
 # A tuned matrix is stored as its change from the backbone, in steps of this share of that change's spread.
 STEP = 0.2
+MARGIN = 13  # pixels that the closer look leaves out on each side
 
 
 class CompactNetwork(nn.Module):
@@ -35,6 +37,24 @@ class CompactNetwork(nn.Module):
             whole = self.film_head(torch.cat([tokens[:, 0], patches.mean(1)], 1))
             # A soft maximum lets one small lesion speak for the film.
             return 0.5 * whole + (maps.softmax(1) * maps).sum(1), maps
+
+
+class TwoLooks(nn.Module):
+    """How the network reads a film once trained: each concept's log-odds (batch, 14) and map (batch, patches, 14).
+
+    Both refinements raised the validation AUROC: a second, closer and mirrored look, and a share of "any finding".
+    """
+
+    def __init__(self, network: CompactNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, films: Tensor) -> tuple[Tensor, Tensor]:
+        batch, side, count = films.shape[0], films.shape[2], len(CONCEPTS)
+        closer = nn.functional.interpolate(films[..., MARGIN:-MARGIN, MARGIN:-MARGIN], side, mode="bilinear").flip(3)
+        logits, maps = self.network(torch.cat([films, closer]))
+        mean = (logits[:batch] + logits[batch:]) / 2
+        return mean[:, :count] + 0.25 * mean[:, count : count + 1], maps[:batch, :, :count]
 
 
 def save_changes(tuned: Mapping[str, Tensor], start: Mapping[str, Tensor], path: Path) -> None:
