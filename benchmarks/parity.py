@@ -25,9 +25,8 @@ if __name__ == "__main__":
             paths = [Path(folder) / f"{number}.{suffix}" for number in range(len(films()))]
             for path, film in zip(paths, films(), strict=True):
                 path.write_bytes(make(film))
-            print(
-                f"{magda.encoder.facts.engine}, {suffix}: {parity_error(magda, biovil_folder(), paths):.1%} of the spread"
-            )
+            error = parity_error(magda, biovil_folder(), paths)
+            print(f"{magda.encoder.facts.engine}, {suffix}: {error:.1%} of the spread")
     for precision in ("auto", "float32") * bool(sys.argv[1:]):
         cases, magda = read_dataset(Path(sys.argv[1]), "test").cases, Magda(encoder="compact", precision=precision)
         log_odds = [magda.look(case.images, override_gate=True).views[0][1].vector for case in cases]

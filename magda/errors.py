@@ -47,9 +47,11 @@ class BusyError(UnavailableError):
 
 def explain(error: ValidationError) -> str:
     """The first few faults as one line of `field: cause`. Values are left out: they may be patient data."""
+    # A list whose only item is faulty is also reported as too short.
+    found = [fault for fault in error.errors() if fault["type"] != "too_short"] or error.errors()
     faults = [
         ".".join(map(str, fault["loc"])) + ": " * bool(fault["loc"]) + fault["msg"].removeprefix("Value error, ")
-        for fault in error.errors()[:3]
+        for fault in found[:3]
     ]
     return "; ".join(faults)
 

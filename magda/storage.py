@@ -76,13 +76,13 @@ def read_file(path: Path, limit: int) -> bytes:
 
 def decode_text(data: bytes, what: str) -> str:
     """Text as editors and spreadsheets save it, with Unix line ends."""
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-    match = from_bytes(data, cp_isolation=encodings).best()
-    if match is None or "\0" in str(match):
+    # A byte-order mark decides; without one, the first of these that fits.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""
+    if text is None or "\0" in text:
         raise InputError(f"{what} is not a text file. Save it as plain text in UTF-8.")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 class Store:

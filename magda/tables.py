@@ -14,6 +14,7 @@ from magda.storage import decode_text
 
 SEPARATORS = ",;\t|"
 TITLE_LINES = 20
+NO_VALUE = {"", "n/a", "na", "nan", "null"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +31,11 @@ class Row:
     def number(self, *names: str) -> float | None:
         text = self.get(*names)
         try:
-            return float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-")) if text else None
+            return (
+                float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+                if text.casefold() not in NO_VALUE
+                else None
+            )
         except ValueError:
             raise self.error(f"'{text[:40]}' under {names[0]} is not a number") from None
 

@@ -111,7 +111,8 @@ def test_nothing_reaches_for_the_network_once_the_models_are_on_disk(compact, st
         from magda.llm import Question
         service = magda.Magda(encoder="compact", cache=sys.argv[1], llm_model=sys.argv[3])
         with TestClient(create_app(service), base_url="http://localhost") as client:
-            print(client.post("/diagnose", files={"image": open(sys.argv[2], "rb")}).status_code, client.get("/docs").status_code)
+            print(client.post("/diagnose", files={"image": open(sys.argv[2], "rb")}).status_code)
+            print(client.get("/docs").status_code)
         service.llm.ask([Question(("Hello",), free_tokens=2)])
     """
     assert run_python(code, tmp_path, RG1, small).split() == ["200", "200"]

@@ -61,7 +61,8 @@ def test_the_llm_cannot_turn_a_listed_finding_against_its_disease():
 
 
 def test_the_refinement_agent_relates_diseases_that_share_findings():
-    text = "- {name: A, findings: [haze, lines]}\n- {name: B, findings: [haze], urgency: urgent}\n- {name: C, findings: [mass]}"
+    text = "- {name: A, findings: [haze, lines]}\n- {name: B, findings: [haze], urgency: urgent}\n"
+    text += "- {name: C, findings: [mass]}"
     plan = compiled(f"diseases:\n{text}", answering(drop_second="yes"))
     assert [list(disease.explained_by) for disease in plan.diseases] == [["B"], [], []]
 

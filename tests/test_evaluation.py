@@ -86,6 +86,7 @@ CLEAN = "image,patient,Effusion,Mass\na.png,p1,1,0\nb.png,p2,0,-1\n"
     [
         CLEAN.replace(",", ";").replace(";1;", ";1,0;").encode("utf-8-sig"),
         CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+        (CLEAN + "Total,,1,-1\n").replace("\n", ",checked\n").replace("checked", "Remarks", 1).encode(),
         f"Cases of 2024,,,\n\n{CLEAN},,,\n\n".encode(),
         CLEAN.replace("image,patient", " Image , Patient ID").replace(",1,0", ",Yes,no").replace("-1", "").encode(),
     ],

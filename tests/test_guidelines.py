@@ -99,7 +99,8 @@ def test_limits(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "# Our guidelines\nFor the night shift.\n\n## Silicosis\nIt shows nodules.\n\n## Asthma\n### Findings\n- flat\n  diaphragms\n- cuffing\n### Treatment\n- steroids",
+        "# Our guidelines\nFor the night shift.\n\n## Silicosis\nIt shows nodules.\n\n## Asthma\n"
+        "### Findings\n- flat\n  diaphragms\n- cuffing\n### Treatment\n- steroids",
         "Our guidelines\n\nSilicosis\nIt shows nodules.\n\nAsthma:\n1. flat diaphragms;\n2. cuffing.\n",
         "**Silicosis**\n\nIt shows\nnodules.\n\nAsthma\n------\n\nThe findings are:\n• flat diaphragms\n• cuffing",
     ],
@@ -108,6 +109,11 @@ def test_prose_is_split_into_diseases(text):
     silicosis, asthma = read(text).diseases
     assert (silicosis.name, silicosis.description, silicosis.findings) == ("Silicosis", "It shows nodules.", ())
     assert (asthma.name, [finding.name for finding in asthma.findings]) == ("Asthma", ["flat diaphragms", "cuffing"])
+
+
+@pytest.mark.parametrize("name", ["€0", "Ø 3 cm ± 1", "气胸", "Πνευμοθώρακας"])
+def test_utf_8_is_never_taken_for_another_encoding(name):
+    assert read(f"name: {name}\nfindings: [haze]").diseases[0].name == name
 
 
 def test_yaml_does_not_guess_types():

@@ -132,7 +132,8 @@ def test_a_guideline_is_edited_compiled_tried_and_downloaded_and_its_markup_stay
     page.fill("#source", "diseases: [")
     page.click("#compile")
     expect(page.locator("#prompts")).to_contain_text("not valid YAML")
-    source = f"# {time.time()}\ndiseases:\n  - name: '{MARKUP}'\n    description: '{time.time()}'\n    findings: [{{name: a lump, concept: lung-mass}}]\n"
+    findings = "[{name: a lump, concept: lung-mass}]"
+    source = f"name: '{MARKUP}'\ndescription: '{time.time()}'\nfindings: {findings}\n"
     page.fill("#source", source)
     page.click("#compile")
     expect(page.locator("#editor-status")).to_contain_text("answers so far")

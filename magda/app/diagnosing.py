@@ -46,9 +46,9 @@ class Diagnosing:
             study = self._magda.look(
                 fetched or [upload.data for upload in fields.files("image")],
                 fields.flag("override_gate"),
-                history and history.data,
+                history.data if history else None,
                 fields.text("study_time"),
-                prior and prior.data,
+                prior.data if prior else None,
             )
 
             def finish(plan: Plan) -> bytes:

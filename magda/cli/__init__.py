@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -30,6 +31,8 @@ class _OneLineErrors(click.Group):
 @click.version_option(__version__, prog_name="magda")
 def main() -> None:
     """Read a chest X-ray against written guidelines. Decision support for research, not a medical device."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # The terminal may lack a guideline's letters.
     logger = logging.getLogger("magda")
     logger.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False

@@ -48,7 +48,7 @@ def diagnose(
 
         click.echo(diagnose_folder(magda, plan, images[0], out, override_gate), err=True)
         return
-    pictures = {"heat_maps": heat_maps or bool(html), "previews": bool(html)}
+    pictures: dict[str, Any] = {"heat_maps": heat_maps or bool(html), "previews": bool(html)}
     report = magda.diagnose(images, plan, override_gate=override_gate, **context | pictures)
     if html:
         from magda.page import render_page
@@ -56,7 +56,7 @@ def diagnose(
 
         write_atomically(html, render_page(report))
     if as_json:
-        click.echo(report.model_dump_json(indent=2))
+        click.echo(report.model_dump_json(indent=2).encode())
     else:
         from magda.cli.table import show
 

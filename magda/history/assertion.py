@@ -25,7 +25,8 @@ SECTION = re.compile(
 # A line break ends a sentence, unless the text was merely wrapped there.
 SENTENCE = re.compile(rf"\S(?:[^.!?\n]|\.(?=\d)|(?<=vs)\.|\?(?=\w)|\n(?= *[a-z(])){{0,{LONGEST_SENTENCE}}}[.!?]?")
 CLAUSE_BREAK = re.compile(
-    r";|\bwith(?= (?:bilateral|small|mild|moderate|large|stable)\b)|\b(?:but|however|although|though|except|apart from|aside from|other than|whereas|otherwise|now|and there)\b"
+    r";|\bwith(?= (?:bilateral|small|mild|moderate|large|stable)\b)"
+    r"|\b(?:but|however|although|though|except|apart from|aside from|other than|whereas|otherwise|now|and there)\b"
     r"|,(?= *(?:there|with|the|this|stable|unchanged|persistent|mild|small|moderate)\b(?![^;]*\bor\b))"
 )
 # These look like denials, and are not.
@@ -50,7 +51,8 @@ HEDGES_WHAT_FOLLOWS = _any(
     r"versus|vs|either|borderline|equivocal|presum\w+|favor\w*|favour\w*|consider\w*",
 )
 HEDGES_WHAT_PRECEDES = re.compile(
-    r"^ *(?:\?|(?:or|versus|vs)\b)|^[^,]{0,40}\b(?:possible|possibility|suspected|likely|considered|unlikely)\W*$"
+    r"^ *(?:\?|(?:or|versus|vs)\b)"
+    r"|^[^,]{0,40}\b(?:possible|possibility|suspected|likely|considered|unlikely)\W*$"
 )
 ONLY_ASKS = _any(
     r"rule[ -]out|r/o|to exclude|(?:evaluat|assess|eval|check|screen|look|monitor|watch)\w* (?:\w+ )?(?:for|of)",
@@ -59,10 +61,12 @@ ONLY_ASKS = _any(
 # "The opacity may represent scarring or edema" reports an opacity, and takes no stand on either cause.
 LISTS_CAUSES = re.compile(
     r"\b(?:differential|less likely)\b"
-    r"|\b(?:may|might|could)\b.{0,30}\b(?:represent|reflect|indicate|due to|secondary to|compatible with)\b.*\b(?:or|versus|vs)\b"
+    r"|\b(?:may|might|could)\b.{0,30}\b(?:represent|reflect|indicate|due to|secondary to|compatible with)\b"
+    r".*\b(?:or|versus|vs)\b"
 )
 RELATIVES = _any(
-    r"family history|fhx?|mother|father|sister|brother|parents?|sibling|son|daughter|aunt|uncle|wife|husband|grand\w+"
+    r"family history|fhx?|mother|father|sister|brother|parents?|sibling|son|daughter",
+    r"aunt|uncle|wife|husband|grand\w+",
 )
 IN_THE_PAST = re.compile(r"\b(?:history of|h/o|hx of|previous|prior|status post) (?:\w+ ){0,2}$")
 KNOWN = re.compile(r"\bknown (?:\w+ ){0,3}$")

@@ -1,4 +1,4 @@
-"""The report as a FHIR R4 Bundle: a DiagnosticReport, its Observations, the Device, the ImagingStudy and the Patient."""
+"""The report as a FHIR R4 Bundle: a DiagnosticReport, Observations, Device, ImagingStudy and Patient."""
 
 import uuid
 from collections import defaultdict

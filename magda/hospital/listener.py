@@ -115,6 +115,6 @@ class Listener:
         lacking = [name for name, keys in asked.items() if keys and not (calibration and calibration.entry(name, keys))]
         if lacking or not any(asked.values()) or self._method.prompts == "tool-loop":
             raise SetupError(
-                f"magda writes to a PACS only with calibrated thresholds, and has none for {', '.join(lacking or asked)}. "
-                "Run `magda calibrate`, or choose other --guidelines."
+                "magda writes to a PACS only with calibrated thresholds, and has none for "
+                f"{', '.join(lacking or asked)}. Run `magda calibrate`, or choose other --guidelines."
             )

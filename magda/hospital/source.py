@@ -2,6 +2,7 @@
 
 import re
 from io import BytesIO
+from typing import Any
 
 from pydicom import Dataset, uid
 
@@ -10,7 +11,11 @@ from magda.agents.study import Study
 from magda.imaging.radiograph import Radiograph
 
 MANUFACTURER = "magda"
-EQUIPMENT = {"manufacturer": MANUFACTURER, "manufacturer_model_name": "magda", "software_versions": __version__}
+EQUIPMENT: dict[str, Any] = {
+    "manufacturer": MANUFACTURER,
+    "manufacturer_model_name": "magda",
+    "software_versions": __version__,
+}
 UID = r"(?=.{1,64}$)\d+(\.\d+)+"
 # Type 2 tags must exist. A value that does not fit its pattern is left empty, as anonymisers write anything there.
 COPIED = {

@@ -21,7 +21,9 @@ SCHEMA = f"""
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS images (uid TEXT PRIMARY KEY, study TEXT, received REAL, failure TEXT, data BLOB);
     CREATE INDEX IF NOT EXISTS by_study ON images (study);
-    CREATE TABLE IF NOT EXISTS results (id INTEGER PRIMARY KEY, study TEXT, tried REAL DEFAULT 0, error TEXT, data BLOB);
+    CREATE TABLE IF NOT EXISTS results (
+        id INTEGER PRIMARY KEY, study TEXT, tried REAL DEFAULT 0, error TEXT, data BLOB
+    );
     CREATE TABLE IF NOT EXISTS finished (digest TEXT PRIMARY KEY, at REAL);
     PRAGMA user_version = {FORMAT};
     COMMIT;
@@ -57,7 +59,10 @@ class Spool:
 
     def settled(self, before: float) -> list[str]:
         """Studies that have a new image, and none since `before`. A new view gives a failed study another try."""
-        query = "SELECT study FROM images GROUP BY study HAVING max(received) < ? AND max(failure IS NULL) ORDER BY min(received)"
+        query = """
+            SELECT study FROM images GROUP BY study
+            HAVING max(received) < ? AND max(failure IS NULL) ORDER BY min(received)
+        """
         with self._transaction() as database:
             return [study for (study,) in database.execute(query, (before,))]
 
@@ -111,9 +116,7 @@ class Spool:
 
     def delete_failed(self) -> None:
         with self._transaction() as database:
-            database.execute(
-                "DELETE FROM images WHERE study IN (SELECT study FROM images GROUP BY study HAVING NOT max(failure IS NULL))"
-            )
+            database.execute("DELETE FROM images WHERE study NOT IN (SELECT study FROM images WHERE failure IS NULL)")
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

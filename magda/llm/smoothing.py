@@ -21,7 +21,8 @@ SAMPLE = [
     '{"findings": ["dense opacity with air bronchograms", "a blunted costophrenic angle", "a visceral pleural line"], '
     '"reason": "Pus fills the alveoli, fluid sinks to the base, and air separates the lung from the chest wall."}',
     "Where can fluid be? Name each place in the chest.",
-    "There is fluid in the fissure, in the alveoli, in the pleural space, around the heart and at the base of the lung.",
+    "There is fluid in the fissure, in the alveoli, in the pleural space, "
+    "around the heart and at the base of the lung.",
     "Finding: 2 calcified mediastinal lymph nodes\nIs tuberculosis or sarcoidosis more likely? Reason step by step.",
     "There is no cavity in the upper lobes, and the heart is of normal size. Calcification follows healed infection, "
     "but it is seen in both diseases, so it does not decide between them. Therefore, my answer is: no.",
@@ -34,7 +35,7 @@ class SmoothingConverter(TransformersConverter):  # type: ignore[misc]
         if model.config.model_type not in LLAMA_LIKE:
             return model.half()
         messages = [{"role": ("user", "assistant")[row % 2], "content": text} for row, text in enumerate(SAMPLE)]
-        tokens = AutoTokenizer.from_pretrained(folder).apply_chat_template(
+        tokens: Any = AutoTokenizer.from_pretrained(folder).apply_chat_template(
             messages, return_tensors="pt", return_dict=True
         )
         pairs = _pairs(model)

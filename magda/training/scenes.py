@@ -21,7 +21,8 @@ def lateral(draw: Sketch, film: Canvas) -> Canvas:
     ribs = np.sin(between(25, 35) * (y + between(0.3, 0.8) * x - 0.3 * x**2))
     detail = spine * (between(0.05, 0.2) + 0.05 * np.sin(between(35, 50) * y)) + between(0, 0.04) * ribs * lung
     picture: Canvas = body * (0.75 + 0.1 * y - between(0.3, 0.6) * lung + detail + 0.03 * draw.clouds(14))
-    return picture + 0.5 * body * (film - _blurred(film, 2)).T
+    picture += 0.5 * body * (film - _blurred(film, 2)).T
+    return picture
 
 
 def axial_slice(draw: Sketch, _: Canvas) -> Canvas:

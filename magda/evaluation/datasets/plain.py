@@ -3,27 +3,13 @@
 from pathlib import Path
 
 from magda.errors import InputError
-from magda.evaluation.datasets.cases import UNCERTAIN, Case, Dataset, label_in, merged, required_file
+from magda.evaluation.datasets.cases import UNCERTAIN, WORDS, Case, Dataset, label_in, merged, required_file
 from magda.guidelines.model import name_key
 from magda.tables import Row, Table
 
 IMAGE = ("image", "file", "filename", "file name", "path")
 PATIENT, STUDY, SEX = ("patient", "patient id"), ("study", "study id"), ("sex", "gender")
-NOT_LABELS = {
-    *IMAGE,
-    *PATIENT,
-    *STUDY,
-    *SEX,
-    "age",
-    "view",
-    "split",
-    "date",
-    "comment",
-    "comments",
-    "note",
-    "notes",
-    "",
-}
+NOT_LABELS = {*IMAGE, *PATIENT, *STUDY, *SEX, "age", "view", "split", "date", ""}
 SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
 
 
@@ -31,7 +17,10 @@ def read(root: Path, split: str) -> Dataset:
     """`root` is the CSV, or a folder with labels.csv. Images are named relative to the CSV."""
     path = root if root.is_file() else required_file(root, "labels.csv")
     table = Table(path, IMAGE)
-    labels = [column for column in table.columns if name_key(column) not in NOT_LABELS]
+    lines = [row for row in table if name_key(row.get(*IMAGE)) not in {"total", "totals", "sum"}]
+    labels = [
+        column for column in table.columns if name_key(column) not in NOT_LABELS and not _is_remark(column, lines)
+    ]
     if not labels:
         raise InputError(f"{path.name} has no column of labels. Add one for each disease, with 1 or 0.")
 
@@ -50,8 +39,14 @@ def read(root: Path, split: str) -> Dataset:
             raise row.error("its split must be train, val or test")
         return SPLITS[row.get("split").casefold()]
 
-    rows = [(row, case(row)) for row in table]
+    rows = [(row, case(row)) for row in lines]
     if table.find("split") is None:
         return Dataset("csv", "all", path.parent, None, merged(rows))
     others = frozenset(each.patient for row, each in rows if split_of(row) != split)
     return Dataset("csv", split, path.parent, None, merged(pair for pair in rows if split_of(pair[0]) == split), others)
+
+
+def _is_remark(column: str, rows: list[Row]) -> bool:
+    """A column of words of which none is a label."""
+    cells = {row.get(column).casefold() for row in rows} - {""}
+    return bool(cells) and all(any(map(str.isalpha, cell)) and cell not in WORDS for cell in cells)
