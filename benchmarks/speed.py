@@ -20,6 +20,7 @@ import numpy as np
 import psutil
 
 from benchmarks.inputs import biovil_folder, films, stated_guidelines
+from tests.support import library_models
 from tests.support.films import SAMPLES, dicom, saved
 from tests.support.processes import MAGDA, serving
 from tests.support.scripted import scripted_server, sensible_completion
@@ -60,9 +61,9 @@ def command(*arguments):
     """Seconds and peak memory of one magda command."""
     started, peak = time.perf_counter(), 0
     process = subprocess.Popen([*MAGDA, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    watched = psutil.Process(process.pid)
     while process.poll() is None:
-        if psutil.Process(process.pid).memory_info().rss:
-            peak = max(peak, psutil.Process(process.pid).memory_info().rss / 2**20)
+        peak = max(peak, watched.memory_info().rss / 2**20)
         time.sleep(0.01)
     assert process.returncode == 0, arguments
     return time.perf_counter() - started, peak
@@ -163,8 +164,16 @@ def folder(folder):
     theirs = 5 * timed(lambda: [hi_ml(path) for path in sample.iterdir()])
     ours, peak = command("diagnose", filled(1000), "--out", folder / "1000.jsonl")
     row("Folder of 1,000 PNGs", ours, versus("hi-ml loop (5 x its time for 200)", theirs, ours), peak)
-    seconds, peak = command("diagnose", filled(10_000), "--out", folder / "10000.jsonl")
-    row("Folder of 10,000 PNGs", seconds, "", peak)
+    # What could grow with the number of files is not the encoder, so a tiny one saves minutes.
+    tiny = library_models.clip(folder / "tiny", biovil_folder())[0]
+    command("diagnose", folder / "film0.png", "--encoder", tiny)
+    for number, film in enumerate(films()):
+        film.resize((256, 256)).save(folder / f"film{number}.png")
+    for count, images in ((1000, folder / "in1000"), (10_000, filled(10_000))):
+        seconds, peak = command("diagnose", images, "--encoder", tiny, "--out", folder / f"tiny{count}.jsonl")
+        row(f"Folder of {count:,} PNGs of 256 px, with a tiny encoder", seconds, "", peak)
+    for number, film in enumerate(films()):
+        film.save(folder / f"film{number}.png")
     (sample / "labels.csv").write_text("image,Edema\n" + "".join(f"{n}.png,{n % 2}\n" for n in range(200)))
     seconds, peak = command("evaluate", sample, "--out", folder / "local")
     row("`magda evaluate`, 200 cases", seconds, "", peak)

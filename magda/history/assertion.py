@@ -43,7 +43,8 @@ DENIES_WHAT_FOLLOWS = _any(
 )
 DENIES_WHAT_PRECEDES = re.compile(
     r"^(?:[^,:]{0,80}?\b(?:(?:not|no longer)(?: \w+){0,2} (?:seen|identified|visible|visuali[sz]ed|present|evident"
-    r"|appreciated|demonstrated|detected|apparent)|(?:resolved|cleared|removed|absent|excluded|ruled out)(?! \w+ \w+ \w))\b"
+    r"|appreciated|demonstrated|detected|apparent)"
+    r"|(?:resolved|cleared|removed|absent|excluded|ruled out)(?! \w+ \w+ \w))\b"
     r"|\W*(?:none|no|negative|nil)\W*$)"
 )
 HEDGES_WHAT_FOLLOWS = _any(
@@ -56,7 +57,8 @@ HEDGES_WHAT_PRECEDES = re.compile(
 )
 ONLY_ASKS = _any(
     r"rule[ -]out|r/o|to exclude|(?:evaluat|assess|eval|check|screen|look|monitor|watch)\w* (?:\w+ )?(?:for|of)",
-    r"if|should|in case of|risk (?:of|for)|prevent\w*|prophylaxis|vaccin\w+|(?:in)?sensitiv\w+|detect(?:ing|ion)|obscure",
+    r"if|should|in case of|risk (?:of|for)|prevent\w*|prophylaxis|vaccin\w+",
+    r"(?:in)?sensitiv\w+|detect(?:ing|ion)|obscure",
 )
 # "The opacity may represent scarring or edema" reports an opacity, and takes no stand on either cause.
 LISTS_CAUSES = re.compile(
