@@ -1,4 +1,4 @@
-"""Compile callers' guidelines in the background, one at a time, while other requests go on."""
+"""Compile callers' guidelines in the background while other requests go on."""
 
 import asyncio
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Compiling:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self._jobs: dict[tuple[str, bool], Job] = {}
-        self._lane = CapacityLimiter(1)
+        self._lane = CapacityLimiter(WAITING_JOBS)  # They take turns at the LLM, so a long one holds up no short one.
         self.stopping = Event()
 
     async def plan(self, guidelines: GuidelineSet | Plan, method: Method, wait_seconds: float) -> Plan | Job:

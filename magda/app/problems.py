@@ -45,6 +45,7 @@ class Problem(BaseModel):
 def problem(
     status: int, detail: str, kind: str | None = None, headers: Mapping[str, str] | None = None
 ) -> JSONResponse:
+    detail = detail.encode(errors="replace").decode()  # It may quote input that is not valid Unicode.
     title = kind.replace("-", " ").capitalize() if kind else HTTPStatus(status).phrase
     body = Problem(type=f"urn:magda:{kind}" if kind else "about:blank", title=title, status=status, detail=detail)
     return JSONResponse(body.model_dump(), status, headers, MEDIA_TYPE)

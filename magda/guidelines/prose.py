@@ -42,7 +42,7 @@ def read_prose(text: str) -> dict[str, Any]:
             in_item = False
         elif heading and (FINDINGS_LABEL.fullmatch(heading) or OTHER_LABEL.fullmatch(heading)):
             lists_findings, in_item = not OTHER_LABEL.fullmatch(heading), False
-        elif CONTRARY.search(line):
+        elif CONTRARY.search(line[-200:]):
             raise InputError(f"Line {number} lists findings against a disease. Use YAML, with `role: against`.")
         elif heading:
             sections.append(Section(heading))

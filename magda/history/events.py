@@ -16,6 +16,10 @@ class Event:
     value: float | None = None
     unit: str = ""
 
+    def __post_init__(self) -> None:
+        for part in ("text", "name", "unit"):  # JSON can hold half a surrogate pair, which no report could then quote.
+            object.__setattr__(self, part, getattr(self, part).encode(errors="replace").decode())
+
 
 @dataclass(frozen=True)
 class History:

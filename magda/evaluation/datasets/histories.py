@@ -41,7 +41,7 @@ def _nih_studies(dataset: Dataset) -> Studies:
     """NIH has neither reports nor dates, so a study's labels stand for its report, and studies lie a day apart."""
     patients, studies = {case.patient for case in dataset.cases}, {}
     for name, row in nih.entries(dataset.root).items():
-        if (patient := name.partition("_")[0]) in patients:
+        if (patient := nih.patient_of(name)) in patients:
             found = [f"{label.replace('_', ' ')}." for label, value in nih.labels_in(row).items() if value]
             time = datetime(2000, 1, 1, 12) + timedelta(days=row.number("Follow-up #") or 0)
             studies[name] = patient, time, " ".join(found) or "No finding."

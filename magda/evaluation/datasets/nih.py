@@ -1,5 +1,6 @@
 """NIH ChestX-ray14 and its long-tail benchmark NIH-CXR-LT: one case for each image."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from magda.errors import InputError
@@ -42,6 +43,13 @@ _KEYS = {label: name_key(label) for label in LABELS}
 _KNOWN = {*_KEYS.values(), "no finding"}
 
 
+def boxes(root: Path) -> Iterator[tuple[str, str, list[float]]]:
+    """Image, label and (x, y, width, height) as fractions. Commas split the header, so cells go by position."""
+    for row in Table(required_file(root, "BBox_List_2017.csv"), ["Image Index"]):
+        name, label, *box = row.cells[:6]
+        yield Path(name).stem, label.replace("Infiltrate", "Infiltration"), [float(edge) / 1024 for edge in box]
+
+
 def read(root: Path, split: str) -> Dataset:
     rows, images, path = entries(root), _images(root), required_file(root, *LISTS[split])
     names = _names(path)
@@ -50,7 +58,7 @@ def read(root: Path, split: str) -> Dataset:
     cases = [
         Case(
             name,
-            _patient(name),
+            patient_of(name),
             (images.get(name, root / "images" / f"{name}.png"),),
             labels_in(rows[name]),
             rows[name].get("Patient Gender", "Patient Sex"),
@@ -60,7 +68,7 @@ def read(root: Path, split: str) -> Dataset:
         for name in names
     ]
     others = [other for name in LISTS if name != split and (other := first_file(root, *LISTS[name]))]
-    patients = frozenset(_patient(name) for other in others for name in _names(other))
+    patients = frozenset(patient_of(name) for other in others for name in _names(other))
     return Dataset("nih", split, root, "nih", cases, patients)
 
 
@@ -75,11 +83,11 @@ def read_long_tail(root: Path, split: str) -> Dataset:
         name, labels = Path(row.get("id").lower()).stem, {label: label_in(row, label) for label in classes}
         if sorted(labels.values())[-2:] != [0, 1]:
             raise row.error("it must have exactly one label")
-        return Case(name, _patient(name), (images.get(name, root / "images" / f"{name}.png"),), labels)
+        return Case(name, patient_of(name), (images.get(name, root / "images" / f"{name}.png"),), labels)
 
     # The balanced test set is part of the full one, so only the sets that are learnt from can leak.
     others = [path for name in ("train", "val") if name != split and (path := first_file(root, *patterns(name)))]
-    patients = frozenset(_patient(row.get("id")) for path in others for row in Table(path, ["id"]))
+    patients = frozenset(patient_of(row.get("id")) for path in others for row in Table(path, ["id"]))
     return Dataset("nih-lt", split, root, "nih-lt", merged((row, case(row)) for row in table), patients, True)
 
 
@@ -87,7 +95,7 @@ def _names(path: Path) -> list[str]:
     return list(dict.fromkeys(Path(name).stem for name in decode_text(path.read_bytes(), str(path)).split()))
 
 
-def _patient(name: str) -> str:
+def patient_of(name: str) -> str:
     return name.partition("_")[0]
 
 
