@@ -92,11 +92,15 @@ def to_grey(pixels: NDArray[Any]) -> NDArray[Any]:
 
 
 def stretch(values: NDArray[Any]) -> NDArray[np.uint8]:
-    """Map the values' range onto 0..255, truncating as BioViL-T's reference does."""
+    """Map the values' range onto 0..255.
+
+    8 bits are truncated, as BioViL-T's reference does. Deeper values are rounded: truncating would turn the least
+    difference between two exports of one film into a whole level of noise.
+    """
     low, high = float(values.min()), float(values.max())
     if not np.isfinite(high - low):
         raise InputError("The image holds values that are not finite numbers. Export it again as PNG or DICOM.")
-    return np.asarray((values - low) / (high - low or 1) * 255).astype(np.uint8)
+    return np.asarray((values - low) / (high - low or 1) * 255 + 0.5 * (values.dtype != np.uint8)).astype(np.uint8)
 
 
 def levels_of(pixels: NDArray[Any]) -> NDArray[Any]:
