@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -135,6 +136,15 @@ def test_an_engine_falls_back_on_float32_where_low_precision_is_unsafe(tmp_path)
     assert open_engine(blueprint(3000), Hardware("cpu"), Store(tmp_path)).description.endswith("f32")
     assert build_batching_engine(blueprint(3000), "cpu", "auto").description.endswith("f32")
     assert build_batching_engine(blueprint(0), "cpu", "auto").description.endswith("f16")
+
+
+def test_eight_bits_are_kept_only_where_they_are_safe(tmp_path):
+    safe, unsafe = (replace(blueprint(offset), eight_bit="second") for offset in (0, 3000))
+    engine, pixels = open_engine(safe, Hardware("cpu"), Store(tmp_path)), safe.sample(99)
+    expected = Offset(0)(torch.from_numpy(pixels[None]))[0][0].detach().numpy()
+    assert engine.run(pixels)[0] == pytest.approx(expected, abs=0.03)
+    assert open_engine(unsafe, Hardware("cpu"), Store(tmp_path)).description == "OpenVINO f32"
+    assert open_engine(safe, Hardware("cpu", "float32"), Store(tmp_path)).description == "OpenVINO f32"
 
 
 def test_a_built_engine_is_read_from_the_cache(tmp_path):

@@ -34,14 +34,15 @@ def screen_in_tool_loop(screening: Screening, counsel: Counsel) -> list[Screened
         answers = counsel.ask(
             [replace(each, stop="->", free_tokens=96) for each in questions], partial(_is_call, names)
         )
+        made = []
         for row, answer in zip(rows, answers, strict=True):
             column, failures[row] = waiting[row].pop(0), answer.failure
             if call := CALL.search(answer.text):
-                finding = diseases[row].findings[column]
-                probes[row][column] = screening.probe(call[1], call[2], finding.concept)
-                (result,) = screening.results([finding], [probes[row][column]], {})
-                outcome = "Positive" if result.state == "present" else "Negative"
-                calls[row].append((finding.name, f"{call[1]} / {call[2]}", outcome))
+                probes[row][column] = screening.probe(call[1], call[2], diseases[row].findings[column].concept)
+                made.append((row, diseases[row].findings[column], probes[row][column], f"{call[1]} / {call[2]}"))
+        results = screening.results([finding for _, finding, _, _ in made], [probe for _, _, probe, _ in made], {})
+        for (row, finding, _, text), result in zip(made, results, strict=True):
+            calls[row].append((finding.name, text, "Positive" if result.state == "present" else "Negative"))
     return list(map(screening.screened, diseases, probes, failures))
 
 

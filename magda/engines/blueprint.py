@@ -20,7 +20,7 @@ Array = NDArray[Any]
 
 # A lower precision is kept only if its RMS error is within this share of the spread between images.
 ERROR_BOUND = 0.10
-CHECK_SEEDS = range(12)
+CHECK_SEEDS, CALIBRATION_SEEDS = range(12), range(100, 106)
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Blueprint:
     digest: str  # of the weights
     network: Callable[[], nn.Module]  # takes a float batch, returns a tuple; the first output is the one checked
     sample: Callable[[int], Array]  # one generated input for each seed
+    eight_bit: str | None = None  # a pattern for convolutions to try in 8 bits, whose inputs are never negative
 
 
 @dataclass(frozen=True)

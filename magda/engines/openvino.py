@@ -8,12 +8,13 @@ import warnings
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import openvino
 from filelock import FileLock
 
 from magda import __version__
-from magda.engines.blueprint import ERROR_BOUND, Array, Blueprint, Reference
+from magda.engines.blueprint import CALIBRATION_SEEDS, ERROR_BOUND, Array, Blueprint, Reference
 from magda.storage import Store, digest, write_atomically
 
 logger = logging.getLogger(__name__)
@@ -22,12 +23,24 @@ logger = logging.getLogger(__name__)
 LOW_PRECISIONS = {"BF16": "bf16", "FP16": "f16"}
 
 
+class Recipe(NamedTuple):
+    floats: str
+    eight_bit: bool
+
+    def __str__(self) -> str:
+        return "int8 and " * self.eight_bit + self.floats
+
+
 class OpenVinoEngine:
-    def __init__(self, model: Path | openvino.Model, precision: str) -> None:
-        options = {"INFERENCE_PRECISION_HINT": precision, "PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+    def __init__(self, model: Path | openvino.Model, recipe: Recipe) -> None:
+        options = {
+            "INFERENCE_PRECISION_HINT": recipe.floats,
+            "PERFORMANCE_HINT": "LATENCY",
+            "ENABLE_CPU_PINNING": False,
+        }
         self._request = _core().compile_model(model, "CPU", options).create_infer_request()
         self._turn = threading.Lock()  # One image at a time already fills every core.
-        self.description = f"OpenVINO {precision}"
+        self.description = f"OpenVINO {recipe}"
 
     def run(self, pixels: Array) -> Sequence[Array]:
         with self._turn:
@@ -36,36 +49,42 @@ class OpenVinoEngine:
 
 def open_openvino_engine(blueprint: Blueprint, precision: str, store: Store) -> OpenVinoEngine:
     abilities = _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-    candidates = [low for ability, low in LOW_PRECISIONS.items() if ability in abilities and precision == "auto"]
-    key = digest(
-        [blueprint.digest, __version__, openvino.__version__, platform.machine(), abilities, candidates, ERROR_BOUND]
-    )
+    floats = [low for ability, low in LOW_PRECISIONS.items() if ability in abilities and precision == "auto"]
+    candidates = [Recipe(each, False) for each in floats]
+    if blueprint.eight_bit and "INT8" in abilities and precision == "auto":
+        candidates.insert(0, Recipe([*floats, "f32"][0], True))
+    key = digest([blueprint.digest, __version__, openvino.__version__, platform.machine(), abilities, candidates])
     folder = store.folder / "engines" / f"{blueprint.name}-{key[:16]}"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not (folder / "checked.json").exists():
             _build(blueprint, candidates, folder)
-    return OpenVinoEngine(folder / "model.xml", json.loads((folder / "checked.json").read_text())["precision"])
+    return OpenVinoEngine(folder / "model.xml", Recipe(*json.loads((folder / "checked.json").read_text())["recipe"]))
 
 
-def _build(blueprint: Blueprint, candidates: list[str], folder: Path) -> None:
+def _build(blueprint: Blueprint, candidates: list[Recipe], folder: Path) -> None:
+    """Keep the first candidate that agrees with float32."""
     import torch
+
+    from magda.engines.quantising import quantised
 
     logger.info("Building the %s engine for this machine. This happens once.", blueprint.name)
     network = blueprint.network()
-    example = torch.tensor(blueprint.sample(0)[None]).float()
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():  # Tracing warns about the shapes that it fixes.
-        model = openvino.convert_model(network, example_input=example, input=[tuple(example.shape)])
-    openvino.save_model(model, folder / "model.xml", compress_to_fp16=False)
-    errors: dict[str, float] = {}
-    chosen = "f32"
-    reference = Reference(blueprint, network)
-    for precision in candidates:
-        errors[precision] = reference.error_of(OpenVinoEngine(model, precision))
-        if errors[precision] <= ERROR_BOUND:
-            chosen = precision
+    reference, errors = Reference(blueprint, network), {}
+    samples = [torch.tensor(blueprint.sample(seed)[None]).float() for seed in CALIBRATION_SEEDS]
+
+    @cache
+    def converted(eight_bit: bool) -> openvino.Model:
+        source = quantised(network, str(blueprint.eight_bit), samples) if eight_bit else network
+        with warnings.catch_warnings(action="ignore"), torch.no_grad():  # Tracing warns about the shapes that it fixes.
+            return openvino.convert_model(source, example_input=samples[0], input=[tuple(samples[0].shape)])
+
+    for recipe in [*candidates, Recipe("f32", False)]:
+        errors[str(recipe)] = reference.error_of(OpenVinoEngine(converted(recipe.eight_bit), recipe))
+        if errors[str(recipe)] <= ERROR_BOUND:
             break
-    write_atomically(folder / "checked.json", json.dumps({"precision": chosen, "errors": errors}))
+    openvino.save_model(converted(recipe.eight_bit), folder / "model.xml", compress_to_fp16=False)
+    write_atomically(folder / "checked.json", json.dumps({"recipe": recipe, "errors": errors}))
 
 
 @cache

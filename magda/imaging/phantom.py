@@ -58,3 +58,11 @@ def phantom(seed: int, side: int = 512) -> Radiograph:
         film += 0.22 * air * draw.oval(between(-0.6, 0.6), between(-0.5, 0.4), size, size, soft=between(0.2, 1))
     film = np.clip(film + between(0.002, 0.008) * draw.clouds(side), 0, 1) ** between(0.6, 1.2)
     return Radiograph(Image.fromarray(stretch(film)), (side, side))
+
+
+def reframed_phantom(seed: int) -> Radiograph:
+    """Framed and exposed at random, so that a dozen differ about as much as a dozen real films do."""
+    random = np.random.default_rng(seed)
+    top, left, bottom, right = random.integers(1, 130, 4)
+    pixels = np.asarray(phantom(seed, 700).picture)[top:-bottom, left:-right] ** random.uniform(0.6, 1.6)
+    return Radiograph(picture := Image.fromarray(stretch(pixels)), picture.size)

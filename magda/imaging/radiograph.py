@@ -16,8 +16,9 @@ from magda.errors import InputError, LimitError
 if TYPE_CHECKING:
     from pydicom import Dataset
 
-# No encoder looks at more pixels across than this, so larger films are shrunk as early as possible.
-WORKING_SIDE = 512
+# Larger films are shrunk as early as possible, but not below twice what any encoder looks at: shrinking a JPEG
+# straight to 512 pixels took BioViL-T too far from its reference.
+KEPT_SIDE = 1024
 
 
 class Region(NamedTuple):
@@ -126,6 +127,5 @@ def has_few_levels(pixels: NDArray[Any]) -> bool:
 
 
 def shrunk(picture: Image.Image) -> Image.Image:
-    """Averaging whole blocks is quick, and harmless while twice the working size remains."""
-    factor = min(picture.size) // (2 * WORKING_SIDE)
+    factor = min(picture.size) // KEPT_SIDE
     return picture.reduce(factor) if factor > 1 else picture

@@ -12,7 +12,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from magda import limits
 from magda.errors import InputError, LimitError
 from magda.imaging.radiograph import (
-    WORKING_SIDE,
+    KEPT_SIDE,
     Radiograph,
     check_size,
     has_few_levels,
@@ -70,7 +70,7 @@ def _pixels(image: Image.Image, data: bytes) -> NDArray[Any]:
     tiff = image.getexif() if image.format == "TIFF" else Image.Exif()
     if image.mode.startswith("RGB") and tiff.get(ExifTags.Base.BitsPerSample, (8,))[0] > 8:
         return to_grey(imagecodecs.tiff_decode(data))
-    image.draft("L", (WORKING_SIDE, WORKING_SIDE))  # A JPEG can be decoded straight to a fraction of its size.
+    image.draft("L", (KEPT_SIDE, KEPT_SIDE))  # A JPEG can be decoded straight to a fraction of its size.
     if not image.mode.startswith(("I", "F")):
         return np.asarray(image.convert("L"))
     pixels = np.asarray(image)

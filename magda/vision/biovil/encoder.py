@@ -13,7 +13,7 @@ from PIL import Image
 from magda import hub
 from magda.engines import Blueprint, Hardware, open_engine
 from magda.errors import SetupError
-from magda.imaging.phantom import phantom
+from magda.imaging.phantom import phantom, reframed_phantom
 from magda.imaging.radiograph import Radiograph, Region
 from magda.storage import Store, digest
 from magda.vision.contrastive import ContrastiveEncoder
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 IMAGE_WEIGHTS = "biovil_t_image_model_proj_size_128.pt"
 FILES = (IMAGE_WEIGHTS, "model.safetensors", "config.json", "vocab.txt")
 RESIZE, CROP = 512, 448
+# The first stage and the residual stream lose too much in 8 bits; the insides of the later blocks do not.
+EIGHT_BIT = r"layer[234]\..*conv[23]"
 TEMPERATURE, PSI = 0.5, 0.55
 
 
@@ -36,7 +38,9 @@ class BioViLT(ContrastiveEncoder):
             raise SetupError(f"{folder} lacks {', '.join(missing)}")
         self._folder = folder
         digests = [store.file_digest(folder / name) for name in FILES]
-        blueprint = Blueprint("biovil-t", digests[0], self._image_model, lambda seed: preprocess(phantom(seed))[0])
+        blueprint = Blueprint(
+            "biovil-t", digests[0], self._image_model, lambda seed: preprocess(reframed_phantom(seed))[0], EIGHT_BIT
+        )
         self._engine = open_engine(blueprint, hardware, store)
         pairs = Blueprint(
             "biovil-t-pair", digests[0], self._image_model, lambda seed: _stacked(phantom(seed), phantom(seed + 50))
