@@ -16,8 +16,7 @@ from magda.errors import InputError, LimitError
 if TYPE_CHECKING:
     from pydicom import Dataset
 
-# Larger films are shrunk as early as possible, but not below twice what any encoder looks at: shrinking a JPEG
-# straight to 512 pixels took BioViL-T too far from its reference.
+# Larger films are shrunk early, but not below twice what any encoder looks at.
 KEPT_SIDE = 1024
 
 

@@ -53,6 +53,8 @@ def read_raster(data: bytes) -> Radiograph:
     pixels = _pixels(image, data)
     if has_few_levels(pixels):
         levels = levels_of(pixels)
+        if pixels.dtype == np.uint8 and min(pixels.shape) >= 2 * KEPT_SIDE:  # Shrinking first leaves less to repaint.
+            pixels = np.asarray(shrunk(Image.fromarray(pixels)))
         picture = shrunk(repaint(pixels, levels, stretch(levels)))
     else:
         picture = shrunk(Image.fromarray(stretch(pixels)))
@@ -70,9 +72,10 @@ def _pixels(image: Image.Image, data: bytes) -> NDArray[Any]:
     tiff = image.getexif() if image.format == "TIFF" else Image.Exif()
     if image.mode.startswith("RGB") and tiff.get(ExifTags.Base.BitsPerSample, (8,))[0] > 8:
         return to_grey(imagecodecs.tiff_decode(data))
-    image.draft("L", (KEPT_SIDE, KEPT_SIDE))  # A JPEG can be decoded straight to a fraction of its size.
+    # A JPEG's brightness alone, but at full size: decoded smaller, its range narrows and BioViL-T's scores drift.
+    image.draft("L", image.size)
     if not image.mode.startswith(("I", "F")):
-        return np.asarray(image.convert("L"))
+        return np.asarray(image if image.mode == "L" else image.convert("L"))
     pixels = np.asarray(image)
     # Pillow honours this flag only up to 8 bits.
     return pixels.max() - pixels if tiff.get(ExifTags.Base.PhotometricInterpretation) == WHITE_IS_ZERO else pixels
