@@ -205,7 +205,7 @@ def private(scripted, serve, tmp_path, caplog):
 
 def test_broken_unicode_is_no_server_error(scripted, serve):
     client, history = serve(scripted()), json.dumps({"study_time": NOW, "events": [report("Effusion \ud83d.")]})
-    assert "Effusion ?." in client.post("/diagnose", files={"image": chest()}, data={"history": history}).text
+    assert "Effusion \ufffd" in client.post("/diagnose", files={"image": chest()}, data={"history": history}).text
     twice = b'{"\\ud83d": 1, "\\ud83d": 2}'
     assert client.post("/diagnose", files={"image": chest(), "guidelines_file": twice}).status_code == 422
 

@@ -18,7 +18,7 @@ class Event:
 
     def __post_init__(self) -> None:
         for part in ("text", "name", "unit"):  # JSON can hold half a surrogate pair, which no report could then quote.
-            object.__setattr__(self, part, getattr(self, part).encode(errors="replace").decode())
+            object.__setattr__(self, part, getattr(self, part).encode(errors="surrogatepass").decode(errors="replace"))
 
 
 @dataclass(frozen=True)
