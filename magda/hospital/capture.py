@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from magda.agents.study import Study
 from magda.agents.summary import by_importance
-from magda.hospital.source import EQUIPMENT, as_file, new_uid, sources
+from magda.hospital.source import as_file, new_series, sources
 from magda.imaging.radiograph import Radiograph, Region
 from magda.report import FindingResult, Report
 
@@ -35,13 +35,7 @@ def secondary_capture(report: Report, study: Study) -> bytes:
             bits_allocated=8,
             coordinate_system="PATIENT",
             patient_orientation=("R" if film.radiograph.mirrored else "L", "F"),
-            series_instance_uid=new_uid(),
-            series_number=902,
-            sop_instance_uid=new_uid(),
-            instance_number=1,
-            series_description="magda overlay, unverified",
-            specific_character_set="ISO_IR 192",
-            **EQUIPMENT,
+            **new_series(902, "magda overlay, unverified"),
         )
         image.BodyPartExamined = "CHEST"
         return as_file(image)

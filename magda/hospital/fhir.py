@@ -9,18 +9,13 @@ from pydicom import Dataset
 
 from magda.agents.study import Study, taken_at
 from magda.history.fhir import OWN_TAG
-from magda.hospital.source import sources
+from magda.hospital.source import VERDICT_CODES, sources
 from magda.report import Diagnosis, FindingResult, Report
 
 Resource = dict[str, Any]
 
 SNOMED = "http://snomed.info/sct"
 HL7 = "http://terminology.hl7.org/CodeSystem"
-VERDICTS = {
-    "present": ("52101004", "Present"),
-    "absent": ("260415000", "Not detected"),
-    "undetermined": ("82334004", "Indeterminate"),
-}
 
 
 def bundle(report: Report, study: Study) -> Resource:
@@ -110,7 +105,7 @@ def _observed(diagnosis: Diagnosis) -> Resource:
     return {
         "category": [_concept(f"{HL7}/observation-category", "imaging", "Imaging")],
         "code": {"text": diagnosis.name} | ({"coding": coding} if coding else {}),
-        "valueCodeableConcept": _concept(SNOMED, *VERDICTS[diagnosis.verdict]),
+        "valueCodeableConcept": _concept(SNOMED, *VERDICT_CODES[diagnosis.verdict]),
         "component": [*score, *map(_component, diagnosis.findings)],
         "note": [
             {"text": _as_markdown(text)} for text in (diagnosis.reasoning, diagnosis.refinement, *diagnosis.remarks())

@@ -11,10 +11,11 @@ from magda.agents.study import Study
 from magda.imaging.radiograph import Radiograph
 
 MANUFACTURER = "magda"
-EQUIPMENT: dict[str, Any] = {
-    "manufacturer": MANUFACTURER,
-    "manufacturer_model_name": "magda",
-    "software_versions": __version__,
+# SNOMED CT's code and name for each verdict
+VERDICT_CODES = {
+    "present": ("52101004", "Present"),
+    "absent": ("260415000", "Not detected"),
+    "undetermined": ("82334004", "Indeterminate"),
 }
 UID = r"(?=.{1,64}$)\d+(\.\d+)+"
 # Type 2 tags must exist. A value that does not fit its pattern is left empty, as anonymisers write anything there.
@@ -66,6 +67,21 @@ def _uid(film: Radiograph, keyword: str, default: str = "") -> str:
 
 def new_uid() -> str:
     return uid.generate_uid(prefix=None)
+
+
+def new_series(number: int, description: str) -> dict[str, Any]:
+    """highdicom's arguments for one of magda's results, alone in a series of its own."""
+    return {
+        "series_instance_uid": new_uid(),
+        "series_number": number,
+        "series_description": description,
+        "sop_instance_uid": new_uid(),
+        "instance_number": 1,
+        "specific_character_set": "ISO_IR 192",
+        "manufacturer": MANUFACTURER,
+        "manufacturer_model_name": "magda",
+        "software_versions": __version__,
+    }
 
 
 def as_file(dataset: Dataset) -> bytes:

@@ -8,7 +8,7 @@ from pydicom import Dataset, uid
 
 from magda.agents.study import Study
 from magda.agents.summary import by_importance
-from magda.hospital.source import EQUIPMENT, MANUFACTURER, as_file, new_uid, sources
+from magda.hospital.source import MANUFACTURER, VERDICT_CODES, as_file, new_series, new_uid, sources
 from magda.report import Diagnosis, Report
 from magda.storage import digest
 
@@ -17,11 +17,7 @@ SCHEME = "99MAGDA"
 DEVICE_UID = uid.generate_uid(entropy_srcs=[MANUFACTURER])
 CHEST_X_RAY = sr.CodedConcept("30745-4", "LN", "XR Chest Views")
 COMMENT = sr.CodedConcept("121106", "DCM", "Comment")
-VERDICTS = {
-    "present": sr.CodedConcept("52101004", "SCT", "Present"),
-    "absent": sr.CodedConcept("260415000", "SCT", "Not detected"),
-    "undetermined": sr.CodedConcept("82334004", "SCT", "Indeterminate"),
-}
+VERDICTS = {verdict: sr.CodedConcept(code, "SCT", name) for verdict, (code, name) in VERDICT_CODES.items()}
 CONTAINS = sr.RelationshipTypeValues.CONTAINS
 
 
@@ -51,13 +47,7 @@ def structured_report(report: Report, study: Study) -> bytes:
         document = sr.ComprehensiveSR(
             list({image.SOPInstanceUID: image for image in images.values()}.values()),
             content[0],
-            series_instance_uid=new_uid(),
-            series_number=901,
-            sop_instance_uid=new_uid(),
-            instance_number=1,
-            series_description="magda report, unverified",
-            specific_character_set="ISO_IR 192",
-            **EQUIPMENT,
+            **new_series(901, "magda report, unverified"),
         )
         return as_file(document)
 
