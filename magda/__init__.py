@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from magda.pipeline import Magda
     from magda.report import Report
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Magda", "MagdaError", "Report"]
 
 # Each of these libraries would report its use to its makers, and reads its switch when it is imported.

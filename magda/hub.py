@@ -45,14 +45,17 @@ def on_disk(source: str, store: Store) -> Path | None:
     return Path(known.decode()) if known and Path(known.decode()).is_dir() else None
 
 
-def fetch(source: str, patterns: Sequence[str], store: Store) -> Path:
+def fetch(source: str, patterns: Sequence[str], store: Store, needs: str = "") -> Path:
     """The folder holding `source`: a folder, a hub name, or `name@revision`.
 
-    A model is downloaded once. After that the hub is never asked again, so it cannot change under a site.
+    A model is downloaded once. After that the hub is never asked again, so it cannot change under a site. The
+    exception is a download that lacks the file `needs`, because it was made for another use.
     """
     name, _, revision = source.partition("@")
     pin = Pin(revision) if revision else PINS.get(name, Pin())
-    folder = on_disk(source, store) or _download(source, name, pin, patterns)
+    folder = on_disk(source, store)
+    if not folder or not ((folder / needs).exists() or Path(source).expanduser().is_dir()):
+        folder = _download(source, name, pin, patterns)
     for file, expected in pin.sha256.items():
         if not (folder / file).is_file() or store.file_digest(folder / file) != expected:
             raise SetupError(f"{folder / file} does not match its published checksum. Delete {folder} and try again.")

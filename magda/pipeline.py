@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from magda import __version__, limits
 from magda.agents.catalogue import SUFFIX, Catalogue
@@ -14,11 +14,11 @@ from magda.agents.method import METHODS, Method, method_named
 from magda.agents.notices import notices_for, overridden, views_of
 from magda.agents.plan import Plan, read_plan
 from magda.agents.screening import Screening, by_name_alone
-from magda.agents.study import Prior, Study, Views, check_prior, history_for
+from magda.agents.study import Prior, Study, Views, check_patient, check_prior, history_for
 from magda.agents.summary import summarise
 from magda.calibration import Calibration, read_calibration
 from magda.engines import Hardware
-from magda.errors import InputError, SetupError
+from magda.errors import InputError, NotAllowedError, SetupError
 from magda.guidelines.model import GuidelineSet
 from magda.guidelines.reader import read_guideline_file
 from magda.history.events import History
@@ -27,12 +27,16 @@ from magda.history.times import read_moment
 from magda.imaging.gate import Gate
 from magda.imaging.study import Film, admit
 from magda.llm import LLM, open_llm
-from magda.report import Provenance, Report
+from magda.report import Prognosis, Provenance, Report
 from magda.settings import Settings, load_settings
 from magda.storage import Store, digest, read_file, source_digest
 from magda.vision import load_encoder
 from magda.vision.clip_tool import ClipTool
 from magda.vision.encoder import Encoder, TemporalEncoder
+
+if TYPE_CHECKING:
+    from magda.timeline.serving.opinion import Opinions
+    from magda.timeline.serving.prognosis import Prognoses
 
 File = bytes | str | PathLike[str]
 Guidelines = str | PathLike[str] | GuidelineSet | Plan
@@ -53,6 +57,10 @@ class Magda:
         self.tool, self.gate = ClipTool(self.encoder), Gate(self.store)
         self.calibration = self._load_calibration()
         self._memory = ShortMemory()
+        self._opinions: Opinions | None = None
+        self._prognoses: Prognoses | None = None
+        if self.settings.history_model or self.settings.mortality_model:
+            self._load_trained_models(hardware)
 
     def diagnose(
         self,
@@ -101,12 +109,13 @@ class Magda:
     ) -> Study:
         """All that does not depend on the guidelines."""
         files = [images] if isinstance(images, bytes | str | PathLike) else images
-        if history is not None and not isinstance(history, History):
-            history = read_history(history if isinstance(history, Mapping) else _bytes(history, limits.HISTORY_BYTES))
+        history = None if history is None else _history(history)
         films = admit([_bytes(file, limits.REQUEST_BYTES) for file in files], self.gate, override_gate)
         if history is not None:
             history = history_for(films, history, read_moment(study_time, "study_time") if study_time else None)
         study = Study(films, self._embed(films), history)
+        if self._opinions:
+            study = replace(study, opinions=self._opinions.of(study))
         return study if prior_image is None else self.with_prior(study, prior_image, override_gate)
 
     def reason(
@@ -134,6 +143,22 @@ class Magda:
             provenance=self._provenance(plan, method, counsel.llm.name if counsel.asked else None),
         )
 
+    def prognose(
+        self,
+        admission_time: str,
+        history: File | Mapping[str, Any] | History | None = None,
+        images: Sequence[File] = (),
+        image_times: Sequence[str] = (),
+    ) -> Prognosis:
+        """The risk of death in this stay, by the site's mortality model. A DICOM image needs no time."""
+        if not self._prognoses:
+            raise NotAllowedError("This site has no mortality model. Train one, and set MAGDA_MORTALITY_MODEL.")
+        admitted = read_moment(admission_time, "admission_time")
+        records = History([]) if history is None else _history(history)
+        films = admit([_bytes(file, limits.REQUEST_BYTES) for file in images], self.gate) if images else []
+        check_patient(films, records)
+        return self._prognoses.of(admitted, records, films, [read_moment(each, "image_time") for each in image_times])
+
     def _embed(self, films: list[Film]) -> Views:
         return [(film, self.encoder.embed(film.radiograph)) for film in films if film.used]
 
@@ -148,10 +173,27 @@ class Magda:
             pair = self.encoder.embed_pair(study.radiographs[0], earlier.radiograph)
         return replace(study, prior=Prior(self._embed([earlier]), pair))
 
+    def questions(self, plan: Plan, method: Method) -> dict[str, list[str]]:
+        """What the encoder is asked for each disease, which is what a calibration is tied to."""
+        screening = Screening(self.tool, plan, method, None)
+        return {disease.spoken: screening.keys(screening.probes(disease)) for disease in plan.diseases}
+
     def warm_up(self) -> None:
         """Encode the default set's prompts now, so that the first request does not wait for the text model."""
         screening = Screening(self.tool, self.catalogue.named(self.settings.guidelines), METHODS["compiled"], None)
         self.tool.prepare([probe for disease in screening.plan.diseases for probe in screening.probes(disease)])
+
+    def _load_trained_models(self, hardware: Hardware) -> None:
+        """Imported here, since torch takes seconds to load."""
+        from magda.timeline.model.encoders import Encoders
+        from magda.timeline.serving.opinion import Opinions
+        from magda.timeline.serving.prognosis import Prognoses
+
+        encoders = Encoders(hardware, self.store, {self.settings.encoder: self.encoder})
+        if source := self.settings.history_model:
+            self._opinions = Opinions(source, encoders, self.encoder.facts.digest)
+        if source := self.settings.mortality_model:
+            self._prognoses = Prognoses(source, encoders)
 
     def _load_calibration(self) -> Calibration | None:
         if not (path := self.settings.calibration or self.encoder.facts.calibration):
@@ -163,8 +205,7 @@ class Magda:
             )
         if self.settings.calibration and calibration.guidelines.casefold() in self.catalogue.names:
             plan = self.catalogue.named(calibration.guidelines)
-            screening = Screening(self.tool, plan, METHODS["compiled"], None)
-            asked = {disease.spoken: set(screening.keys(screening.probes(disease))) for disease in plan.diseases}
+            asked = {name: set(keys) for name, keys in self.questions(plan, METHODS["compiled"]).items()}
             if any(asked.get(each.disease) != each.thresholds.keys() for each in calibration.diseases):
                 raise SetupError(
                     f"{path} was fitted for other prompts than {plan.name}'s. Run `magda calibrate` again."
@@ -188,7 +229,14 @@ class Magda:
             plan_llm=plan.llm,
             llm=llm,
             thresholds_digest=self.calibration.digest if self.calibration else digest(facts.threshold),
+            history_model_digest=self._opinions.model.digest if self._opinions else None,
         )
+
+
+def _history(source: File | Mapping[str, Any] | History) -> History:
+    if isinstance(source, History):
+        return source
+    return read_history(source if isinstance(source, Mapping) else _bytes(source, limits.HISTORY_BYTES))
 
 
 def _bytes(file: File, limit: int) -> bytes:

@@ -12,6 +12,7 @@ FindingState = Literal["present", "absent", "unassessed"]
 DISCLAIMER = "Decision support for research. Not a medical device: a clinician must check every result."
 # A film cannot rule a disease out, so people never read "absent".
 SPOKEN = {"present": "present", "absent": "not detected", "undetermined": "undetermined", "unassessed": "not assessed"}
+FEW_POSITIVES = 100  # A model that was tested on fewer is called unproven.
 TRENDS = {"new": "New.", "persisting": "Persisting.", "no_longer_detected": "Reported before, not detected now."}
 
 
@@ -116,6 +117,32 @@ class Comparison(Value):
         return f"On the earlier image: {SPOKEN[self.prior_verdict]}{score}." + f" Course: {courses}." * bool(courses)
 
 
+class Trial(Value):
+    """How a trained model did on patients that it had not been trained on."""
+
+    cases: int
+    positives: int
+    auroc: float | None
+    auprc: float | None
+
+
+class SecondOpinion(Value):
+    """From the site's trained history model. It never changes the verdict."""
+
+    probability: float
+    reports: int = Field(description="How many earlier reports the model read.")
+    trial: Trial
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
+        trial = self.trial
+        tested = "It is untested for this disease."
+        if trial.auroc is not None:
+            tested = f"Its AUROC was {trial.auroc:.2f} on {trial.cases} studies, {trial.positives} with this disease."
+        return f"The history model gives it {self.probability:.0%} (earlier reports read: {self.reports}). {tested}"
+
+
 class Diagnosis(Value):
     name: str
     verdict: Verdict
@@ -127,13 +154,14 @@ class Diagnosis(Value):
     caveats: list[str] = Field([], description="Why this film weakens the verdict, such as a bedside AP view.")
     history: HistoryNote | None = None
     comparison: Comparison | None = None
+    second_opinion: SecondOpinion | None = None
     codes: Codes = Codes()
     performance: Performance | None = Field(None, description="Null where the disease is not calibrated.")
 
     def remarks(self) -> list[str]:
         """What a reader is told after the two agents' reasoning."""
         lines = [f"History: {self.history.summary}"] if self.history else []
-        lines += [each.summary for each in (self.comparison, self.performance) if each]
+        lines += [each.summary for each in (self.comparison, self.second_opinion, self.performance) if each]
         return lines + [f"Caution: {caveat}" for caveat in self.caveats]
 
     def seen(self) -> list[FindingResult]:
@@ -165,6 +193,7 @@ class Provenance(Value):
     plan_llm: str | None = Field(description="The LLM that compiled the plan.")
     llm: str | None = Field(description="The LLM that was asked about this study.")
     thresholds_digest: str
+    history_model_digest: str | None = None
 
 
 class Report(Value):
@@ -180,4 +209,15 @@ class Report(Value):
     calibrated: bool = Field(description="True if every assessed disease has calibrated thresholds.")
     notices: list[str] = Field(description="What a reader must know before relying on this report.")
     provenance: Provenance
+    disclaimer: str = DISCLAIMER
+
+
+class Prognosis(Value):
+    risk: float = Field(description="The probability of death in hospital during this stay.")
+    window_hours: float = Field(description="The model reads only this long from admission.")
+    used: dict[str, int] = Field(description="How many events of each kind it read.")
+    trial: Trial
+    notices: list[str] = Field(description="What a reader must know before relying on the risk.")
+    magda: str
+    model_digest: str
     disclaimer: str = DISCLAIMER

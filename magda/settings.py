@@ -29,6 +29,8 @@ class Settings(BaseSettings):
     guidelines: str = "chexpert"
     method: MethodName = "compiled"
     calibration: Path | None = None
+    history_model: Path | None = None
+    mortality_model: Path | None = None
     plans: Path | None = None
     installed_plans_only: bool = False
     cache: Path = Field(default_factory=lambda: user_cache_path("magda"))

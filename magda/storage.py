@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import diskcache
 from filelock import FileLock, Timeout
 
-from magda.errors import InputError, SetupError
+from magda.errors import InputError, LimitError, SetupError
 from magda.limits import MB
 
 PACKAGE = Path(__file__).parent
@@ -83,6 +84,22 @@ def decode_text(data: bytes, what: str) -> str:
     if text is None or "\0" in text:
         raise InputError(f"{what} is not a text file. Save it as plain text in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def load_json(text: str, what: str) -> Any:
+    """A user's JSON. A field that is given twice is an error, since either could be meant."""
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(fields := dict(pairs)) < len(pairs):
+            raise InputError(f"A field is given twice in one object of {what}. Give each once.")
+        return fields
+
+    try:
+        return json.loads(text, strict=False, object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as error:
+        raise InputError(f"Line {error.lineno} of {what} is not valid JSON: {error.msg}.") from None
+    except (RecursionError, ValueError):
+        raise LimitError(f"There is too deep a nesting in {what}, or an endless number.") from None
 
 
 class Store:

@@ -139,7 +139,7 @@ def test_an_engine_falls_back_on_float32_where_low_precision_is_unsafe(tmp_path)
 
 
 def test_eight_bits_are_kept_only_where_they_are_safe(tmp_path):
-    safe, unsafe = (replace(blueprint(offset), eight_bit="second") for offset in (0, 3000))
+    safe, unsafe = (replace(blueprint(offset), eight_bit=("second",)) for offset in (0, 3000))
     engine, pixels = open_engine(safe, Hardware("cpu"), Store(tmp_path)), safe.sample(99)
     expected = Offset(0)(torch.from_numpy(pixels[None]))[0][0].detach().numpy()
     assert engine.run(pixels)[0] == pytest.approx(expected, abs=0.03)

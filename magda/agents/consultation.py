@@ -12,7 +12,8 @@ from magda.agents.screening import Screened, Screening
 from magda.agents.study import Study
 from magda.agents.summary import caveats_for
 from magda.agents.tool_loop import screen_in_tool_loop
-from magda.report import Diagnosis, HistorySummary
+from magda.guidelines.model import DiseaseFacts, name_key
+from magda.report import Diagnosis, HistorySummary, SecondOpinion
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,10 @@ def consult(screening: Screening, study: Study, counsel: Counsel) -> Outcome:
         return refine(plan, diagnose(findings, rules, counsel), rules, counsel)
 
     if historian:
-        extras["history"] = [*historian.notes(diagnoses, by_rules(plain), same_method=rules is method)]
+        without = diagnoses if rules is method and screened == plain else by_rules(plain)
+        extras["history"] = [*historian.notes(diagnoses, without, same_method=rules is method)]
+    if study.opinions:
+        extras["second_opinion"] = [_opinion_on(each, study) for each in plan.diseases]
     if study.prior:
         before = by_rules([*map(replace(screening, views=study.prior.views).again, plain)])
         extras["comparison"] = [*compare(plan.diseases, diagnoses, before, screening.tool, study.prior.pair)]
@@ -48,3 +52,7 @@ def consult(screening: Screening, study: Study, counsel: Counsel) -> Outcome:
         for row, each in enumerate(diagnoses)
     ]
     return Outcome(diagnoses, screened, historian.summary if historian else None)
+
+
+def _opinion_on(disease: DiseaseFacts, study: Study) -> SecondOpinion | None:
+    return next(filter(None, (study.opinions.get(name_key(name)) for name in (disease.name, disease.spoken))), None)

@@ -55,4 +55,6 @@ def notices_for(study: Study, outcome: Outcome) -> list[str]:
         notices.append(f"History events ignored because they are not over an hour older than the study: {count}.")
     if outcome.history and (count := outcome.history.labs_in_unknown_units):
         notices.append(f"Lab values ignored because their unit cannot be compared with the guideline's: {count}.")
+    if study.opinions and not any(each.second_opinion for each in outcome.diagnoses):
+        notices.append("There is no second opinion: the history model's labels name no disease of these guidelines.")
     return notices

@@ -16,6 +16,7 @@ from magda.errors import BusyError, InputError
 from magda.guidelines.model import GuidelineSet
 from magda.guidelines.reader import read_guidelines
 from magda.pipeline import Magda
+from magda.report import Prognosis
 
 if TYPE_CHECKING:
     from magda.hospital.dicomweb import Pacs
@@ -66,6 +67,18 @@ class Diagnosing:
                     "Send the same request again later."
                 )
             return await to_thread.run_sync(begun[1], plan, limiter=self._slow_lane)
+
+    async def prognosis(self, fields: Fields) -> Prognosis:
+        def work() -> Prognosis:
+            history, images = fields.file("history"), [upload.data for upload in fields.files("image")]
+            return self._magda.prognose(
+                fields.text("admission_time") or "",
+                history.data if history else None,
+                images,
+                fields.texts("image_time"),
+            )
+
+        return await to_thread.run_sync(work, limiter=self._workers)
 
     async def plan(self, fields: Fields, wait_seconds: float) -> Plan | Job:
         if not fields.file("guidelines_file"):

@@ -63,6 +63,18 @@ def diagnose_fields(magda: Magda) -> dict[str, dict[str, Any]]:
     }
 
 
+PROGNOSIS_FIELDS: dict[str, dict[str, Any]] = {
+    "admission_time": {"type": "string", "example": "2025-03-14T09:30:00", "description": "When the stay began."},
+    "history": FILE | {"description": "The stay's notes and labs, as JSON or a FHIR Bundle: a file, or text."},
+    "image": {"type": "array", "items": FILE, "maxItems": limits.IMAGES, "description": "The stay's chest films."},
+    "image_time": {
+        "type": "string",
+        "default": "",
+        "description": "When each image was taken, in their order and separated by semicolons. DICOM needs none.",
+    },
+}
+
+
 def request_body(fields: dict[str, dict[str, Any]], required: list[str]) -> dict[str, Any]:
     schema = {
         "type": "object",
@@ -110,6 +122,11 @@ class Fields:
     def text(self, name: str) -> str | None:
         upload = self.file(name)
         return upload.data[:200].decode(errors="replace").strip() if upload else None
+
+    def texts(self, name: str) -> list[str]:
+        """From a field that is repeated, or that lists its values between semicolons."""
+        given = b";".join(upload.data[:2000] for upload in self.files(name)).decode(errors="replace")
+        return [text.strip() for text in given.split(";") if text.strip()]
 
     def flag(self, name: str) -> bool:
         try:

@@ -14,13 +14,13 @@ from magda.agents.plan import Plan
 from magda.app.access import Doorkeeper
 from magda.app.admission import Admission
 from magda.app.diagnosing import Diagnosing
-from magda.app.form import FILE, Fields, diagnose_fields, request_body
+from magda.app.form import FILE, PROGNOSIS_FIELDS, Fields, diagnose_fields, request_body
 from magda.app.problems import documented
 from magda.app.rendering import DICOM, FHIR, JSON, negotiate
 from magda.llm.server import ServerLLM
 from magda.page import render_page
 from magda.pipeline import Magda
-from magda.report import Report
+from magda.report import Prognosis, Report
 
 EXAMPLE = Path(__file__).with_name("example_report.json")
 
@@ -68,6 +68,18 @@ def build_router(magda: Magda) -> APIRouter:
         media_type = negotiate(request.headers.get("accept", ""))
         async with admission.form(request) as form:
             return Response(await diagnosing.answer(Fields(form, fields), media_type), media_type=media_type)
+
+    @router.post(
+        "/prognosis",
+        summary="Estimate the risk of death in one stay",
+        responses=documented(400, 401, 403, 413, 422, 503),
+        openapi_extra=request_body(PROGNOSIS_FIELDS, ["admission_time"]),
+        dependencies=guarded,
+    )
+    async def prognosis(request: Request) -> Prognosis:
+        """By a model that this site has trained with `magda train mortality`. None ships with magda."""
+        async with admission.form(request) as form:
+            return await diagnosing.prognosis(Fields(form, PROGNOSIS_FIELDS))
 
     @router.post(
         "/plans",

@@ -6,7 +6,7 @@ import click
 
 from magda.cli import options
 
-EXTRAS = {"demo": "data_store", "evaluate": "sklearn", "open-clip": "open_clip", "ray": "ray"}
+EXTRAS = {"demo": "data_store", "evaluate": "sklearn", "open-clip": "open_clip", "ray": "ray", "train": "lightning"}
 
 
 @click.command()

@@ -29,7 +29,7 @@ class Blueprint:
     digest: str  # of the weights
     network: Callable[[], nn.Module]  # takes a float batch, returns a tuple; the first output is the one checked
     sample: Callable[[int], Array]  # one generated input for each seed
-    eight_bit: str | None = None  # a pattern for convolutions to try in 8 bits, whose inputs are never negative
+    eight_bit: tuple[str, ...] = ()  # patterns, widest first, of convolutions whose inputs are never negative
 
 
 @dataclass(frozen=True)

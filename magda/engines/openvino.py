@@ -25,10 +25,10 @@ LOW_PRECISIONS = {"BF16": "bf16", "FP16": "f16"}
 
 class Recipe(NamedTuple):
     floats: str
-    eight_bit: bool
+    eight_bit: str = ""  # the pattern of the convolutions in 8 bits
 
     def __str__(self) -> str:
-        return "int8 and " * self.eight_bit + self.floats
+        return "int8 and " * bool(self.eight_bit) + self.floats
 
 
 class OpenVinoEngine:
@@ -50,10 +50,11 @@ class OpenVinoEngine:
 def open_openvino_engine(blueprint: Blueprint, precision: str, store: Store) -> OpenVinoEngine:
     abilities = _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     floats = [low for ability, low in LOW_PRECISIONS.items() if ability in abilities and precision == "auto"]
-    candidates = [Recipe(each, False) for each in floats]
-    if blueprint.eight_bit and "INT8" in abilities and precision == "auto":
-        candidates.insert(0, Recipe([*floats, "f32"][0], True))
-    key = digest([blueprint.digest, __version__, openvino.__version__, platform.machine(), abilities, candidates])
+    candidates = [Recipe(each) for each in floats]
+    if "INT8" in abilities and precision == "auto":
+        candidates[:0] = [Recipe([*floats, "f32"][0], pattern) for pattern in blueprint.eight_bit]
+    machine = openvino.__version__, platform.machine(), abilities
+    key = digest([blueprint.digest, __version__, machine, candidates])
     folder = store.folder / "engines" / f"{blueprint.name}-{key[:16]}"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
@@ -70,18 +71,18 @@ def _build(blueprint: Blueprint, candidates: list[Recipe], folder: Path) -> None
 
     logger.info("Building the %s engine for this machine. This happens once.", blueprint.name)
     network = blueprint.network()
-    reference, errors = Reference(blueprint, network), {}
+    reference, errors = Reference(blueprint, network), []
     samples = [torch.tensor(blueprint.sample(seed)[None]).float() for seed in CALIBRATION_SEEDS]
 
     @cache
-    def converted(eight_bit: bool) -> openvino.Model:
-        source = quantised(network, str(blueprint.eight_bit), samples) if eight_bit else network
+    def converted(eight_bit: str) -> openvino.Model:
+        source = quantised(network, eight_bit, samples) if eight_bit else network
         with warnings.catch_warnings(action="ignore"), torch.no_grad():  # Tracing warns about the shapes that it fixes.
             return openvino.convert_model(source, example_input=samples[0], input=[tuple(samples[0].shape)])
 
-    for recipe in [*candidates, Recipe("f32", False)]:
-        errors[str(recipe)] = reference.error_of(OpenVinoEngine(converted(recipe.eight_bit), recipe))
-        if errors[str(recipe)] <= ERROR_BOUND:
+    for recipe in [*candidates, Recipe("f32")]:
+        errors.append((recipe, error := reference.error_of(OpenVinoEngine(converted(recipe.eight_bit), recipe))))
+        if error <= ERROR_BOUND:
             break
     openvino.save_model(converted(recipe.eight_bit), folder / "model.xml", compress_to_fp16=False)
     write_atomically(folder / "checked.json", json.dumps({"recipe": recipe, "errors": errors}))

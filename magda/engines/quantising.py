@@ -7,26 +7,32 @@ import torch
 from torch import Tensor, nn
 
 # Real films have sharper edges than generated ones, and so higher peaks.
-HEADROOM = 1.3
+HEADROOM = 1.6
+# A channel that was quiet on the generated films may not be on real ones.
+QUIETEST = 0.15
 
 
 class _EightBit(nn.Module):
-    """A convolution whose input is never negative."""
+    """A convolution whose input is never negative. `peaks` and `means` are those of each input channel."""
 
-    def __init__(self, layer: nn.Conv2d, peak: float, mean: Tensor) -> None:
+    def __init__(self, layer: nn.Conv2d, peaks: Tensor, means: Tensor) -> None:
         super().__init__()
-        self.layer, self.step = layer, HEADROOM * peak / 255
-        self.steps = nn.Buffer(layer.weight.abs().amax((1, 2, 3)).clamp(min=1e-12) / 127)
+        # Quiet channels would get only a few of the 256 levels. They are raised halfway, and their weights lowered.
+        gains = (peaks / peaks.max()).clamp(min=QUIETEST).rsqrt()
+        self.layer, self.step = layer, HEADROOM * float(peaks.max()) / 255
+        self.gains = nn.Buffer(gains.view(1, -1, 1, 1))
+        self.weight = nn.Buffer(layer.weight / self.gains)
+        self.steps = nn.Buffer(self.weight.abs().amax((1, 2, 3)).clamp(min=1e-12) / 127)
         self.zeros = nn.Buffer(torch.zeros(len(self.steps), dtype=torch.int32))
         # Rounded weights shift every output the same way, which no later averaging would undo.
-        shift = (layer.weight - self._weight()).sum((2, 3)) @ mean
+        shift = (self.weight - self._weight()).sum((2, 3)) @ (means * gains)
         self.bias = nn.Buffer(shift if layer.bias is None else shift + layer.bias)
 
     def _weight(self) -> Tensor:
-        return torch.fake_quantize_per_channel_affine(self.layer.weight, self.steps, self.zeros, 0, -127, 127)
+        return torch.fake_quantize_per_channel_affine(self.weight, self.steps, self.zeros, 0, -127, 127)
 
     def forward(self, values: Tensor) -> Tensor:
-        rounded = torch.fake_quantize_per_tensor_affine(values, self.step, 0, 0, 255)
+        rounded = torch.fake_quantize_per_tensor_affine(values * self.gains, self.step, 0, 0, 255)
         return nn.functional.conv2d(rounded, self._weight(), self.bias, self.layer.stride, self.layer.padding)
 
 
@@ -40,7 +46,7 @@ def quantised(network: nn.Module, pattern: str, samples: list[Tensor]) -> nn.Mod
     seen: dict[nn.Module, list[tuple[Tensor, Tensor]]] = {layer: [] for layer in layers.values()}
     hooks = [
         layer.register_forward_pre_hook(
-            lambda layer, given: seen[layer].append((given[0].max(), given[0].mean((0, 2, 3))))
+            lambda layer, given: seen[layer].append((given[0].amax((0, 2, 3)), given[0].mean((0, 2, 3))))
         )
         for layer in layers.values()
     ]
@@ -49,5 +55,5 @@ def quantised(network: nn.Module, pattern: str, samples: list[Tensor]) -> nn.Mod
     for hook, (name, layer) in zip(hooks, layers.items(), strict=True):
         hook.remove()
         peaks, means = map(torch.stack, zip(*seen[layer], strict=True))
-        network.set_submodule(name, _EightBit(layer, float(peaks.max()), means.mean(0)).eval())
+        network.set_submodule(name, _EightBit(layer, peaks.amax(0), means.mean(0)).eval())
     return network

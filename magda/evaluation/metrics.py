@@ -84,12 +84,17 @@ def _figures(known: Any, *arrays: Any) -> list[float]:
     precision, recall, f1, _ = metrics.precision_recall_fscore_support(
         truth, flagged, average="binary", zero_division=0
     )
-    ranked = not truth.all() and scores.max() >= 0
     return [
         *(f1, precision, recall, cleared[~truth].mean(), metrics.matthews_corrcoef(truth, flagged)),
-        metrics.roc_auc_score(truth, scores) if ranked else np.nan,
-        metrics.average_precision_score(truth, scores) if ranked else np.nan,
+        *ranking(truth, scores),
     ]
+
+
+def ranking(truth: Any, scores: Any) -> tuple[float, float]:
+    """AUROC and AUPRC; undefined without cases of both kinds, or without any score."""
+    if not truth.any() or truth.all() or scores.max() < 0:
+        return np.nan, np.nan
+    return metrics.roc_auc_score(truth, scores), metrics.average_precision_score(truth, scores)
 
 
 def interval(

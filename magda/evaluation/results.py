@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from magda.errors import InputError
 from magda.evaluation.datasets.nih import GROUPS
@@ -23,7 +24,20 @@ def _age_band(prediction: Prediction) -> str:
     return next((name for end, name in bands if prediction.age is not None and prediction.age < end), "")
 
 
-SLICES: dict[str, Callable[[Prediction], str]] = {"sex": lambda p: p.sex, "age": _age_band, "view": lambda p: p.view}
+SLICES: dict[str, Callable[[Prediction], str]] = {
+    "sex": lambda each: each.sex,
+    "age": _age_band,
+    "view": lambda each: each.view,
+    "race": lambda each: each.race,
+}
+
+
+def slices(predictions: Sequence[Prediction]) -> dict[str, NDArray[np.bool_]]:
+    return {
+        f"{name} {value}": np.array([key(each) == value for each in predictions])
+        for name, key in SLICES.items()
+        for value in sorted(set(map(key, predictions)) - {""})
+    }
 
 
 def score(predictions: Sequence[Prediction], single_label: bool, uncertain: str, resamples: int) -> dict[str, Any]:
@@ -51,10 +65,8 @@ def score(predictions: Sequence[Prediction], single_label: bool, uncertain: str,
         "diseases": figures,
         "baselines": {name: _overall(outcomes.always(flagged)) for name, flagged in baselines.items()},
         "slices": {
-            f"{name} {value}": {"cases": sum(chosen)} | _overall(outcomes.take(np.array(chosen)))
-            for name, key in SLICES.items()
-            for value in sorted(set(map(key, predictions)) - {""})
-            for chosen in [[key(each) == value for each in predictions]]
+            name: {"cases": int(chosen.sum())} | _overall(outcomes.take(chosen))
+            for name, chosen in slices(predictions).items()
         },
         "disclaimer": DISCLAIMER,
     }

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
+from magda.agents.notices import jpeg_url
 from magda.errors import InputError
 from magda.evaluation.datasets import Dataset
 from magda.evaluation.metrics import NAMES, Outcomes
@@ -60,18 +61,11 @@ def write_page(
     write_atomically(folder / "results.html", html)
 
 
-def _data_url(kind: str, data: BytesIO) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(data.getvalue()).decode()}"
-
-
 def _picture(images: Sequence[Path]) -> str:
     try:
-        picture = read_radiograph(images[0].read_bytes()).picture.copy()
+        return jpeg_url(read_radiograph(images[0].read_bytes()), 320)
     except (InputError, OSError, IndexError):
         return ""
-    picture.thumbnail((320, 320))
-    picture.save(data := BytesIO(), "JPEG")
-    return _data_url("jpeg", data)
 
 
 def _curves(outcomes: Outcomes) -> str:
@@ -88,4 +82,4 @@ def _curves(outcomes: Outcomes) -> str:
     if roc.lines:
         figure.legend(loc="outside right upper", frameon=False)
     figure.savefig(data := BytesIO(), format="svg")
-    return _data_url("svg+xml", data)
+    return f"data:image/svg+xml;base64,{base64.b64encode(data.getvalue()).decode()}"

@@ -61,6 +61,7 @@ class Prediction(BaseModel):
     sex: str = ""
     age: float | None = None
     view: str = ""
+    race: str = ""
     status: Literal["ok", "refused", "missing"] = "ok"
     detail: str = ""
     verdicts: dict[str, Verdict] = {}
@@ -77,6 +78,7 @@ class Prediction(BaseModel):
             outcome["earlier"] = Earlier.of(case, report)
             outcome["scores"] = scores | {NO_FINDING: None if highest is None else 1 - highest}
         known = {"labels": case.labels, "sex": case.sex[:1].upper(), "age": case.age, "view": case.view.upper()}
+        known["race"] = case.race
         return cls.model_validate({"case": case.id, "patient": case.patient} | known | outcome)
 
 
@@ -132,18 +134,22 @@ class Run:
 
 
 @contextmanager
-def open_run(folder: Path, dataset: Dataset, config: dict[str, Any]) -> Iterator[Run]:
-    """Begin the run, or go on with it. A folder that holds anything else is never written to."""
-    check_outside(folder, dataset.root)
-    done: list[Prediction] = []
+def claim(folder: Path, config: dict[str, Any]) -> Iterator[tuple[dict[str, Any], list[Prediction]]]:
+    """Begin a run, or go on with its record and predictions. A folder that holds anything else is never written to."""
     with locked(folder / PREDICTIONS):
         if any(not path.name.startswith(".") for path in folder.iterdir()):
             stored, done = read_run(folder)
             if changed := [key for key in ("data", "settings", "source_sha256") if stored.get(key) != config[key]]:
                 raise InputError(f"{folder} holds a run with other {' and '.join(changed)}. Choose another --out.")
-            config = stored
+            yield stored, done
         else:
             config = config | {"started": datetime.now(UTC).isoformat(timespec="seconds")}
             write_atomically(folder / CONFIG, json.dumps(config, indent=2))
-        with appending(folder / PREDICTIONS) as write:
-            yield Run(folder, config, {case.id for case in dataset.cases} - {each.case for each in done}, write)
+            yield config, []
+
+
+@contextmanager
+def open_run(folder: Path, dataset: Dataset, config: dict[str, Any]) -> Iterator[Run]:
+    check_outside(folder, dataset.root)
+    with claim(folder, config) as (record, done), appending(folder / PREDICTIONS) as write:
+        yield Run(folder, record, {case.id for case in dataset.cases} - {each.case for each in done}, write)

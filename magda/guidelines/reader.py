@@ -13,7 +13,7 @@ from magda.errors import InputError, LimitError, explain
 from magda.guidelines.model import GuidelineSet, name_key
 from magda.guidelines.prose import read_prose
 from magda.guidelines.safe_yaml import load_yaml
-from magda.storage import decode_text, read_file
+from magda.storage import decode_text, load_json, read_file
 
 BUILT_IN = Path(__file__).with_name("builtin")
 STRUCTURED = re.compile(r"""\A\s*[{\[]|^[- ]*["']?(diseases|name|use)["']? *:""", re.I | re.M)
@@ -50,20 +50,9 @@ def built_in(name: str) -> GuidelineSet:
 def _parse(text: str) -> Any:
     if not text.lstrip().startswith(("{", "[")):
         return load_yaml(text)
-    try:
-        # Written out again, JSON passes the same checks as YAML, from which it differs only in escapes and tabs.
-        plain = json.dumps(json.loads(text, object_pairs_hook=_without_repeats), ensure_ascii=False)
-    except json.JSONDecodeError as error:
-        raise InputError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from None
-    except (RecursionError, ValueError):
-        raise LimitError(f"The file is nested past {limits.NESTING} levels, or holds an endless number.") from None
+    # Written out again, JSON passes the same checks as YAML, from which it differs only in escapes and tabs.
+    plain = json.dumps(load_json(text, "the guidelines"), ensure_ascii=False)
     return load_yaml(plain.encode(errors="replace").decode())
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(fields := dict(pairs)) < len(pairs):
-        raise InputError(f"A field is given twice in the object that starts with '{pairs[0][0][:40]}'.")
-    return fields
 
 
 def _as_set(data: Any) -> dict[str, Any]:

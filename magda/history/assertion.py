@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from magda.history.mentions import Mention, Term, Vocabulary
+from magda.history.sections import SECTION
 
 State = Literal["present", "uncertain", "absent", "past", "listed"]
 LONGEST_SENTENCE = 600
@@ -15,13 +16,6 @@ def _any(*phrases: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(phrases)})\b")
 
 
-ASKING_SECTIONS = "indications?|clinical (?:history|information|question|details)|reason for \\w+(?: \\w+)?|question"
-OTHER_PEOPLE = "family (?:medical )?history|fh|fhx"
-SECTION = re.compile(
-    rf"\b(?:(?P<asks>{ASKING_SECTIONS})|(?P<skipped>comparisons?|technique|{OTHER_PEOPLE})|(?P<history>history)"
-    r"|findings?|impression|conclusion|assessment|plan|diagnos[ie]s|examination|exam|(?:past )?medical history|pmh) *:",
-    re.I,
-)
 # A line break ends a sentence, unless the text was merely wrapped there.
 SENTENCE = re.compile(rf"\S(?:[^.!?\n]|\.(?=\d)|(?<=vs)\.|\?(?=\w)|\n(?= *[a-z(])){{0,{LONGEST_SENTENCE}}}[.!?]?")
 CLAUSE_BREAK = re.compile(

@@ -1,7 +1,9 @@
-"""Compare a lab result with the level that a guideline names."""
+"""Lab results' values, names and units, and the levels that a guideline names."""
 
+import math
 import re
 
+from magda.errors import InputError
 from magda.guidelines.model import Lab, name_key
 from magda.history.events import Event
 
@@ -15,20 +17,48 @@ PREFIXES = {
     "n": 1e-9,
     "p": 1e-12,
 }
+# For these ions, an equivalent is a mole.
+SINGLY_CHARGED = {"sodium", "potassium", "chloride", "bicarbonate", "anion gap"}
+NUMBER = re.compile(r"([<>]?)=?\s*([-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d{1,3})?)")
 CONCENTRATION = re.compile(rf"({'|'.join(PREFIXES)})(g|mol)/({'|'.join(PREFIXES)})l")
 
 
+def lab_value(value: object, where: str) -> float | None:
+    """None for a result in words, such as "pending", or one that gives only an upper bound."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return float(value) if abs(value) < 1e300 and math.isfinite(value) else None
+    text = str(value).strip().replace("\N{MINUS SIGN}", "-")
+    if re.fullmatch(r"[<>]?=?\s*[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
+        raise InputError(f"{where}: its comma could mark thousands or decimals. Write it without the comma.")
+    if number := NUMBER.fullmatch(text):
+        return None if number[1] == "<" else lab_value(float(number[2].replace(",", ".")), where)
+    if re.search(r"\d", text):
+        raise InputError(f"{where}: it is not a number. Give the number alone, and its unit as `unit`.")
+    return None
+
+
+def lab_key(name: str) -> str:
+    """The name before any bracket, as in LOINC's "C reactive protein [Mass/volume] in Serum"."""
+    return name_key(re.split(r"[(\[,]", name)[0])
+
+
 def is_test(event: Event, lab: Lab) -> bool:
-    """By the name before any bracket, as in LOINC's "C reactive protein [Mass/volume] in Serum"."""
-    return name_key(re.split(r"[(\[,]", event.name)[0]) in map(name_key, lab.names)
+    return lab_key(event.name) in map(name_key, lab.names)
 
 
 def is_raised(event: Event, lab: Lab) -> bool | None:
     """None where the units cannot be compared."""
-    (scale, base), (lab_scale, lab_base) = _in_base_units(event.unit), _in_base_units(lab.unit)
-    if base != lab_base:
+    if (value := converted(event.value or 0, event.unit, lab.unit, event.name)) is None:
         return None
-    return event.value is not None and event.value * scale > lab.above * lab_scale * (1 + 1e-9)
+    return event.value is not None and value > lab.above * (1 + 1e-9)
+
+
+def converted(value: float, unit: str, wanted: str, name: str) -> float | None:
+    """None where the units cannot be compared."""
+    if lab_key(name) in SINGLY_CHARGED:
+        unit, wanted = (each.casefold().replace("eq/", "mol/") for each in (unit, wanted))
+    (scale, base), (wanted_scale, wanted_base) = _in_base_units(unit), _in_base_units(wanted)
+    return value * scale / wanted_scale if base == wanted_base else None
 
 
 def _in_base_units(unit: str) -> tuple[float, str]:

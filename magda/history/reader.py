@@ -1,7 +1,5 @@
 """Read a history: magda's own JSON, or a FHIR Bundle."""
 
-import json
-import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -10,11 +8,11 @@ from magda import limits
 from magda.errors import InputError, LimitError
 from magda.history.events import Event, History
 from magda.history.fhir import read_bundle
+from magda.history.labs import lab_value
 from magda.history.times import read_moment
-from magda.storage import decode_text
+from magda.storage import decode_text, load_json
 
 FIELDS = {"kind", "time", "text", "name", "value", "unit"}
-NUMBER = re.compile(r"([<>]?)=?\s*(-?\d+(?:[.,]\d+)?)")
 
 
 def read_history(source: bytes | Mapping[str, Any]) -> History:
@@ -42,18 +40,7 @@ def read_history(source: bytes | Mapping[str, Any]) -> History:
 def _parse(data: bytes) -> Any:
     if len(data) > limits.HISTORY_BYTES:
         raise LimitError(f"The history is past the limit of {limits.HISTORY_BYTES // limits.MB} MB. Send the latest.")
-    try:
-        return json.loads(decode_text(data, "The history"), strict=False, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        raise InputError(f"Line {error.lineno} of the history is not valid JSON: {error.msg}.") from None
-    except (RecursionError, ValueError):
-        raise LimitError("The history is nested too deeply, or holds an endless number.") from None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(fields := dict(pairs)) < len(pairs):
-        raise InputError("The history gives a field twice in one object. Give each once.")
-    return fields
+    return load_json(decode_text(data, "The history"), "the history")
 
 
 def _fields(data: object, where: str, known: set[str]) -> dict[str, Any]:
@@ -73,24 +60,10 @@ def _event(data: object, where: str) -> Event:
     if kind == "lab":
         if not isinstance(fields.get("name"), str) or "value" not in fields:
             raise InputError(f"{where}: a lab needs a name, a value and a unit.")
-        value = _lab_value(fields["value"], f"{where}.value")
+        value = lab_value(fields["value"], f"{where}.value")
         return Event("lab", time, where, name=fields["name"][:200], value=value, unit=str(fields.get("unit", ""))[:40])
     if kind not in {"report", "note"}:
         raise InputError(f"{where}.kind: it must be report, note or lab.")
     if not isinstance(text := fields.get("text", ""), str) or fields.keys() & {"name", "value", "unit"}:
         raise InputError(f"{where}: a {kind} has a text, and no name, value or unit.")
     return Event("report" if kind == "report" else "note", time, where, text)
-
-
-def _lab_value(value: object, where: str) -> float | None:
-    """None for a result in words, such as "pending", or one that gives only an upper bound."""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return float(value) if abs(value) < 1e300 and math.isfinite(value) else None
-    text = str(value).strip()
-    if re.fullmatch(r"[<>]?=?\s*[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
-        raise InputError(f"{where}: its comma could mark thousands or decimals. Give it as a JSON number.")
-    if number := NUMBER.fullmatch(text):
-        return None if number[1] == "<" else float(number[2].replace(",", "."))
-    if re.search(r"\d", text):
-        raise InputError(f"{where}: it is not a number. Give the number alone, and its unit as `unit`.")
-    return None

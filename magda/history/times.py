@@ -1,7 +1,6 @@
 """Times as people write them. What could mean two things is an error."""
 
 import re
-import warnings
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -28,16 +27,22 @@ class Moment:
         start = self.start.replace(tzinfo=beside.start.tzinfo) if self.whole_day else self.start
         return start, start + timedelta(days=self.whole_day, microseconds=-self.whole_day)
 
+    def since(self, other: "Moment", field: str) -> tuple[timedelta, timedelta]:
+        """The least and the most that it can lie after the other."""
+        (earliest, latest), (other_earliest, other_latest) = self.span(other), other.span(self)
+        if (earliest.tzinfo is None) != (other_earliest.tzinfo is None):
+            raise InputError(
+                f"{field}: only one of this time and the study's or admission's has a time zone. "
+                "Give both one, or neither."
+            )
+        return earliest - other_latest, latest - other_earliest
+
     def age_at(self, study: "Moment", field: str) -> timedelta | None:
         """How long before the study it lies; none if that is an hour or less, or after it."""
-        (earliest, latest), (study_earliest, study_latest) = self.span(study), study.span(self)
-        if (earliest.tzinfo is None) != (study_earliest.tzinfo is None):
-            raise InputError(
-                f"{field}: only one of this time and the study's has a time zone. Give both one, or neither."
-            )
-        if study_earliest - latest > GAP:
-            return study_earliest - earliest
-        if study_latest - earliest <= GAP:
+        least, most = self.since(study, field)
+        if -most > GAP:
+            return study.span(self)[0] - self.span(study)[0]
+        if -least <= GAP:
             return None
         raise InputError(f"{field}: without a time of day, it could lie before or after the study. {HINT}")
 
@@ -58,17 +63,25 @@ def _spelled_otherwise(text: str, field: str) -> Moment:
     """Read it under different assumptions. What then differs was not stated."""
     day_first = not YEAR_FIRST.match(text)
     try:
-        with warnings.catch_warnings(action="error"):  # An unknown zone is only a warning to dateutil.
-            one = parser.parse(text, default=datetime(2000, 1, 1, 0))
-            other = parser.parse(text, default=datetime(2004, 3, 3, 1), dayfirst=day_first, yearfirst=not day_first)
-            one.utcoffset()
-    except (ValueError, OverflowError, ArithmeticError, Warning):
+        one = parser.parse(text, default=datetime(2000, 1, 1, 0), tzinfos=_zone)
+        other = parser.parse(
+            text, default=datetime(2004, 3, 3, 1), dayfirst=day_first, yearfirst=not day_first, tzinfos=_zone
+        )
+        one.utcoffset()
+    except (ValueError, OverflowError, ArithmeticError):
         raise InputError(f"{field}: this is not a date, or its time zone is unknown. {HINT}") from None
     if one.date() != other.date() or not re.search(r"\d{4}", text):
         raise InputError(f"{field}: the date is ambiguous or incomplete. {HINT}")
     if re.search(r"(?:GMT|UTC)\s*[+-]", text):  # dateutil reads GMT+1 as POSIX does, the opposite of people.
         raise InputError(f"{field}: the time zone is ambiguous. {HINT}")
     return Moment(one.astimezone(UTC) if one.tzinfo else one, whole_day=one.hour != other.hour)
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    """dateutil would drop a zone that it does not know, with only a warning."""
+    if name and offset is None:
+        raise ValueError(name)
+    return offset
 
 
 def dicom_moment(date: str, time: str, offset: str = "") -> Moment | None:

@@ -1,7 +1,6 @@
 """The film with its heat maps and the impression, as a DICOM secondary capture that any viewer can show."""
 
 import textwrap
-import warnings
 
 import numpy as np
 from highdicom import sc
@@ -27,18 +26,17 @@ def secondary_capture(report: Report, study: Study) -> bytes:
     film, embedding = max(study.views, key=lambda view: sum(mark.view == view[0].number for _, mark in marks))
     picture = overlay(film.radiograph, embedding.region, [mark for mark in marks if mark[1].view == film.number])
     lines = ["magda: UNVERIFIED. " + report.disclaimer, *report.notices, report.impression]
-    with warnings.catch_warnings(action="ignore"):  # highdicom warns about names without a caret by quoting them.
-        image = sc.SCImage.from_ref_dataset(
-            sources(study)[film.number],
-            np.asarray(_captioned(picture, lines)),
-            photometric_interpretation="RGB",
-            bits_allocated=8,
-            coordinate_system="PATIENT",
-            patient_orientation=("R" if film.radiograph.mirrored else "L", "F"),
-            **new_series(902, "magda overlay, unverified"),
-        )
-        image.BodyPartExamined = "CHEST"
-        return as_file(image)
+    image = sc.SCImage.from_ref_dataset(
+        sources(study)[film.number],
+        np.asarray(_captioned(picture, lines)),
+        photometric_interpretation="RGB",
+        bits_allocated=8,
+        coordinate_system="PATIENT",
+        patient_orientation=("R" if film.radiograph.mirrored else "L", "F"),
+        **new_series(902, "magda overlay, unverified"),
+    )
+    image.BodyPartExamined = "CHEST"
+    return as_file(image)
 
 
 def overlay(film: Radiograph, region: Region, marks: list[tuple[str, FindingResult]]) -> Image.Image:

@@ -12,7 +12,6 @@ from threading import Event, Thread
 from pydicom import dcmread
 
 from magda import limits
-from magda.agents.screening import Screening
 from magda.agents.study import Study
 from magda.errors import InputError, MagdaError, SetupError, UnavailableError
 from magda.hospital import cstore
@@ -110,8 +109,7 @@ class Listener:
         return study
 
     def _check_calibrated(self) -> None:
-        screening, calibration = Screening(self._magda.tool, self._plan, self._method, None), self._magda.calibration
-        asked = {disease.spoken: screening.keys(screening.probes(disease)) for disease in self._plan.diseases}
+        asked, calibration = self._magda.questions(self._plan, self._method), self._magda.calibration
         lacking = [name for name, keys in asked.items() if keys and not (calibration and calibration.entry(name, keys))]
         if lacking or not any(asked.values()) or self._method.prompts == "tool-loop":
             raise SetupError(

@@ -1,6 +1,7 @@
 """A source image's identity, made fit to be copied into a new DICOM object or a FHIR resource."""
 
 import re
+import warnings
 from io import BytesIO
 from typing import Any
 
@@ -31,6 +32,9 @@ COPIED = {
     "AccessionNumber": r"[^\\]{1,16}",
     "ReferringPhysicianName": r"[^\\=]{0,64}(=[^\\=]{0,64}){0,2}",
 }
+
+# highdicom warns about names without a caret by quoting them.
+warnings.filterwarnings("ignore", "(?s)The string .* is unlikely to represent")
 
 
 def is_uid(text: str) -> bool:

@@ -1,7 +1,5 @@
 """The report as a DICOM Structured Report (TID 1500), unverified and preliminary."""
 
-import warnings
-
 import numpy as np
 from highdicom import sr
 from pydicom import Dataset, uid
@@ -23,33 +21,31 @@ CONTAINS = sr.RelationshipTypeValues.CONTAINS
 
 def structured_report(report: Report, study: Study) -> bytes:
     images = sources(study)
-    # highdicom warns about names without a caret by quoting them.
-    with warnings.catch_warnings(action="ignore"):
-        device = sr.DeviceObserverIdentifyingAttributes(DEVICE_UID, MANUFACTURER, model_name=report.provenance.encoder)
-        observer = sr.ObserverContext(sr.CodedConcept("121007", "DCM", "Device"), device)
-        content = sr.MeasurementReport(
-            sr.ObservationContext(observer_device_context=observer),
-            CHEST_X_RAY,
-            [_group(each, images) for each in by_importance(report.diagnoses)],
-        )
-        summary = sr.ContainerContentItem(
-            sr.CodedConcept("C0034375", "UMLS", "Qualitative Evaluations"), relationship_type=CONTAINS
-        )
-        summary.ContentSequence = sr.ContentSequence(
-            [
-                _text(sr.CodedConcept("121073", "DCM", "Impression"), report.impression),
-                _text(sr.CodedConcept("121071", "DCM", "Finding"), report.findings_text),
-                *(_text(COMMENT, text) for text in (*report.notices, report.disclaimer)),
-                _text(_own("Provenance"), report.provenance.model_dump_json()),
-            ]
-        )
-        content[0].ContentSequence.append(summary)
-        document = sr.ComprehensiveSR(
-            list({image.SOPInstanceUID: image for image in images.values()}.values()),
-            content[0],
-            **new_series(901, "magda report, unverified"),
-        )
-        return as_file(document)
+    device = sr.DeviceObserverIdentifyingAttributes(DEVICE_UID, MANUFACTURER, model_name=report.provenance.encoder)
+    observer = sr.ObserverContext(sr.CodedConcept("121007", "DCM", "Device"), device)
+    content = sr.MeasurementReport(
+        sr.ObservationContext(observer_device_context=observer),
+        CHEST_X_RAY,
+        [_group(each, images) for each in by_importance(report.diagnoses)],
+    )
+    summary = sr.ContainerContentItem(
+        sr.CodedConcept("C0034375", "UMLS", "Qualitative Evaluations"), relationship_type=CONTAINS
+    )
+    summary.ContentSequence = sr.ContentSequence(
+        [
+            _text(sr.CodedConcept("121073", "DCM", "Impression"), report.impression),
+            _text(sr.CodedConcept("121071", "DCM", "Finding"), report.findings_text),
+            *(_text(COMMENT, text) for text in (*report.notices, report.disclaimer)),
+            _text(_own("Provenance"), report.provenance.model_dump_json()),
+        ]
+    )
+    content[0].ContentSequence.append(summary)
+    document = sr.ComprehensiveSR(
+        list({image.SOPInstanceUID: image for image in images.values()}.values()),
+        content[0],
+        **new_series(901, "magda report, unverified"),
+    )
+    return as_file(document)
 
 
 def _group(diagnosis: Diagnosis, images: dict[int, Dataset]) -> sr.MeasurementsAndQualitativeEvaluations:

@@ -41,6 +41,7 @@ function diseaseRow(diagnosis) {
     section("Refinement", paragraphs(diagnosis.refinement)),
     history && section("History", paragraphs(history.summary)),
     comparison && section("Earlier film", paragraphs(comparison.summary)),
+    diagnosis.second_opinion && section("Second opinion", paragraphs(diagnosis.second_opinion.summary)),
     diagnosis.performance && section("Reliability", paragraphs(diagnosis.performance.summary)));
   const details = element("details", { className: `disease ${verdict}` }, summary, body);
   summary.onclick = () => {

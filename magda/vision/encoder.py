@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
+from magda.engines.blueprint import Array, Blueprint
 from magda.imaging.radiograph import Radiograph, Region
 
 Vectors = NDArray[np.float32]
@@ -52,6 +53,14 @@ class EncoderFacts:
 class TemporalEncoder(Protocol):
     def embed_pair(self, film: Radiograph, earlier: Radiograph) -> Embedding:
         """The film as it looks in the light of an earlier one."""
+
+
+@runtime_checkable
+class TunableEncoder(Protocol):
+    blueprint: Blueprint
+
+    def pixels(self, film: Radiograph) -> Array:
+        """The film as the blueprint's network takes it."""
 
 
 class Encoder(Protocol):

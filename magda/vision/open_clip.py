@@ -3,7 +3,6 @@
 from importlib.util import find_spec
 from typing import Any
 
-import torch
 from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional
@@ -34,6 +33,16 @@ class _Tower(nn.Module):
         return (functional.normalize(visual(images)),)
 
 
+class _TextTower(nn.Module):
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        super().__init__()
+        self.model, self._tokenizer = model, tokenizer
+
+    def forward(self, texts: list[str]) -> Tensor:
+        vectors: Tensor = self.model.encode_text(self._tokenizer(texts).to(self.model.logit_scale.device))
+        return vectors
+
+
 def load(kind: str, source: str, hardware: Hardware, store: Store) -> LibraryClip:
     if not find_spec("open_clip"):
         raise SetupError("it needs magda's extra `open-clip`")
@@ -48,13 +57,14 @@ def load(kind: str, source: str, hardware: Hardware, store: Store) -> LibraryCli
         pixels: Vectors = transform(picture).numpy()
         return pixels
 
-    @torch.no_grad()
-    def encode(texts: list[str]) -> Vectors:
-        vectors: Vectors = model.encode_text(tokenizer(texts)).numpy()
-        return vectors
-
-    cropped = model.visual.preprocess_cfg.get("resize_mode", "shortest") == "shortest"
+    visual = model.visual
+    del model.visual  # What is left is the text model.
+    cropped = visual.preprocess_cfg.get("resize_mode", "shortest") == "shortest"
     library = Library(
-        _Tower(model.visual).eval(), prepare, encode, model.logit_scale.exp().item(), 1.0 if cropped else None
+        _Tower(visual).eval(),
+        prepare,
+        _TextTower(model, tokenizer).eval(),
+        model.logit_scale.exp().item(),
+        1.0 if cropped else None,
     )
     return LibraryClip(kind, folder, library, hardware, store)

@@ -32,6 +32,19 @@ class _Tower(nn.Module):
         return functional.normalize(output.pooler_output), patches
 
 
+class _TextTower(nn.Module):
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        super().__init__()
+        self.model, self._tokenizer = model, tokenizer
+
+    def forward(self, texts: list[str]) -> Tensor:
+        # SigLIP pools the last position, so any other padding would change the embedding.
+        length = self.model.config.text_config.max_position_embeddings
+        tokens = self._tokenizer(texts, padding="max_length", max_length=length, truncation=True, return_tensors="pt")
+        vectors: Tensor = self.model.get_text_features(**tokens.to(self.model.logit_scale.device)).pooler_output
+        return vectors
+
+
 def load(kind: str, source: str, hardware: Hardware, store: Store) -> LibraryClip:
     folder = hub.fetch(source, ("*.safetensors", "*.json", "*.txt", "*.model"), store)
     if (family := AutoConfig.from_pretrained(folder, trust_remote_code=False).model_type) not in {"clip", "siglip"}:
@@ -39,20 +52,14 @@ def load(kind: str, source: str, hardware: Hardware, store: Store) -> LibraryCli
     model = AutoModel.from_pretrained(folder, dtype=torch.float32).eval()
     processor: Any = AutoImageProcessor.from_pretrained(folder)
     tokenizer = AutoTokenizer.from_pretrained(folder)
-    length = model.config.text_config.max_position_embeddings
 
     def prepare(picture: Image.Image) -> Vectors:
         pixels: Vectors = processor(picture.convert("RGB"), return_tensors="np")["pixel_values"][0]
         return pixels
 
-    @torch.no_grad()
-    def encode(texts: list[str]) -> Vectors:
-        # SigLIP pools the last position, so any other padding would change the embedding.
-        tokens = tokenizer(texts, padding="max_length", max_length=length, truncation=True, return_tensors="pt")
-        vectors: Vectors = model.get_text_features(**tokens).pooler_output.numpy()
-        return vectors
-
     crops = getattr(processor, "do_center_crop", False) and processor.size.get("shortest_edge")
     crop = processor.crop_size["height"] / crops if crops else None
-    library = Library(_Tower(model).eval(), prepare, encode, model.logit_scale.exp().item(), crop)
+    tower = _Tower(model).eval()
+    del model.vision_model  # What is left is the text model.
+    library = Library(tower, prepare, _TextTower(model, tokenizer).eval(), model.logit_scale.exp().item(), crop)
     return LibraryClip(kind, folder, library, hardware, store)

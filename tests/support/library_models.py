@@ -78,3 +78,15 @@ def siglip(folder, vocabulary):
 
 
 FAMILIES = {family.__name__: family for family in (open_clip_native, open_clip_timm, clip, siglip)}
+
+
+def backbones(folder, vocabulary):
+    """A DINOv2 and a BERT, as encoders of `magda train`."""
+    import transformers
+
+    torch.manual_seed(0)
+    transformers.Dinov2Model(transformers.Dinov2Config(**TOWER, image_size=56)).save_pretrained(folder / "image")
+    transformers.BitImageProcessor(crop_size={"height": 56, "width": 56}).save_pretrained(folder / "image")
+    transformers.BertModel(transformers.BertConfig(**TOWER)).save_pretrained(folder / "text")
+    shutil.copy(vocabulary / "vocab.txt", folder / "text")
+    return f"backbone:{folder / 'image'}", f"backbone:{folder / 'text'}"

@@ -28,6 +28,7 @@ class Case:
     age: float | None = None
     view: str = ""
     history: Mapping[str, Any] | None = None
+    race: str = ""
 
 
 @dataclass(frozen=True)

@@ -8,19 +8,24 @@ from typing import Any
 
 from magda.errors import InputError
 from magda.evaluation.datasets import nih
-from magda.evaluation.datasets.cases import Dataset, required_file
+from magda.evaluation.datasets.cases import Dataset
+from magda.evaluation.datasets.mimic import metadata_of, study_folder, study_time
 from magda.storage import decode_text
-from magda.tables import Table
 
 # Study -> its patient, its time and its report
 Studies = dict[str, tuple[str, datetime, str]]
 
 
-def with_histories(dataset: Dataset) -> Dataset:
+def studies_of(dataset: Dataset) -> Studies:
+    """Every study of the data set's patients, also those that are not among its cases."""
     readers = {"nih": _nih_studies, "mimic": _mimic_studies}
     if dataset.kind not in readers:
         raise InputError(f"Histories can be built for nih and mimic, not for {dataset.kind}.")
-    studies = readers[dataset.kind](dataset)
+    return readers[dataset.kind](dataset)
+
+
+def with_histories(dataset: Dataset) -> Dataset:
+    studies = studies_of(dataset)
     by_patient = defaultdict(list)
     for patient, time, text in studies.values():
         if text:
@@ -50,19 +55,9 @@ def _nih_studies(dataset: Dataset) -> Studies:
 
 def _mimic_studies(dataset: Dataset) -> Studies:
     patients, studies = {case.patient for case in dataset.cases}, Studies()
-    for row in Table(required_file(dataset.root, "mimic-cxr-*-metadata.csv*"), ["dicom_id"]):
+    for row in metadata_of(dataset.root):
         if (patient := row.get("subject_id")) in patients and (study := row.get("study_id")) not in studies:
-            # The time is written as a number, which has lost its leading zeros.
-            stamp = f"{row.get('StudyDate')}{int(row.number('StudyTime') or 0):06}"
-            try:
-                time = datetime.strptime(stamp, "%Y%m%d%H%M%S")
-            except ValueError:
-                raise row.error("StudyDate and StudyTime must be YYYYMMDD and HHMMSS") from None
-            studies[study] = (
-                patient,
-                time,
-                _report(dataset.root / "files" / f"p{patient[:2]}" / f"p{patient}" / f"s{study}.txt"),
-            )
+            studies[study] = patient, study_time(row), _report(study_folder(dataset.root, row).with_suffix(".txt"))
     return studies
 
 

@@ -1,5 +1,6 @@
 """MIMIC-CXR-JPG: one case for each study."""
 
+from datetime import datetime
 from pathlib import Path
 
 from magda.evaluation.datasets.cases import UNCERTAIN, Case, Dataset, label_in, merged, required_file
@@ -7,6 +8,24 @@ from magda.evaluation.datasets.chexpert import LABELS
 from magda.tables import Row, Table
 
 SPLITS = {"train": "train", "val": "validate", "test": "test"}
+METADATA = "mimic-cxr-*-metadata.csv*"
+
+
+def metadata_of(root: Path) -> Table:
+    return Table(required_file(root, METADATA), ["dicom_id"])
+
+
+def study_folder(root: Path, row: Row) -> Path:
+    patient = row.get("subject_id")
+    return root / "files" / f"p{patient[:2]}" / f"p{patient}" / f"s{row.get('study_id')}"
+
+
+def study_time(row: Row) -> datetime:
+    """The time is written as a number, which has lost its leading zeros."""
+    try:
+        return datetime.strptime(f"{row.get('StudyDate')}{int(row.number('StudyTime') or 0):06}", "%Y%m%d%H%M%S")
+    except (ValueError, OverflowError):
+        raise row.error("StudyDate and StudyTime must be YYYYMMDD and HHMMSS") from None
 
 
 def read(root: Path, split: str) -> Dataset:
@@ -19,11 +38,11 @@ def read(root: Path, split: str) -> Dataset:
     rows = list(splits)
     chosen = [row for row in rows if row.get("split").lower() == SPLITS[split]]
     labels = {row.get("study_id"): row for row in labelled}
-    metadata = {row.get("dicom_id"): row for row in table("metadata", "dicom_id")}
+    metadata = {row.get("dicom_id"): row for row in metadata_of(root)}
 
     def case(row: Row) -> Case:
         patient, study, image = row.get("subject_id"), row.get("study_id"), row.get("dicom_id")
-        path = root / "files" / f"p{patient[:2]}" / f"p{patient}" / f"s{study}" / f"{image}.jpg"
+        path = study_folder(root, row) / f"{image}.jpg"
         # A few studies have no report, and so no labels.
         known = {label: label_in(labels[study], label) if study in labels else UNCERTAIN for label in LABELS}
         view = metadata[image].get("ViewPosition") if image in metadata else ""

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 IMAGE_WEIGHTS = "biovil_t_image_model_proj_size_128.pt"
 FILES = (IMAGE_WEIGHTS, "model.safetensors", "config.json", "vocab.txt")
 RESIZE, CROP = 512, 448
-# The first stage and the residual stream lose too much in 8 bits; the insides of the later blocks do not.
-EIGHT_BIT = r"layer[234]\..*conv[23]"
+# The first stage loses too much in 8 bits. If the later stages do too, their blocks' insides may not.
+EIGHT_BIT = (r"layer[234]\.", r"layer[234]\..*conv[23]")
 TEMPERATURE, PSI = 0.5, 0.55
 
 
@@ -38,16 +38,19 @@ class BioViLT(ContrastiveEncoder):
             raise SetupError(f"{folder} lacks {', '.join(missing)}")
         self._folder = folder
         digests = [store.file_digest(folder / name) for name in FILES]
-        blueprint = Blueprint(
+        self.blueprint = Blueprint(
             "biovil-t", digests[0], self._image_model, lambda seed: preprocess(reframed_phantom(seed))[0], EIGHT_BIT
         )
-        self._engine = open_engine(blueprint, hardware, store)
+        self._engine = open_engine(self.blueprint, hardware, store)
         pairs = Blueprint(
             "biovil-t-pair", digests[0], self._image_model, lambda seed: _stacked(phantom(seed), phantom(seed + 50))
         )
         self._pair_engine = cache(lambda: open_engine(pairs, hardware, store))
         facts = EncoderFacts("biovil-t", digest(digests), self._engine.description, PSI, map_blur=1.5)
         super().__init__(facts, TEMPERATURE, store)
+
+    def pixels(self, film: Radiograph) -> NDArray[np.uint8]:
+        return preprocess(film)[0]
 
     def embed(self, film: Radiograph) -> Embedding:
         pixels, region = preprocess(film)

@@ -34,8 +34,8 @@ class Compact:
             return TwoLooks(load_tuned(fetch_backbone(store), folder / WEIGHTS)).eval()
 
         weights = store.file_digest(folder / WEIGHTS)
-        blueprint = Blueprint("compact", weights, network, lambda seed: preprocess(phantom(seed)))
-        self._engine = open_engine(blueprint, hardware, store)
+        self.blueprint = Blueprint("compact", weights, network, lambda seed: preprocess(phantom(seed)))
+        self._engine = open_engine(self.blueprint, hardware, store)
         calibration = folder / CALIBRATION if (folder / CALIBRATION).exists() else None
         self.facts = EncoderFacts(
             "compact",
@@ -47,6 +47,9 @@ class Compact:
             supervised=True,
             calibration=calibration,
         )
+
+    def pixels(self, film: Radiograph) -> NDArray[np.uint8]:
+        return preprocess(film)
 
     def embed(self, film: Radiograph) -> Embedding:
         log_odds, maps = self._engine.run(preprocess(film))

@@ -1,0 +1,1 @@
+"""Labelled timelines, read from data sets and split by patient."""

@@ -1,0 +1,112 @@
+"""MIMIC-IV's stays, each with the labs, radiology notes and chest films of its first hours."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow
+from pyarrow import compute
+
+from magda.errors import InputError
+from magda.evaluation.datasets import Case
+from magda.evaluation.datasets.mimic import METADATA, metadata_of, study_folder, study_time
+from magda.timeline.cohorts import mimic_tables
+from magda.timeline.cohorts.cohort import DEATH, Cohort, Example
+from magda.timeline.cohorts.mimic_tables import NUMBER, TIME, WHOLE, Admission, find
+from magda.timeline.model.events import Event, Modality, panels
+
+# Name -> its unit and its item ids. Free and total calcium are different tests, in different units.
+LABS = {
+    "Sodium": ("mEq/L", (50824, 52455, 50983, 52623)),
+    "Potassium": ("mEq/L", (50822, 52452, 50971, 52610)),
+    "Chloride": ("mEq/L", (50806, 52434, 50902, 52535)),
+    "Bicarbonate": ("mEq/L", (50803, 50804, 50882)),
+    "Glucose": ("mg/dL", (50809, 52027, 50931, 52569)),
+    "Free Calcium": ("mmol/L", (50808, 51624)),
+    "Total Calcium": ("mg/dL", (50893,)),
+    "Magnesium": ("mg/dL", (50960,)),
+    "Anion Gap": ("mEq/L", (50868, 52500)),
+    "Osmolality": ("mOsm/kg", (52031, 50964, 51701)),
+    "Phosphate": ("mg/dL", (50970,)),
+}
+NAMES = {item: name for name, (_, items) in LABS.items() for item in items}
+FLAT_FOLDERS = ("images", "resized_images")
+
+
+def read_stays(root: Path, notes: Path, cxr: Path, wanted: Collection[Modality], window_hours: float) -> Cohort:
+    everyone = mimic_tables.admissions(root)
+    stays = [each for each in everyone if each.ended - each.admitted > timedelta(hours=window_hours)]
+    windows, events = _Windows(stays, window_hours), defaultdict[int, list[Event]](list)
+    if stays and "labs" in wanted:
+        results = defaultdict(list)
+        for stay, hours, row in windows.join(_labs(root)):
+            results[stay].append((hours, NAMES[row["itemid"]], row["valuenum"]))
+        events.update({stay: panels(found) for stay, found in results.items()})
+    if stays and "text" in wanted:
+        for stay, hours, row in windows.join(mimic_tables.radiology_notes(notes)):
+            events[stay].append(Event("text", hours, row["text"]))
+    if stays and "image" in wanted:
+        for stay, hours, row in windows.join(_films(find(cxr, METADATA).parent)):
+            events[stay].append(Event("image", hours, Path(row["path"])))
+    examples = [
+        Example(
+            Case(str(each.id), str(each.patient), (), {DEATH: each.died}, each.sex, each.age, race=each.race),
+            tuple(events[row]),
+        )
+        for row, each in enumerate(stays)
+    ]
+    left_out = {"stays that end inside the window": len(everyone) - len(stays)}
+    return Cohort("mimic", (root, notes, cxr), examples, {name: unit for name, (unit, _) in LABS.items()}, {}, left_out)
+
+
+class _Windows:
+    """Rows join a stay by patient and time, since MIMIC-CXR has no admission ids and the labs' are often blank."""
+
+    def __init__(self, stays: list[Admission], hours: float) -> None:
+        self._seconds = 3600 * hours
+        self._starts = _keys([each.patient for each in stays], [each.admitted for each in stays])
+
+    def join(self, batches: Iterable[pyarrow.RecordBatch]) -> Iterator[tuple[int, float, dict[str, Any]]]:
+        """The stay, the hours from admission and the row, for what happened and was also recorded in a window."""
+        for batch in batches:
+            happened, recorded = (_keys(batch["subject_id"], batch[name]) for name in ("charttime", "storetime"))
+            stays = np.searchsorted(self._starts, happened, "right") - 1
+            inside = (stays >= 0) & (np.maximum(happened, recorded) - self._starts[stays] < self._seconds)
+            hours = (happened - self._starts[stays]) / 3600
+            kept = batch.drop_columns(["subject_id", "charttime", "storetime"]).filter(inside)
+            yield from zip(stays[inside].tolist(), hours[inside].tolist(), kept.to_pylist(), strict=True)
+
+
+def _keys(patients: Any, times: Any) -> Any:
+    """Numbers that sort by patient and then by time. 2**35 seconds are over a thousand years."""
+    return (np.asarray(patients, np.int64) << 35) + np.asarray(times, "datetime64[s]").astype(np.int64)
+
+
+def _labs(root: Path) -> Iterator[pyarrow.RecordBatch]:
+    """A result without a store time is left out: it may have been known only later."""
+    columns = {"subject_id": WHOLE, "itemid": WHOLE, "charttime": TIME, "storetime": TIME, "valuenum": NUMBER}
+    for batch in mimic_tables.streamed(find(root, "labevents.csv*"), columns):
+        yield batch.filter(compute.is_in(batch["itemid"], pyarrow.array(list(NAMES)))).drop_null()
+
+
+def _films(root: Path) -> Iterator[pyarrow.RecordBatch]:
+    """In either layout: PhysioNet's tree under files/, or one flat folder."""
+    flat = next((root / name for name in FLAT_FOLDERS if (root / name).is_dir()), None)
+    if not (flat or (root / "files").is_dir()):
+        raise InputError(f"{root} has no folder of images: files, {' or '.join(FLAT_FOLDERS)}.")
+    (table := metadata_of(root)).require("subject_id", "study_id", "StudyDate", "StudyTime")
+    films = [
+        {
+            "subject_id": int(row.number("subject_id") or 0),
+            "charttime": (time := study_time(row)),
+            "storetime": time,
+            "path": str((flat or study_folder(root, row)) / f"{row.get('dicom_id')}.jpg"),
+        }
+        for row in table
+        if row.get("ViewPosition").upper() not in {"LATERAL", "LL"}  # The gate judges the rest.
+    ]
+    if films:
+        yield pyarrow.RecordBatch.from_pylist(films)

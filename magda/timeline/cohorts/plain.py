@@ -1,0 +1,157 @@
+"""A site's own cohort: outcomes.csv with a row for each stay or study, and events.csv with a row for each event."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from magda.errors import InputError
+from magda.evaluation.datasets import Case
+from magda.evaluation.datasets.cases import UNCERTAIN, label_in, required_file
+from magda.evaluation.datasets.plain import IMAGE, PATIENT, SEX, label_columns, lines_of, split_of
+from magda.guidelines.model import name_key
+from magda.history.labs import converted, lab_value
+from magda.history.times import Moment, read_moment
+from magda.tables import Row, Table
+from magda.timeline.cohorts.cohort import DEATH, Cohort, Example
+from magda.timeline.model.events import Event, panels
+
+OUTCOMES, EVENTS = "outcomes.csv", "events.csv"
+KINDS = {"lab": "lab", "labs": "lab", "note": "text", "report": "text", "image": "image", "cxr": "image"}
+
+
+def read_plain_stays(root: Path, window_hours: float) -> Cohort:
+    outcomes, events = _Outcomes(root, "admitted", "ended", "died"), _Events(root)
+    examples, left_out = [], Counter[str]()
+    for row in outcomes.rows:
+        admitted = _moment(row, "admitted")
+        if admitted.whole_day:
+            raise row.error("admitted needs the time of day")
+        if (died := label_in(row, "died", blank=UNCERTAIN)) == UNCERTAIN:
+            left_out["stays without an outcome"] += 1
+            continue
+        if died and not row.get("ended"):
+            raise row.error("a death needs its time under ended, to tell whether it lies inside the window")
+        least, most = _hours(row, "ended", admitted) if row.get("ended") else (math.inf, math.inf)
+        if most < 0:
+            raise row.error("the stay ends before it begins")
+        if least <= window_hours:
+            left_out["stays that end inside the window"] += 1
+            continue
+        case = outcomes.case(row, admitted, {DEATH: died})
+        examples.append(Example(case, events.timeline(case.patient, admitted, window_hours)))
+    return Cohort("csv", (root,), examples, events.labs, outcomes.parts, left_out | events.strangers(outcomes))
+
+
+def read_plain_studies(root: Path) -> Cohort:
+    outcomes, events = _Outcomes(root, "time"), _Events(root)
+    labels = [name for name in label_columns(outcomes.table, outcomes.rows) if name_key(name) != "time"]
+    if not labels:
+        raise InputError(f"{OUTCOMES} has no column of labels. Add one for each disease, with 1 or 0.")
+    examples = []
+    for row in outcomes.rows:
+        taken = _moment(row, "time")
+        case = outcomes.case(row, taken, {label: label_in(row, label, blank=UNCERTAIN) for label in labels})
+        examples.append(Example(case, (*events.reports(case.patient, taken), Event("image", 0, _image(row)))))
+    return Cohort("csv", (root,), examples, {}, outcomes.parts, events.strangers(outcomes))
+
+
+class _Outcomes:
+    def __init__(self, root: Path, *columns: str) -> None:
+        self.table = Table(required_file(root, OUTCOMES), PATIENT)
+        self.table.require(*columns)
+        self.rows, self._seen = lines_of(self.table, PATIENT), set[str]()
+        self.parts: dict[str, str] = {}
+        for row in self.rows if self.table.find("split") is not None else ():
+            if self.parts.setdefault(_patient(row), split_of(row)) != split_of(row):
+                raise row.error("the split leaks: an earlier row puts this patient in another")
+
+    def case(self, row: Row, time: Moment, labels: dict[str, int]) -> Case:
+        if (name := f"{_patient(row)}/{time}") in self._seen:
+            raise row.error("an earlier row has the same patient and time")
+        self._seen.add(name)
+        return Case(name, _patient(row), (), labels, row.get(*SEX), row.number("age"), race=row.get("race").title())
+
+
+class _Events:
+    def __init__(self, root: Path) -> None:
+        (table := Table(required_file(root, EVENTS), PATIENT)).require("time", "kind")
+        self._of: dict[str, list[tuple[Row, str, Moment, Moment]]] = defaultdict(list)
+        spellings: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        for row in lines_of(table, PATIENT):
+            if not (kind := KINDS.get(row.get("kind").casefold())):
+                raise row.error("its kind must be lab, note, report or image")
+            if kind == "lab":
+                if not name_key(row.get("name")):
+                    raise row.error("a lab needs a name")
+                spellings[name_key(row.get("name"))][row.get("name"), row.get("unit")] += 1
+            time = _moment(row, "time")
+            self._of[_patient(row)].append((row, kind, time, _moment(row, "recorded") if row.get("recorded") else time))
+        # Each lab goes by its commonest name and unit.
+        self._spelled = {key: max(sorted(seen), key=seen.__getitem__) for key, seen in sorted(spellings.items())}
+        self.labs = dict(self._spelled.values())
+
+    def strangers(self, outcomes: _Outcomes) -> Counter[str]:
+        return Counter(
+            {"patients with events but no outcome": len(self._of.keys() - set(map(_patient, outcomes.rows)))}
+        )
+
+    def timeline(self, patient: str, admitted: Moment, end: float) -> tuple[Event, ...]:
+        events, results = [], []
+        for row, kind, time, recorded in self._of.get(patient, ()):
+            (earliest, latest), (_, known) = _since(row, time, admitted), _since(row, recorded, admitted)
+            if latest < 0 or earliest >= end:
+                continue
+            if time.whole_day:
+                raise row.error("its time needs the time of day, to place it in the window")
+            if known >= end:
+                continue
+            if kind != "lab":
+                events.append(Event("image", earliest, _image(row)) if kind == "image" else _text(row, earliest))
+            elif (value := lab_value(row.get("value"), f"{_place(row)}, value")) is not None:
+                name, unit = self._spelled[name_key(row.get("name"))]
+                if (value := converted(value, row.get("unit"), unit, name)) is None:
+                    raise row.error(f"its unit cannot be converted to '{unit}', which other rows of {name} have")
+                results.append((earliest, name, value))
+        return (*events, *panels(results))
+
+    def reports(self, patient: str, taken: Moment) -> Iterator[Event]:
+        """The service's rule decides what lies before a study."""
+        for row, _, time, recorded in self._of.get(patient, ()):
+            age = row.get("kind").casefold() == "report" and time.age_at(taken, _place(row))
+            if age and recorded.age_at(taken, _place(row)):
+                yield _text(row, -age.total_seconds() / 3600)
+
+
+def _patient(row: Row) -> str:
+    if patient := row.get(*PATIENT).casefold():
+        return patient
+    raise row.error("it names no patient")
+
+
+def _text(row: Row, hours: float) -> Event:
+    row.table.require("text")
+    return Event("text", hours, row.get("text"))
+
+
+def _image(row: Row) -> Path:
+    if image := row.get(*IMAGE).replace("\\", "/"):
+        return row.table.path.parent / image
+    raise row.error("it names no image")
+
+
+def _place(row: Row) -> str:
+    return f"{row.table.path.name}, line {row.line}"
+
+
+def _moment(row: Row, column: str) -> Moment:
+    return read_moment(row.get(column), f"{_place(row)}, {column}")
+
+
+def _since(row: Row, time: Moment, start: Moment) -> tuple[float, float]:
+    least, most = time.since(start, _place(row))
+    return least.total_seconds() / 3600, most.total_seconds() / 3600
+
+
+def _hours(row: Row, column: str, start: Moment) -> tuple[float, float]:
+    return _since(row, _moment(row, column), start)

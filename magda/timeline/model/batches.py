@@ -1,0 +1,48 @@
+"""Timelines as tensors."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from magda.timeline.model.design import Design
+from magda.timeline.model.events import Event, Modality, Timeline
+
+
+class Inputs(NamedTuple):
+    """One modality's events. Values are not padded, so that no encoder works on padding."""
+
+    values: Any  # a tensor with a row for each event, or texts for a tuned encoder
+    positions: Tensor  # (timelines, events)
+    mask: Tensor  # (timelines, events), true where there is an event
+
+
+Batch = dict[Modality, Inputs]
+# An image or a text as the network takes it: a frozen encoder's vector, or a tuned one's pixels or words
+Lookup = Callable[[Event], Any]
+
+
+def value_of(event: Event, design: Design, lookup: Lookup) -> Any:
+    if event.modality == "labs":
+        return np.array([event.content.get(name, np.nan) for name in design.labs], np.float32)
+    return np.ones(1, np.float32) if event.modality == "presence" else lookup(event)
+
+
+def collate(views: Sequence[Timeline], design: Design, lookup: Lookup) -> Batch:
+    values: Mapping[Modality, list[Any]] = {modality: [] for modality in design.inputs}
+    places: Mapping[Modality, list[list[float]]] = {modality: [[] for _ in views] for modality in design.inputs}
+    for row, view in enumerate(views):
+        for event, position in zip(view, design.positions(view), strict=True):
+            values[event.modality].append(value_of(event, design, lookup))
+            places[event.modality][row].append(position)
+    batch = {}
+    for modality, found in values.items():
+        counts = np.array([len(each) for each in places[modality]])
+        mask = np.arange(counts.max()) < counts[:, None]
+        positions = np.zeros(mask.shape, np.float32)
+        positions[mask] = [position for each in places[modality] for position in each]
+        stacked = found if not found or isinstance(found[0], str) else torch.from_numpy(np.stack(found)).float()
+        batch[modality] = Inputs(stacked, torch.from_numpy(positions), torch.from_numpy(mask))
+    return batch

@@ -1,0 +1,122 @@
+"""Images and texts to vectors, by the service's encoders or by a general backbone."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from magda import hub
+from magda.engines import Blueprint, Hardware, open_engine
+from magda.engines.blueprint import Array
+from magda.errors import MagdaError, SetupError, first_line
+from magda.imaging.phantom import phantom
+from magda.imaging.radiograph import Radiograph
+from magda.storage import Store, digest
+from magda.timeline.model.design import Design
+from magda.timeline.model.events import Modality
+from magda.vision import load_encoder, parse_spec
+from magda.vision.encoder import Encoder, TunableEncoder, Vectors, unit
+from magda.vision.library_clip import LibraryClip
+
+BACKBONE = "backbone:"
+TEXT_BATCH = 16
+
+
+@dataclass(frozen=True)
+class ImageEncoder:
+    digest: str
+    embed: Callable[[Radiograph], Vectors]  # frozen, on the machine's fastest engine
+    pixels: Callable[[Radiograph], Array]
+    tower: Callable[[], nn.Module]
+
+
+@dataclass(frozen=True)
+class TextEncoder:
+    digest: str
+    tower: Callable[[], nn.Module]
+    device: str
+
+    def embed(self, texts: Sequence[str]) -> Iterator[tuple[str, Vectors]]:
+        tower, ordered = self.tower().to(self.device), sorted(set(texts), key=lambda text: (len(text), text))
+        for start in range(0, len(ordered), TEXT_BATCH):
+            with torch.no_grad():
+                vectors = tower(batch := ordered[start : start + TEXT_BATCH]).cpu().numpy()
+            yield from zip(batch, unit(vectors), strict=True)
+
+
+class Encoders:
+    """Loads each once. `loaded` holds encoders that the service has already."""
+
+    def __init__(self, hardware: Hardware, store: Store, loaded: dict[str, Encoder] | None = None) -> None:
+        self._hardware, self._store = hardware, store
+        self._loaded = {parse_spec(spec): encoder for spec, encoder in (loaded or {}).items()}
+        self.device = "cuda" if hardware.uses_cuda() else "cpu"
+        self.image, self.text = cache(self._image), cache(self._text)
+
+    def of(self, design: Design) -> dict[Modality, ImageEncoder | TextEncoder]:
+        found: dict[Modality, ImageEncoder | TextEncoder] = {}
+        for modality, spec in design.encoders.items():
+            try:
+                found[modality] = self.image(spec) if modality == "image" else self.text(spec)
+            except Exception as error:  # Model libraries fail in many ways on files that are not what they expect.
+                cause = error.__cause__ or error
+                why = str(cause) if isinstance(cause, MagdaError) else first_line(cause)
+                raise SetupError(
+                    f"The {modality} encoder {spec} cannot be loaded: {why.rstrip('.')}. "
+                    f"Give its files as KIND:FOLDER, or train with another --{modality}-encoder."
+                ) from error
+        return found
+
+    def _image(self, spec: str) -> ImageEncoder:
+        if not spec.startswith(BACKBONE):
+            encoder = self._service_encoder(spec)
+            assert isinstance(encoder, TunableEncoder)
+            return ImageEncoder(
+                encoder.facts.digest, lambda film: encoder.embed(film).vector, encoder.pixels, encoder.blueprint.network
+            )
+        from magda.timeline.model.backbones import ImageBackbone, WholeFilm
+
+        folder, weights = self._backbone(spec)
+        prepare = WholeFilm(folder)
+        blueprint = Blueprint(
+            "backbone", weights, lambda: ImageBackbone(folder).eval(), lambda seed: prepare(phantom(seed).picture)
+        )
+        engine = open_engine(blueprint, self._hardware, self._store)
+        return ImageEncoder(
+            weights,
+            lambda film: engine.run(prepare(film.picture))[0],
+            lambda film: prepare(film.picture),
+            blueprint.network,
+        )
+
+    def _text(self, spec: str) -> TextEncoder:
+        from transformers import AutoModel, AutoTokenizer, BertModel, BertTokenizer
+
+        from magda.timeline.model.backbones import TextBackbone
+
+        tower: nn.Module
+        if spec.startswith(BACKBONE):
+            folder, weights = self._backbone(spec)
+            tower = TextBackbone(folder, AutoModel, AutoTokenizer)
+        elif isinstance(encoder := self._service_encoder(spec), LibraryClip):
+            tower, weights = encoder.library.text_tower, encoder.facts.digest
+        elif encoder.facts.name == "biovil-t":  # Its text model is a BERT, which the service runs without torch.
+            folder, weights = hub.fetch(parse_spec(spec)[1], (), self._store), encoder.facts.digest
+            tower = TextBackbone(folder, BertModel, BertTokenizer)
+        else:
+            raise SetupError("it has no text model")
+        return TextEncoder(weights, tower.eval, self.device)
+
+    def _service_encoder(self, spec: str) -> Encoder:
+        if (key := parse_spec(spec)) not in self._loaded:
+            self._loaded[key] = load_encoder(spec, self._hardware, self._store)
+        return self._loaded[key]
+
+    def _backbone(self, spec: str) -> tuple[Path, str]:
+        from magda.timeline.model.backbones import FILES
+
+        folder = hub.fetch(spec.removeprefix(BACKBONE), FILES, self._store, needs="config.json")
+        return folder, digest(hub.weights_digest(folder, self._store))

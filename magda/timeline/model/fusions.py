@@ -1,0 +1,150 @@
+"""Ways to join modalities. Each takes their tokens and gives logits as (opinions, timelines, labels)."""
+
+import torch
+from torch import Tensor, nn
+
+from magda.timeline.model.design import Design, Fusion
+from magda.timeline.model.layers import Attention, Backbone, FeedForward, Tokens, TransformerLayer, joined, now
+
+BOTTLENECKS = 4
+CHUNK = 16
+
+
+def _head(design: Design, width: int | None = None) -> nn.Sequential:
+    """It starts at zero, so that the first answer is each label's prevalence."""
+    last = nn.Linear(width or design.width, len(design.labels))
+    nn.init.zeros_(last.weight)
+    nn.init.zeros_(last.bias)
+    return nn.Sequential(nn.LayerNorm(last.in_features), nn.Dropout(design.dropout), last)
+
+
+class Vilt(nn.Module):
+    """Early fusion: all events in one sequence."""
+
+    def __init__(self, design: Design) -> None:
+        super().__init__()
+        self.backbone, self.head = Backbone(design, design.layers), _head(design)
+
+    def forward(self, streams: list[Tokens]) -> Tensor:
+        logits: Tensor = self.head(self.backbone(joined(streams)).values[None, :, -1])
+        return logits
+
+
+class _Separate(nn.Module):
+    """Each modality begins in a backbone of its own."""
+
+    def __init__(self, design: Design, layers: int, keep_events: bool = False) -> None:
+        super().__init__()
+        self.backbones = nn.ModuleList(Backbone(design, layers, keep_events) for _ in design.inputs)
+
+    def forward(self, streams: list[Tokens]) -> Tensor:
+        read = self.exchange([backbone(each) for backbone, each in zip(self.backbones, streams, strict=True)])
+        return self.decide([each.values[:, -1] for each in read])
+
+    def exchange(self, streams: list[Tokens]) -> list[Tokens]:
+        return streams
+
+    def decide(self, summaries: list[Tensor]) -> Tensor:
+        raise NotImplementedError
+
+
+class LogitAverage(_Separate):
+    """Each modality gives an opinion. They are trained apart, and averaged only to predict."""
+
+    def __init__(self, design: Design) -> None:
+        super().__init__(design, design.layers)
+        self.heads = nn.ModuleList(_head(design) for _ in design.inputs)
+
+    def decide(self, summaries: list[Tensor]) -> Tensor:
+        return torch.stack([head(each) for head, each in zip(self.heads, summaries, strict=True)])
+
+
+class ConcatMlp(_Separate):
+    def __init__(self, design: Design, layers: int | None = None) -> None:
+        super().__init__(design, design.layers if layers is None else layers)
+        both, hidden = len(design.inputs) * design.width, design.width * 1200 // 768
+        self.head = nn.Sequential(nn.LayerNorm(both), nn.Linear(both, hidden), nn.Sigmoid(), _head(design, hidden))
+
+    def decide(self, summaries: list[Tensor]) -> Tensor:
+        logits: Tensor = self.head(torch.cat(summaries, 1)[None])
+        return logits
+
+
+class Block(_Separate):
+    """A bilinear product of two modalities, whose core is zero but for small blocks on its diagonal."""
+
+    def __init__(self, design: Design) -> None:
+        super().__init__(design, design.layers)
+        chunks = max(1, design.width * 1600 // 768 // CHUNK)
+        self.projections = nn.ModuleList(
+            nn.Sequential(nn.LayerNorm(design.width), nn.Linear(design.width, chunks * CHUNK)) for _ in design.inputs
+        )
+        self.core = nn.Parameter(torch.randn(chunks, CHUNK + 1, CHUNK + 1, CHUNK) / CHUNK)
+        self.head = _head(design, chunks * CHUNK)
+
+    def decide(self, summaries: list[Tensor]) -> Tensor:
+        # A constant 1 in each chunk lets a modality speak alone, too.
+        first, second = (
+            nn.functional.pad(project(each).unflatten(1, (-1, CHUNK)), (0, 1), value=1)
+            for project, each in zip(self.projections, summaries, strict=True)
+        )
+        logits: Tensor = self.head(torch.einsum("bcl,clmn,bcm->bcn", first, self.core, second).flatten(1)[None])
+        return logits
+
+
+class Mbt(_Separate):
+    """In the later half of the layers, modalities hear of each other through a few shared tokens alone."""
+
+    def __init__(self, design: Design) -> None:
+        super().__init__(design, design.layers, keep_events=True)
+        self.bottlenecks = nn.Parameter(0.02 * torch.randn(1, BOTTLENECKS, design.width))
+        self.shared = nn.ModuleList(TransformerLayer(design) for _ in range(design.layers * len(design.inputs)))
+        self.head = _head(design)
+
+    def exchange(self, streams: list[Tokens]) -> list[Tokens]:
+        shared, count = self.bottlenecks.expand(len(streams[0].mask), -1, -1), len(streams)
+        for first in range(0, len(self.shared), count):
+            read = [self.shared[first + row](joined([now(shared), each])).values for row, each in enumerate(streams)]
+            shared = torch.stack([each[:, :BOTTLENECKS] for each in read]).mean(0)
+            streams = [each._replace(values=new[:, BOTTLENECKS:]) for each, new in zip(streams, read, strict=True)]
+        return streams
+
+    def decide(self, summaries: list[Tensor]) -> Tensor:
+        logits: Tensor = self.head(torch.stack(summaries)).mean(0, keepdim=True)
+        return logits
+
+
+class _CoAttention(nn.Module):
+    def __init__(self, design: Design) -> None:
+        super().__init__()
+        self.own, self.across, self.feed_forward = Attention(design), Attention(design), FeedForward(design)
+
+    def forward(self, tokens: Tokens, others: Tokens) -> Tokens:
+        read: Tokens = self.feed_forward(self.across(self.own(tokens), others))
+        return read
+
+
+class Meter(ConcatMlp):
+    """In every layer, each modality attends to itself and then to the others."""
+
+    def __init__(self, design: Design) -> None:
+        super().__init__(design, layers=0)
+        self.layers = nn.ModuleList(_CoAttention(design) for _ in range(design.layers * len(design.inputs)))
+
+    def exchange(self, streams: list[Tokens]) -> list[Tokens]:
+        for first in range(0, len(self.layers), len(streams)):
+            streams = [
+                self.layers[first + row](each, joined(streams[:row] + streams[row + 1 :]))
+                for row, each in enumerate(streams)
+            ]
+        return streams
+
+
+FUSIONS: dict[Fusion, type[nn.Module]] = {
+    "vilt": Vilt,
+    "mbt": Mbt,
+    "concat-mlp": ConcatMlp,
+    "block": Block,
+    "meter": Meter,
+    "logit-average": LogitAverage,
+}

@@ -1,0 +1,130 @@
+"""The time-aware backbone: attention with rotary positions, and Mamba."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from magda.timeline.model.design import LAST_POSITION, Design
+
+BASE = 10_000
+
+
+class Tokens(NamedTuple):
+    values: Tensor  # (timelines, tokens, width)
+    positions: Tensor  # (timelines, tokens)
+    mask: Tensor  # false for padding
+
+
+def joined(parts: Iterable[Tokens]) -> Tokens:
+    return Tokens(*(torch.cat(each, 1) for each in zip(*parts, strict=True)))
+
+
+def in_order(tokens: Tokens) -> Tokens:
+    """Padding first, and then oldest to newest, as Mamba must read them."""
+    order = tokens.positions.masked_fill(~tokens.mask, -1).argsort(dim=1, stable=True)
+    order = order[:, order.shape[1] - int(tokens.mask.sum(1).max()) :]
+    rows = torch.arange(len(order), device=order.device)[:, None]
+    return Tokens(*(each[rows, order] for each in tokens))
+
+
+def now(values: Tensor) -> Tokens:
+    """Tokens that sit at the moment of prediction."""
+    shape = values.shape[:2]
+    return Tokens(values, values.new_full(shape, LAST_POSITION), values.new_ones(shape, dtype=torch.bool))
+
+
+def angles(positions: Tensor, count: int) -> Tensor:
+    return positions[..., None] * BASE ** -(torch.arange(count, device=positions.device) / count)
+
+
+def rotated(values: Tensor, positions: Tensor) -> Tensor:
+    """RoPE: after it, the product of a query and a key depends on the time between them."""
+    first, second = values.chunk(2, -1)
+    angle = angles(positions, first.shape[-1])[:, None]
+    cos, sin = angle.cos(), angle.sin()
+    return torch.cat([first * cos - second * sin, first * sin + second * cos], -1)
+
+
+class Attention(nn.Module):
+    def __init__(self, design: Design) -> None:
+        super().__init__()
+        self.heads, self.rotary, width = design.heads, design.time_encoding == "rope", design.width
+        self.norm, self.dropout = nn.LayerNorm(width), nn.Dropout(design.dropout)
+        self.query, self.key_value, self.out = (
+            nn.Linear(width, width),
+            nn.Linear(width, 2 * width),
+            nn.Linear(width, width),
+        )
+
+    def forward(self, tokens: Tokens, others: Tokens | None = None) -> Tokens:
+        asking = self.norm(tokens.values)
+        source, asked = (others, self.norm(others.values)) if others else (tokens, asking)
+        query, key, value = (
+            each.unflatten(2, (self.heads, -1)).transpose(1, 2)
+            for each in (self.query(asking), *self.key_value(asked).chunk(2, 2))
+        )
+        if self.rotary:
+            query, key = rotated(query, tokens.positions), rotated(key, source.positions)
+        attended = functional.scaled_dot_product_attention(query, key, value, source.mask[:, None, None])
+        return tokens._replace(values=tokens.values + self.dropout(self.out(attended.transpose(1, 2).flatten(2))))
+
+
+class FeedForward(nn.Module):
+    def __init__(self, design: Design) -> None:
+        super().__init__()
+        width = design.width
+        self.layers = nn.Sequential(
+            nn.LayerNorm(width),
+            nn.Linear(width, 4 * width),
+            nn.GELU(),
+            nn.Linear(4 * width, width),
+            nn.Dropout(design.dropout),
+        )
+
+    def forward(self, tokens: Tokens) -> Tokens:
+        return tokens._replace(values=tokens.values + self.layers(tokens.values))
+
+
+class Mamba(nn.Module):
+    def __init__(self, design: Design) -> None:
+        from transformers.models.mamba.configuration_mamba import MambaConfig
+        from transformers.models.mamba.modeling_mamba import MambaMixer
+
+        super().__init__()
+        self.norm, self.mixer = nn.LayerNorm(design.width), MambaMixer(MambaConfig(hidden_size=design.width), 0)
+
+    def forward(self, tokens: Tokens) -> Tokens:
+        return tokens._replace(values=tokens.values + self.mixer(self.norm(tokens.values), attention_mask=tokens.mask))
+
+
+class TransformerLayer(nn.Module):
+    """With `last_only`, it works out the last token alone, which saves most of its cost."""
+
+    def __init__(self, design: Design, last_only: bool = False) -> None:
+        super().__init__()
+        self.attention, self.feed_forward, self.last_only = Attention(design), FeedForward(design), last_only
+
+    def forward(self, tokens: Tokens) -> Tokens:
+        given = (Tokens(*(each[:, -1:] for each in tokens)), tokens) if self.last_only else (tokens,)
+        read: Tokens = self.feed_forward(self.attention(*given))
+        return read
+
+
+class Backbone(nn.Module):
+    """Events to a class token that has read them. With `keep_events`, they stand before it."""
+
+    def __init__(self, design: Design, layers: int, keep_events: bool = False) -> None:
+        super().__init__()
+        self.class_token = nn.Parameter(0.02 * torch.randn(1, 1, design.width))
+        self.layers = nn.Sequential()
+        for number in range(1, layers + 1):
+            if design.backbone == "mixed":
+                self.layers.append(Mamba(design))
+            self.layers.append(TransformerLayer(design, last_only=number == layers and not keep_events))
+
+    def forward(self, events: Tokens) -> Tokens:
+        read: Tokens = self.layers(joined([in_order(events), now(self.class_token.expand(len(events.mask), -1, -1))]))
+        return read

@@ -1,0 +1,1 @@
+"""Trained models at work: the second opinion and the prognosis."""

@@ -1,0 +1,36 @@
+"""The history model's second opinion on a study. It stands beside the verdicts and changes none."""
+
+from pathlib import Path
+
+from magda.agents.study import Study
+from magda.guidelines.model import name_key
+from magda.report import SecondOpinion
+from magda.timeline.model.encoders import Encoders
+from magda.timeline.model.events import Event
+from magda.timeline.model.saved import TrainedModel
+
+
+class Opinions:
+    def __init__(self, source: Path, encoders: Encoders, service_digest: str) -> None:
+        self.model = TrainedModel(source, "history", encoders)
+        card = self.model.card
+        self._shares_vectors = card.encoder_digests.get("image") == service_digest and not card.design.tuned
+
+    def of(self, study: Study) -> dict[str, SecondOpinion]:
+        """By each label's key. There is none without an earlier report, since only such studies tested the model."""
+        if not (study.history and (taken := study.history.study_time)):
+            return {}
+        film, embedding = study.views[0]
+        events = [Event("image", 0, embedding.vector if self._shares_vectors else film.radiograph)]
+        for event in study.history.events:
+            if event.kind == "report" and (age := event.time.age_at(taken, f"{event.field}.time")):
+                events.append(Event("text", -age.total_seconds() / 3600, event.text))
+        view = self.model.design.view(tuple(events))
+        reports = sum(event.modality == "text" for event in view)
+        if len(events) == 1 or ("text" in self.model.design.inputs and not reports):
+            return {}
+        trials = self.model.card.trials
+        return {
+            name_key(label): SecondOpinion(probability=round(probability, 4), reports=reports, trial=trials[label])
+            for label, probability in self.model.predict(view).items()
+        }

@@ -1,0 +1,102 @@
+"""The mortality model's answer for one stay."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from magda import __version__
+from magda.agents.study import taken_at
+from magda.errors import InputError
+from magda.guidelines.model import name_key
+from magda.history.events import History
+from magda.history.labs import converted, lab_key
+from magda.history.times import HINT, Moment
+from magda.imaging.study import Film
+from magda.report import FEW_POSITIVES, Prognosis
+from magda.timeline.model.encoders import Encoders
+from magda.timeline.model.events import Event, Modality, panels
+from magda.timeline.model.saved import TrainedModel
+
+SPOKEN: dict[Modality, str] = {"image": "images", "text": "notes", "labs": "lab panels"}
+
+
+class Prognoses:
+    def __init__(self, source: Path, encoders: Encoders) -> None:
+        self.model = TrainedModel(source, "mortality", encoders)
+        self._design = self.model.design
+        self._labs = {name_key(name): name for name in self._design.labs}
+
+    def of(self, admitted: Moment, history: History, films: Sequence[Film], times: Sequence[Moment]) -> Prognosis:
+        if admitted.whole_day:
+            raise InputError(f"admission_time: the time of day is needed too. {HINT}")
+        ignored: Counter[str] = Counter()
+        events = self._records(admitted, history, ignored) + self._images(admitted, films, times, ignored)
+        if not (view := self._design.view(tuple(events))):
+            reads = " or ".join(SPOKEN[each] for each in self._design.inputs)
+            labs = f" Its labs are: {', '.join(self._design.labs)}." * bool(self._labs)
+            raise InputError(
+                f"There is nothing to go on. The model reads {reads} from the first "
+                f"{self._design.window_hours:g} hours after admission_time.{labs}"
+            )
+        ignored["beyond the latest that the model reads"] = len(events) - len(view)
+        ((label, risk),) = self.model.predict(view).items()
+        trial = self.model.card.trials[label]
+        notices = [
+            f"The risk holds for a patient still in hospital {self._design.window_hours:g} hours after admission."
+        ]
+        if trial.positives < FEW_POSITIVES:
+            notices.insert(0, f"UNPROVEN: the model was tested on only {trial.positives} deaths.")
+        return Prognosis(
+            risk=round(risk, 4),
+            window_hours=self._design.window_hours,
+            used={SPOKEN[each]: sum(event.modality == each for event in view) for each in self._design.inputs},
+            trial=trial,
+            notices=notices + [f"Ignored as {why}: {count}." for why, count in ignored.items() if count],
+            magda=__version__,
+            model_digest=self.model.digest,
+        )
+
+    def _records(self, admitted: Moment, history: History, ignored: Counter[str]) -> list[Event]:
+        notes, results = [], []
+        for event in history.events:
+            if (hours := self._hours(event.time, admitted, f"{event.field}.time")) is None:
+                ignored["outside the window"] += 1
+            elif event.kind != "lab" and "text" in self._design.inputs and event.text.strip():
+                notes.append(Event("text", hours, event.text))
+            elif event.kind == "lab" and event.value is not None and (name := self._lab_named(event.name)):
+                if (value := converted(event.value, event.unit, self._design.labs[name], name)) is None:
+                    raise InputError(f"{event.field}.unit: the model needs {name} in '{self._design.labs[name]}'.")
+                results.append((hours, name, value))
+            else:
+                ignored["not something that the model reads"] += 1
+        return notes + panels(results)
+
+    def _lab_named(self, name: str) -> str | None:
+        return self._labs.get(name_key(name)) or self._labs.get(lab_key(name))
+
+    def _images(
+        self, admitted: Moment, films: Sequence[Film], times: Sequence[Moment], ignored: Counter[str]
+    ) -> list[Event]:
+        if times and len(times) != len(films):
+            raise InputError(f"There are {len(films)} images but {len(times)} of image_time. Give one for each.")
+        events = []
+        for film in films:
+            if not (time := times[film.number - 1] if times else taken_at(film.radiograph)):
+                raise InputError(f"Image {film.number} does not say when it was taken. Give image_time for each image.")
+            if not film.used:
+                ignored["not a frontal chest film"] += 1
+            elif (hours := self._hours(time, admitted, f"Image {film.number}")) is None:
+                ignored["outside the window"] += 1
+            elif "image" in self._design.inputs:
+                events.append(Event("image", hours, film.radiograph))
+            else:
+                ignored["not something that the model reads"] += 1
+        return events
+
+    def _hours(self, time: Moment, admitted: Moment, field: str) -> float | None:
+        earliest, latest = (each.total_seconds() / 3600 for each in time.since(admitted, field))
+        if latest < 0 or earliest >= self._design.window_hours:
+            return None
+        if time.whole_day:
+            raise InputError(f"{field}: the time of day is needed, to place it in the window. {HINT}")
+        return earliest

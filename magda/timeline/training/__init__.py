@@ -1,0 +1,1 @@
+"""Arms, their training over seeds, and the statistics that compare them."""

@@ -1,0 +1,170 @@
+"""Train each arm with each seed, in a folder of its own. The same call goes on where it was stopped."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from magda.engines import Hardware
+from magda.errors import InputError
+from magda.evaluation.datasets.cases import POSITIVE, UNCERTAIN
+from magda.evaluation.journal import check_outside
+from magda.evaluation.run import CONFIG, FORMAT, PREDICTIONS, Prediction, claim, code_identity
+from magda.imaging.gate import Gate
+from magda.settings import Settings
+from magda.storage import Store, digest, write_atomically
+from magda.timeline.cohorts.cohort import Cohort, Example
+from magda.timeline.cohorts.splits import Fold, Split
+from magda.timeline.model.batches import value_of
+from magda.timeline.model.design import Design
+from magda.timeline.model.encoders import Encoders
+from magda.timeline.model.network import Network, Reader
+from magda.timeline.model.saved import MODEL, Card, save_model
+from magda.timeline.training.arms import WORDS, Arm
+from magda.timeline.training.curves import write_curves
+from magda.timeline.training.features import Features, for_tuning
+from magda.timeline.training.learner import Learner, Recipe, labels_of, predict
+from magda.timeline.training.logistic import logistic_probabilities
+from magda.timeline.training.statistics import note_availability, trials_of
+
+MOST_VECTORS = 50_000  # enough to standardise by
+
+
+class Experiment:
+    def __init__(self, cohort: Cohort, split: Split, recipe: Recipe, out: Path, settings: Settings) -> None:
+        for root in cohort.roots:
+            check_outside(out, root)
+        for path in out.glob(f"*/{CONFIG}"):
+            if json.loads(path.read_bytes()).get("split_sha256") != split.digest:
+                raise InputError(f"{out} holds runs on another split, which cannot be paired. Choose another --out.")
+        self._cohort, self._split, self._recipe, self._out = cohort, split, recipe, out
+        store = Store(settings.cache)
+        self._encoders = Encoders(Hardware(settings.device, settings.precision), store)
+        self._features = Features(out / "vectors", Gate(store), settings.workers)
+
+    def run(self, arms: Sequence[Arm], seeds: int) -> None:
+        for arm in arms:  # Whatever cannot work stops the run before anything is embedded or trained.
+            self._check(arm, arm.examples(self._cohort.examples))
+            self._encoders.of(arm.design)
+        if design := next((arm.design for arm in arms if "image" in arm.design.encoders), None):
+            encoder = self._encoders.image(design.encoders["image"])
+            self._cohort = self._features.with_images(self._cohort, encoder, needs_one=design.task == "history")
+        for arm in arms:
+            self._check(arm, examples := arm.examples(self._cohort.examples))
+            if spec := arm.design.encoders.get("text"):
+                self._features.add_texts(examples, self._encoders.text(spec))
+            config = self._describe(arm, examples)
+            for seed in range(1 if arm.logistic else seeds):  # A logistic regression draws nothing.
+                folder = self._out / f"{arm.name}_seed{seed}"
+                with claim(folder, config | {"seed": seed}) as (_, done):
+                    if not done:
+                        self._train(arm, examples, seed, folder)
+
+    def _check(self, arm: Arm, examples: list[Example]) -> None:
+        for fold in self._split.folds():
+            train, validation, _ = _parts(examples, fold)
+            for name, part in {"training": train, **({"validation": validation} if fold.validation else {})}.items():
+                labels = labels_of(part)
+                if not part or not ((labels == POSITIVE).any(0) & (labels == 0).any(0)).any():
+                    raise InputError(f"{arm.name}: its {len(part)} {name} cases do not hold both outcomes.")
+            seen = {event.modality for each in train for event in each.timeline}
+            if lacking := [WORDS[arm.design.task][each] for each in arm.design.inputs if each not in seen]:
+                raise InputError(f"{arm.name}: no training case has {lacking[0]} that it may read.")
+        if not any(self._scored(arm, _parts(examples, fold)[2]) for fold in self._split.folds()):
+            raise InputError(f"{arm.name}: the {self._split.evaluated} split has no case to score.")
+
+    def _scored(self, arm: Arm, examples: list[Example]) -> list[Example]:
+        """A history model is judged on studies that have an earlier report, whatever the arm reads of it."""
+        if arm.design.task != "history":
+            return examples
+        followed = {each.case.id for each in self._cohort.examples if any(e.modality == "text" for e in each.timeline)}
+        return [each for each in examples if each.case.id in followed]
+
+    def _describe(self, arm: Arm, examples: list[Example]) -> dict[str, Any]:
+        def shown(content: object) -> object:
+            return (content.name, content.stat().st_size) if isinstance(content, Path) else content
+
+        contents = [
+            digest([each.case.id, each.case.labels, [(e.modality, e.hours, shown(e.content)) for e in each.timeline]])
+            for each in examples
+        ]
+        train, validation, _ = _parts(examples, final := self._split.folds()[-1])
+        encoders = {modality: each.digest for modality, each in self._encoders.of(arm.design).items()}
+        recipe = replace(self._recipe, augment=self._recipe.augment and "image" in arm.design.encoders)
+        config: dict[str, Any] = {
+            "format": FORMAT,
+            **code_identity(),
+            "split_mode": self._split.mode,
+            "eval_split": self._split.evaluated,
+            "split_sha256": self._split.digest,
+            "device": self._encoders.device,
+            "n_train": len(train),
+            "n_validation": len(validation),
+            "left_out": {why: count for why, count in self._cohort.left_out.items() if count},
+            "data": {"kind": self._cohort.kind, "split": self._split.evaluated, "sha256": digest(contents)},
+            "settings": {"arm": arm.model_dump(mode="json"), "recipe": asdict(recipe), "encoder_digests": encoders},
+        }
+        if arm.design.task == "mortality" and "text" in arm.design.inputs and "text" not in arm.required:
+            config["note_availability"] = note_availability(_parts(examples, final)[0])
+        return config
+
+    def _train(self, arm: Arm, examples: list[Example], seed: int, folder: Path) -> None:
+        predictions, curves, network = [], {}, None
+        scores: Any
+        for fold in self._split.folds():
+            train, validation, held_out = _parts(examples, fold)
+            held_out = self._scored(arm, held_out)
+            if arm.logistic:
+                scores = logistic_probabilities(train, validation, held_out, self._features.frozen) if held_out else []
+            else:
+                network, image = self._network(arm.design, train, seed), self._encoders.of(arm.design).get("image")
+                lookups = for_tuning(image, self._recipe.augment), for_tuning(image, augment=False)
+                lookups = lookups if arm.design.tuned else (self._features.frozen, self._features.frozen)
+                learner = Learner(network, train, validation, lookups, self._recipe, seed)
+                learner.learn(folder / f"{fold.name}.ckpt", self._encoders.device, f"{folder.name}, {fold.name}")
+                scores = predict(network, held_out, lookups[1], self._recipe.batch_size)
+                curves[fold.name] = learner.epochs
+            predictions += [_prediction(each, row) for each, row in zip(held_out, scores, strict=True)]
+        if network:
+            write_curves(folder, curves, self._recipe.chosen_by)
+            digests = {modality: each.digest for modality, each in self._encoders.of(arm.design).items()}
+            card = Card(design=arm.design, sizes=network.sizes, encoder_digests=digests, trials=trials_of(predictions))
+            save_model(folder / MODEL, network, card)
+        # Written last and whole: it marks the run as finished.
+        write_atomically(folder / PREDICTIONS, "".join(each.model_dump_json() + "\n" for each in predictions))
+        for checkpoint in folder.glob("*.ckpt"):
+            checkpoint.unlink()
+
+    def _network(self, design: Design, train: list[Example], seed: int) -> Network:
+        """A new network, standardised to the training cases alone."""
+        values = {}
+        for modality in design.inputs:
+            events = [event for each in train for event in each.timeline if event.modality == modality]
+            step = len(events) // MOST_VECTORS + 1 if modality in design.encoders else 1
+            values[modality] = np.stack([value_of(event, design, self._features.frozen) for event in events[::step]])
+        torch.manual_seed(seed)
+        network = Network(design, {name: each.shape[1] for name, each in values.items()}, self._encoders.of(design))
+        for reader in network.readers:
+            assert isinstance(reader, Reader)
+            reader.standardise_to(torch.from_numpy(values[reader.modality]))
+        labels = labels_of(train)
+        rates = ((labels == POSITIVE).sum(0) + 0.5) / ((labels != UNCERTAIN).sum(0) + 1)
+        network.prior.copy_(torch.from_numpy(rates).logit())
+        return network
+
+
+def _parts(examples: list[Example], fold: Fold) -> tuple[list[Example], list[Example], list[Example]]:
+    train, validation, held_out = ([each for each in examples if each.case.patient in part] for part in fold[1:])
+    return train, validation, held_out
+
+
+def _prediction(example: Example, scores: NDArray[np.float64]) -> Prediction:
+    """These models have no thresholds, and so give no verdicts."""
+    labels = example.case.labels
+    rounded = {label: float(f"{score:.7g}") for label, score in zip(labels, scores, strict=True)}
+    return Prediction.of(example.case, scores=rounded, verdicts=dict.fromkeys(labels, "undetermined"))

@@ -1,0 +1,203 @@
+"""One network's training, on Lightning."""
+
+import logging
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import torch
+from lightning.pytorch import LightningModule, Trainer
+from lightning.pytorch.callbacks import ModelCheckpoint
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+from torch.utils.data import DataLoader, Dataset
+from tqdm import tqdm
+from transformers import get_cosine_schedule_with_warmup
+
+from magda.errors import InputError
+from magda.evaluation.datasets.cases import POSITIVE, UNCERTAIN
+from magda.evaluation.metrics import ranking
+from magda.timeline.cohorts.cohort import Example
+from magda.timeline.model.batches import Batch, Lookup, collate
+from magda.timeline.model.design import Design
+from magda.timeline.model.network import Network
+
+WARM_UP, CLIP, WEIGHT_DECAY = 0.1, 3.0, 0.01
+# Timelines of like length are batched together, within this many batches, to save work on padding.
+POOL = 8
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: int
+    batch_size: int
+    lr: float
+    encoder_lr: float
+    balanced: bool
+    augment: bool
+    chosen_by: str  # auroc or auprc, on the validation patients
+
+
+def labels_of(examples: Sequence[Example]) -> NDArray[np.int64]:
+    return np.array([list(each.case.labels.values()) for each in examples])
+
+
+def predict(network: Network, examples: Sequence[Example], lookup: Lookup, batch_size: int) -> NDArray[np.float64]:
+    order = np.argsort([len(each.timeline) for each in examples], kind="stable")
+    probabilities = np.zeros((len(examples), len(network.design.labels)))
+    for start in range(0, len(order), batch_size):
+        rows = order[start : start + batch_size]
+        views = [examples[row].timeline for row in rows]
+        probabilities[rows] = network.probabilities(collate(views, network.design, lookup)).numpy()
+    if not np.isfinite(probabilities).all():
+        raise InputError("Training diverged. Lower --lr.")
+    return probabilities
+
+
+def parameter_groups(network: Network, recipe: Recipe) -> list[dict[str, Any]]:
+    """`encoder_lr` is for the tuned encoders. Frozen ones have nothing to learn, so it goes to their projections."""
+    readers = [reader for reader in network.modules() if getattr(reader, "modality", None) in network.design.encoders]
+    parts = [reader.get_submodule("tower" if network.design.tuned else "projection") for reader in readers]
+    gentle = [parameter for part in parts for parameter in part.parameters()]
+    taken = set(map(id, gentle))
+    rest = [parameter for parameter in network.parameters() if id(parameter) not in taken]
+    return [{"params": rest, "lr": recipe.lr}, {"params": gentle, "lr": recipe.encoder_lr}]
+
+
+class Learner(LightningModule):
+    """`lookups` are for training and for prediction; they differ where images are augmented."""
+
+    def __init__(
+        self,
+        network: Network,
+        train: Sequence[Example],
+        validation: Sequence[Example],
+        lookups: tuple[Lookup, Lookup],
+        recipe: Recipe,
+        seed: int,
+    ) -> None:
+        super().__init__()
+        self.network, self._recipe, self._seed = network, recipe, seed
+        self._train, self._validation, self._lookups = train, validation, lookups
+        self._labels = labels_of(train)
+        self._steps = len(self.batches(0))
+        self._losses: list[float] = []
+        self.epochs: list[dict[str, Any]] = []
+        self._best: dict[str, Tensor] = {}
+
+    def learn(self, checkpoint: Path, device: str, title: str) -> None:
+        """Goes on from `checkpoint` if it is there, and leaves the network at its best epoch."""
+        logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
+        keeper = ModelCheckpoint(checkpoint.parent, checkpoint.stem, enable_version_counter=False)
+        total = self._steps * self._recipe.epochs
+        with warnings.catch_warnings(action="ignore"), tqdm(desc=title, total=total, mininterval=1) as self._bar:
+            Trainer(
+                accelerator=device,
+                devices=1,
+                max_epochs=self._recipe.epochs,
+                gradient_clip_val=CLIP,
+                callbacks=[keeper],
+                logger=False,
+                enable_progress_bar=False,
+                enable_model_summary=False,
+            ).fit(self, self._loader(device), ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+        if self._best:
+            self.network.load_state_dict(self._best)
+        self.network.to(device)
+
+    def batches(self, epoch: int) -> list[list[int]]:
+        """With balanced sampling, every case of the rarer outcome is drawn as often as is needed to match the other."""
+        random, size = np.random.default_rng([self._seed, epoch]), self._recipe.batch_size
+        rows = np.arange(len(self._train))
+        if self._recipe.balanced:
+            rare, common = sorted((rows[self._labels[:, 0] == outcome] for outcome in (0, 1)), key=len)
+            rows = np.concatenate([common, np.resize(random.permutation(rare), len(common))])
+        shuffled = random.permutation(rows).tolist()
+        pools = (shuffled[start : start + POOL * size] for start in range(0, len(rows), POOL * size))
+        ordered = [row for pool in pools for row in sorted(pool, key=lambda row: len(self._train[row].timeline))]
+        return [ordered[start : start + size] for start in random.permutation(range(0, len(ordered), size))]
+
+    def _loader(self, device: str) -> DataLoader[Any]:
+        # A GPU would otherwise wait for images to be decoded.
+        workers = min(8, torch.get_num_threads()) if device == "cuda" and self.network.design.tuned else 0
+        batches = _Batches(self._train, self.network.design, self._lookups[0])
+        rows, own_draws = _EpochRows(self, self._steps), torch.Generator().manual_seed(self._seed)
+        return DataLoader(batches, None, sampler=rows, num_workers=workers, generator=own_draws)
+
+    def configure_optimizers(self) -> Any:
+        optimiser = torch.optim.AdamW(
+            parameter_groups(self.network, self._recipe), weight_decay=WEIGHT_DECAY, fused=True
+        )
+        total = self._steps * self._recipe.epochs
+        schedule = get_cosine_schedule_with_warmup(optimiser, int(WARM_UP * total), total)
+        return {"optimizer": optimiser, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+    def on_train_epoch_start(self) -> None:
+        torch.manual_seed(self._seed * 100_003 + self.current_epoch)  # So that a resumed run draws the same.
+        self.network.train()
+        self._losses = []
+
+    def training_step(self, given: tuple[Batch, Tensor]) -> Tensor:
+        batch, labels = given
+        # Balanced batches have even odds. The prior is added only to predict, which undoes the balancing.
+        logits = self.network(batch) + (0 if self._recipe.balanced else self.network.prior)
+        losses = functional.binary_cross_entropy_with_logits(
+            logits, (labels == POSITIVE).float().expand_as(logits), labels.ne(UNCERTAIN).float()
+        )
+        self._losses.append(losses.item())
+        self._bar.update(self.global_step + 1 - self._bar.n)
+        return losses
+
+    def on_train_epoch_end(self) -> None:
+        score = None
+        if self._validation:
+            scores = predict(self.network, self._validation, self._lookups[1], self._recipe.batch_size)
+            pairs = zip(labels_of(self._validation).T, scores.T, strict=True)
+            figures = [ranking(truth[truth != UNCERTAIN], each[truth != UNCERTAIN]) for truth, each in pairs]
+            score = float(np.nanmean(figures, 0)[("auroc", "auprc").index(self._recipe.chosen_by)])
+            if all(score > each["validation"] for each in self.epochs):
+                self._best = {name: tensor.cpu().clone() for name, tensor in self.network.state_dict().items()}
+        self.epochs.append(
+            {
+                "epoch": self.current_epoch + 1,
+                "train_loss": fmean(self._losses),
+                "train_loss_first_step": self._losses[0],
+                "train_loss_first100": fmean(self._losses[:100]),
+                "train_loss_last100": fmean(self._losses[-100:]),
+                "validation": score,
+            }
+        )
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["magda"] = self.epochs, self._best
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.epochs, self._best = checkpoint["magda"]
+
+
+@dataclass(frozen=True)
+class _Batches(Dataset[tuple[Batch, Tensor]]):
+    examples: Sequence[Example]
+    design: Design
+    lookup: Lookup
+
+    def __getitem__(self, rows: list[int]) -> tuple[Batch, Tensor]:
+        chosen = [self.examples[row] for row in rows]
+        return collate([each.timeline for each in chosen], self.design, self.lookup), torch.tensor(labels_of(chosen))
+
+
+@dataclass(frozen=True)
+class _EpochRows:
+    learner: Learner
+    steps: int
+
+    def __len__(self) -> int:
+        return self.steps
+
+    def __iter__(self) -> Iterator[list[int]]:
+        yield from self.learner.batches(len(self.learner.epochs))
