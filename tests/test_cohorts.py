@@ -120,6 +120,7 @@ def test_tables_as_people_type_them(tmp_path):
         ("2025-03-14 10:00", "03/04/2025 10:00", "ambiguous"),
         ("60,mg/L", "60,mmol/L", "cannot be converted"),
         ("60,", '"1,590",', "could mark thousands or decimals"),
+        (EVENTS, EVENTS.replace(",50,", ',"50,5",').replace(",60,", ",1.590,"), "its point could mark thousands"),
         ("11:00,lab", "11:00,scan", "its kind must be"),
         ("yes\n", "yes\nA,2025-03-14 08:00,2025-03-21,no\n", "same patient and time"),
         ("2025-03-20", "2025-03-15", "no case to learn from. Left out: 1 stays that end inside"),

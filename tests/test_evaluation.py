@@ -207,9 +207,9 @@ def test_thresholds_from_a_handful_of_cases_hold_on_new_ones():
     fitted = [fit_for_f1([evidence(seed, 250, 0.02), evidence(seed + 50, 250, 0.2)])[0] for seed in range(8)]
     assert np.mean([fresh.f1(thresholds) for thresholds in fitted]) > 0.7 * best
     caught = [
-        fresh.verdicts(fit_for_sensitivity(evidence(seed, 250, 0.04), 0.8))[fresh.truth].mean() for seed in range(20)
+        fresh.verdicts(fit_for_sensitivity(evidence(seed, 250, 0.1), 0.8))[fresh.truth].mean() for seed in range(20)
     ]
-    assert 0.77 < np.mean(caught) < 0.92
+    assert np.mean(np.array(caught) >= 0.8) >= 0.7 and np.mean(caught) < 0.93
 
 
 def test_a_calibration_is_used_reported_and_refused_on_a_mismatch(cli, data, tmp_path, twin, biovil):
@@ -251,6 +251,6 @@ def test_training_writes_weights_that_load(cli, data, tmp_path):
     assert cli("train", "compact", "--data", data, "--out", tmp_path / "new", "--epochs", 1).exit_code == 0
     assert load_tuned(
         fetch_backbone(Store(load_settings().cache)), tmp_path / "new" / "compact.npz"
-    ).film_head.weight.any()
+    ).closer.film_head.weight.any()
     assert cli("train", "gate", "--data", data, "--out", tmp_path / "new", "--steps", 10).exit_code == 0
     assert (tmp_path / "new" / "gate.safetensors").exists()

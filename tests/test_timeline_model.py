@@ -20,7 +20,7 @@ from magda.timeline.model.network import Network
 from magda.timeline.training.arms import ABLATIONS
 from magda.timeline.training.features import augmented
 from magda.timeline.training.learner import Learner, Recipe, parameter_groups
-from magda.timeline.training.statistics import describe, over_seeds
+from magda.timeline.training.statistics import describe, over_seeds, rank_sum_p
 
 VARIANTS = [*ABLATIONS["fusion"], *ABLATIONS["time"][1:], *ABLATIONS["pooling"], {"backbone": "mixed"}]
 RECIPE = Recipe(epochs=1, batch_size=8, lr=1e-3, encoder_lr=1e-5, balanced=True, augment=False, chosen_by="auprc")
@@ -120,6 +120,7 @@ def test_the_t_interval_and_the_rank_sum_test():
     assert over_seeds(np.array([[1.0] * 4, [2.0] * 4, [3.0] * 4]))["auroc"]["t_half_width"] == pytest.approx(
         4.303 / 3**0.5, 1e-3
     )
+    assert rank_sum_p([0.7, 0.7, 0.8], [0.5, 0.5, 0.5], "greater") == 0.05
     truth = np.arange(200)[:, None] % 2 == 0
 
     def runs(signal):

@@ -18,7 +18,7 @@ from magda.cli import options
 )
 @click.option("--long-tail", type=options.FOLDER, help="NIH-CXR-LT, for table 2.")
 @click.option("--other-llm", metavar="MODEL", help="A second LLM, for table 3.")
-@click.option("--llm-cases", type=click.IntRange(1), help="Run what needs the LLM on only this many cases.")
+@click.option("--llm-cases", type=click.IntRange(0), help="Run what needs the LLM on only this many cases, or none.")
 def ablate(
     data: Path,
     kind: str | None,

@@ -71,7 +71,8 @@ class Ablations:
         variants, runs = {}, []
         with ExitStack() as stack:
             for name in names:
-                if not (llm := self.other_llm if name.endswith("other-llm") else self.magda.llm):
+                llm = self.other_llm if name.endswith("other-llm") else self.magda.llm
+                if not llm or (self.llm_cases == 0 and VARIANTS[name].asks_llm):
                     continue
                 method = self.magda.method(replace(VARIANTS[name], name=name))
                 variant = variants[name] = Variant(self.magda.plan(guidelines, method), method, llm)

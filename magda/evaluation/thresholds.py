@@ -4,7 +4,6 @@ All of a disease's findings share one number: the share of cases that each is se
 threshold of its own, at that quantile of its probabilities.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
+from scipy.stats import binom
 
 from magda.agents.diagnosis import WEIGHTS, suffices
 
@@ -23,6 +23,7 @@ MULTIPLES = np.geomspace(0.5, 8, 49)
 # With this many positive cases, a disease's own F1 curve counts as much as the mean curve of all diseases.
 EVEN_SAY = 100
 MOST_STEPS = 2000
+CONFIDENCE = 0.75  # At 0.9, the one hardest of twenty cases can double the alarms.
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,8 @@ def fit_for_f1(diseases: Sequence[Evidence]) -> list[Floats]:
 
 
 def fit_for_sensitivity(disease: Evidence, sensitivity: float) -> Floats:
-    """The strictest step that catches enough. Counting one case more than there are makes it hold for new ones."""
+    """The strictest step that catches so many of these cases that it probably reaches `sensitivity` on new ones."""
     positives = int(disease.truth.sum())
-    wanted = min(positives, math.ceil(sensitivity * (positives + 1)))
+    wanted = min(positives, binom.ppf(CONFIDENCE, positives, sensitivity) + 1)
     enough = (step for step in disease.ladder if (disease.verdicts(step) & disease.truth).sum() >= wanted)
     return np.asarray(next(enough, disease.ladder[-1]))

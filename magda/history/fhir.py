@@ -5,6 +5,7 @@ from typing import Any
 
 from magda.errors import InputError
 from magda.history.events import Event, History
+from magda.history.labs import lab_value
 from magda.history.times import read_moment
 from magda.storage import decode_text
 
@@ -39,9 +40,7 @@ def _events(entries: list[Any]) -> list[Event]:
         if kind == "DiagnosticReport":
             events.append(Event("report", time, where, _report_text(resource)))
         elif quantity := resource.get("valueQuantity"):
-            value = (
-                None if "<" in quantity.get("comparator", "") or "value" not in quantity else float(quantity["value"])
-            )
+            value = None if "<" in quantity.get("comparator", "") else lab_value(quantity.get("value"), where)
             unit = str(quantity.get("code") or quantity.get("unit", ""))
             events.append(Event("lab", time, where, name=_words(resource["code"])[:200], value=value, unit=unit[:40]))
         elif answer := resource.get("valueString") or _words(resource.get("valueCodeableConcept", {})):

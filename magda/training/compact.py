@@ -11,31 +11,41 @@ from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import tqdm
 
+from magda.storage import replacing
 from magda.training.nih_examples import LABELS, Examples, read_examples
 from magda.vision.compact.dinov2 import DEPTH, PATCH
-from magda.vision.compact.network import CompactNetwork, save_changes
+from magda.vision.compact.network import CompactNetwork, TwoLooks, save_changes
 
 BATCH = 16
 FROZEN_BLOCKS = 2
 EARLY_SIDE, FINAL_SIDE = 224, 336
 
 
-def train_compact(data: Path, backbone: Path, out: Path, epochs: int, seed: int = 0) -> float:
-    """Write `compact.npz` into `out`, resuming from a checkpoint there. Returns the validation macro AUROC."""
+def train_compact(data: Path, backbone: Path, out: Path, epochs: int) -> float:
+    """Write `compact.npz` into `out`, resuming from the checkpoints there. Returns the validation macro AUROC."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     train, validation = read_examples(data, "train"), read_examples(data, "val")
-    network = CompactNetwork(backbone, train.targets.shape[1])
-    start = {name: weight.clone() for name, weight in network.state_dict().items()}
+    model = TwoLooks(backbone, train.targets.shape[1])
+    start = {name: weight.clone() for name, weight in model.state_dict().items()}
+    out.mkdir(parents=True, exist_ok=True)
+    for seed, (name, network) in enumerate(model.to(device).named_children()):
+        assert isinstance(network, CompactNetwork)
+        _tune(network, train, out / f"{name}.pt", epochs, seed, device)
+    save_changes(model.state_dict(), start, out / "compact.npz")
+    return _validate(model, validation, device)
+
+
+def _tune(network: CompactNetwork, train: Examples, checkpoint: Path, epochs: int, seed: int, device: str) -> None:
+    """Leaves the network at the running average of its weights."""
     network.patch_head.bias.data[: len(LABELS)] = -2
-    optimiser = _optimiser(network.to(device))
+    optimiser = _optimiser(network)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995))
     steps = epochs * math.ceil(len(_epoch_order(train)) / BATCH)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (0.08 * steps), 0.05 + 0.475 * (1 + math.cos(math.pi * step / steps)))
     )
     parts: dict[str, Any] = {"network": network, "optimiser": optimiser, "average": average, "schedule": schedule}
-    out.mkdir(parents=True, exist_ok=True)
-    checkpoint, done = out / "checkpoint.pt", 0
+    done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
         done = saved["epochs"]
@@ -47,7 +57,7 @@ def train_compact(data: Path, backbone: Path, out: Path, epochs: int, seed: int 
     for epoch in range(done, epochs):
         torch.manual_seed(seed * 1000 + epoch)
         side = EARLY_SIDE if epoch < 0.5 * epochs else FINAL_SIDE
-        for rows in tqdm(_epoch_order(train).split(BATCH), f"Epoch {epoch + 1} of {epochs}", mininterval=5):
+        for rows in tqdm(_epoch_order(train).split(BATCH), f"{checkpoint.stem}, epoch {epoch + 1}", mininterval=5):
             films, boxes = _augment(train.films[rows].to(device), train.boxes[rows].to(device), side)
             with torch.autocast(device, torch.bfloat16):
                 logits, maps = network(films)
@@ -58,12 +68,9 @@ def train_compact(data: Path, backbone: Path, out: Path, epochs: int, seed: int 
             optimiser.zero_grad()
             schedule.step()
             average.update_parameters(network)
-        torch.save({"epochs": epoch + 1} | {name: part.state_dict() for name, part in parts.items()}, out / "partial")
-        (out / "partial").replace(checkpoint)
-        save_changes(average.module.state_dict(), start, out / "compact.npz")
-        if epoch % 2 and epoch < epochs - 1:
-            tqdm.write(f"Validation macro AUROC {_validate(average, validation, side, device):.4f}")
-    return _validate(average, validation, FINAL_SIDE, device)
+        with replacing(checkpoint) as partial, partial.open("wb") as file:
+            torch.save({"epochs": epoch + 1} | {name: part.state_dict() for name, part in parts.items()}, file)
+    network.load_state_dict(average.module.state_dict())
 
 
 def _optimiser(network: CompactNetwork) -> torch.optim.AdamW:
@@ -120,12 +127,14 @@ def _box_loss(maps: Tensor, boxes: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def _validate(network: torch.nn.Module, examples: Examples, side: int, device: str) -> float:
+def _validate(network: torch.nn.Module, examples: Examples, device: str) -> float:
     network.eval()
     with torch.autocast(device, torch.bfloat16):
         logits = [
-            network(functional.interpolate(films.to(device) / 255, side, mode="bilinear", antialias=True))[0].cpu()
+            network(functional.interpolate(films.to(device) / 255, FINAL_SIDE, mode="bilinear", antialias=True))[
+                0
+            ].cpu()
             for films in examples.films.split(4)
         ]
     seen = examples.labels.any(0) & ~examples.labels.bool().all(0)
-    return float(roc_auc_score(examples.labels[:, seen.bool()], torch.cat(logits)[:, : len(LABELS)][:, seen.bool()]))
+    return float(roc_auc_score(examples.labels[:, seen.bool()], torch.cat(logits)[:, seen.bool()]))

@@ -37,7 +37,7 @@ def read(root: Path, split: str) -> Dataset:
             row.get(*SEX),
             row.number("age"),
             row.get("view"),
-            race=row.get("race").title(),
+            race=name_key(row.get("race")).title(),
         )
 
     rows = [(row, case(row)) for row in lines]

@@ -1,6 +1,7 @@
 """A site's own cohort: outcomes.csv with a row for each stay or study, and events.csv with a row for each event."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -70,7 +71,9 @@ class _Outcomes:
         if (name := f"{_patient(row)}/{time}") in self._seen:
             raise row.error("an earlier row has the same patient and time")
         self._seen.add(name)
-        return Case(name, _patient(row), (), labels, row.get(*SEX), row.number("age"), race=row.get("race").title())
+        return Case(
+            name, _patient(row), (), labels, row.get(*SEX), row.number("age"), race=name_key(row.get("race")).title()
+        )
 
 
 class _Events:
@@ -78,12 +81,16 @@ class _Events:
         (table := Table(required_file(root, EVENTS), PATIENT)).require("time", "kind")
         self._of: dict[str, list[tuple[Row, str, Moment, Moment]]] = defaultdict(list)
         spellings: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
-        for row in lines_of(table, PATIENT):
+        rows = lines_of(table, PATIENT)
+        decimal_commas = any(re.search(r",\d{1,2}$", row.get("value")) for row in rows)
+        for row in rows:
             if not (kind := KINDS.get(row.get("kind").casefold())):
                 raise row.error("its kind must be lab, note, report or image")
             if kind == "lab":
                 if not name_key(row.get("name")):
                     raise row.error("a lab needs a name")
+                if decimal_commas and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", row.get("value")):
+                    raise row.error("other values have decimal commas, so its point could mark thousands. Remove it")
                 spellings[name_key(row.get("name"))][row.get("name"), row.get("unit")] += 1
             time = _moment(row, "time")
             self._of[_patient(row)].append((row, kind, time, _moment(row, "recorded") if row.get("recorded") else time))

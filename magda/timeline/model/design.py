@@ -1,6 +1,7 @@
 """What a model is, and which events it may read. Training and serving both go by this."""
 
 from typing import Literal, Self
+from unicodedata import normalize
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -69,7 +70,7 @@ class Design(BaseModel):
             if event.modality != "text":
                 found[event.modality].append(event)
             elif text := sections_of(event.content, self.sections):
-                found["text"].append(event._replace(content=text[:LONGEST_TEXT]))
+                found["text"].append(event._replace(content=normalize("NFC", text[:LONGEST_TEXT])))
         found["presence"] = [Event("presence", self.window_hours, None)] if found["text"] else []
         if self.task == "history":
             del found["image"][1:]

@@ -62,11 +62,15 @@ def describe(
     for column, name in enumerate(NAMES):
         if bounds:
             figures[name]["patients_interval"] = [_plain(end[column]) for end in bounds]
-        if baseline and len(runs) > 1:  # Mann and Whitney's U is Wilcoxon's rank-sum test, exact for few seeds.
-            with warnings.catch_warnings(action="ignore"):
-                test = stats.mannwhitneyu(ours[:, column], theirs[:, column], alternative=BETTER[column])  # type: ignore[call-overload]
-            figures[name]["p"] = _plain(test.pvalue)
+        if baseline and len(runs) > 1 and figures[name]["mean"] is not None:
+            figures[name]["p"] = rank_sum_p(ours[:, column], theirs[:, column], BETTER[column])
     return figures
+
+
+def rank_sum_p(ours: Any, theirs: Any, better: Any) -> float | None:
+    """Wilcoxon's rank-sum test, by permutation: with few seeds and ties, the usual approximation overstates."""
+    method = stats.PermutationMethod(rng=0)
+    return _plain(stats.mannwhitneyu(ours, theirs, alternative=better, method=method).pvalue)
 
 
 def trials_of(predictions: Sequence[Prediction]) -> dict[str, Trial]:

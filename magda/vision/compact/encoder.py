@@ -29,9 +29,9 @@ BACKBONE_FILE = "model.safetensors"
 class Compact:
     def __init__(self, folder: Path, hardware: Hardware, store: Store) -> None:
         def network() -> nn.Module:
-            from magda.vision.compact.network import TwoLooks, load_tuned
+            from magda.vision.compact.network import load_tuned
 
-            return TwoLooks(load_tuned(fetch_backbone(store), folder / WEIGHTS)).eval()
+            return load_tuned(fetch_backbone(store), folder / WEIGHTS)
 
         weights = store.file_digest(folder / WEIGHTS)
         self.blueprint = Blueprint("compact", weights, network, lambda seed: preprocess(phantom(seed)))

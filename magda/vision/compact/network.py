@@ -12,7 +12,7 @@ from magda.vision.compact.concepts import CONCEPTS
 from magda.vision.compact.dinov2 import WIDTH, Dinov2
 
 # A tuned matrix is stored as its change from the backbone, in steps of this share of that change's spread.
-STEP = 0.2
+STEP = 0.6
 MARGIN = 13  # pixels that the closer look leaves out on each side
 
 
@@ -42,37 +42,37 @@ class CompactNetwork(nn.Module):
 class TwoLooks(nn.Module):
     """How the network reads a film once trained: each concept's log-odds (batch, 14) and map (batch, patches, 14).
 
-    Both refinements raised the validation AUROC: a second, closer and mirrored look, and a share of "any finding".
+    One network sees the whole film and another a closer mirror image. A share of "any finding" is added to each concept.
     """
 
-    def __init__(self, network: CompactNetwork) -> None:
+    def __init__(self, backbone: Path, outputs: int) -> None:
         super().__init__()
-        self.network = network
+        self.closer, self.whole = CompactNetwork(backbone, outputs), CompactNetwork(backbone, outputs)
 
     def forward(self, films: Tensor) -> tuple[Tensor, Tensor]:
-        batch, side, count = films.shape[0], films.shape[2], len(CONCEPTS)
-        closer = nn.functional.interpolate(films[..., MARGIN:-MARGIN, MARGIN:-MARGIN], side, mode="bilinear").flip(3)
-        logits, maps = self.network(torch.cat([films, closer]))
-        mean = (logits[:batch] + logits[batch:]) / 2
-        return mean[:, :count] + 0.25 * mean[:, count : count + 1], maps[:batch, :, :count]
+        side, count = films.shape[2], len(CONCEPTS)
+        mirrored = nn.functional.interpolate(films[..., MARGIN:-MARGIN, MARGIN:-MARGIN], side, mode="bilinear").flip(3)
+        logits, maps = self.whole(films)
+        mean = (logits + self.closer(mirrored)[0]) / 2
+        return mean[:, :count] + 0.25 * mean[:, count : count + 1], maps[..., :count]
 
 
 def save_changes(tuned: Mapping[str, Tensor], start: Mapping[str, Tensor], path: Path) -> None:
-    """Store what training changed. As small integers, it compresses to an eighth of the weights' size."""
+    """Store what training changed. As small integers, it compresses to a twelfth of the weights' size."""
     arrays: dict[str, Any] = {}
     for name, weight in tuned.items():
         change = (weight.cpu() - start[name]).numpy()
         step = 1.0
-        if name.startswith("trunk.") and change.ndim > 1:
+        if ".trunk." in name and change.ndim > 1:
             step = max(STEP * change.std(), np.abs(change).max() / 127, 1e-12)
             change = np.round(change / step).astype(np.int8)
         arrays |= {name: change, f"{name}:step": np.float32(step)}
     np.savez_compressed(path, allow_pickle=False, **arrays)
 
 
-def load_tuned(backbone: Path, changes: Path) -> CompactNetwork:
+def load_tuned(backbone: Path, changes: Path) -> TwoLooks:
     with np.load(changes) as arrays:
-        network = CompactNetwork(backbone, outputs=len(arrays["film_head.bias"]))
+        network = TwoLooks(backbone, outputs=len(arrays["whole.film_head.bias"]))
         for name, weight in network.state_dict().items():
             weight.add_(torch.from_numpy(arrays[name] * arrays[f"{name}:step"]))
     return network.eval()
