@@ -23,7 +23,9 @@ from magda.timeline.training.learner import Learner, Recipe, parameter_groups
 from magda.timeline.training.statistics import describe, over_seeds, rank_sum_p
 
 VARIANTS = [*ABLATIONS["fusion"], *ABLATIONS["time"][1:], *ABLATIONS["pooling"], {"backbone": "mixed"}]
-RECIPE = Recipe(epochs=1, batch_size=8, lr=1e-3, encoder_lr=1e-5, balanced=True, augment=False, chosen_by="auprc")
+RECIPE = Recipe(
+    epochs=1, batch_size=8, lr=1e-3, encoder_lr=1e-5, balanced=True, augment=False, event_dropout=0, chosen_by="auprc"
+)
 
 
 def design(**changes):
@@ -64,6 +66,12 @@ def test_an_answer_is_the_same_alone_or_padded_and_every_weight_counts(changes):
 def test_only_a_time_encoding_tells_when(encoding):
     early, late = answers(network(time_encoding=encoding), timeline(100, 90), timeline(100, 5))
     assert (np.abs(early - late).max() > 1e-4) == (encoding != "none")
+
+
+def test_event_dropout_hides_some_events_but_never_all():
+    torch.manual_seed(0)
+    batch = collate([timeline(*range(100, 2, -1)), *[timeline()] * 20], design(), vector, dropout=0.4)
+    assert 45 < len(batch["text"].values) < 75 and batch["image"].mask[1:].all()
 
 
 def test_positions_run_from_the_oldest_report_to_the_study():

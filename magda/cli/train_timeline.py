@@ -28,7 +28,7 @@ def _option(name: str, default: Any, kind: Any, text: str = "", **more: Any) -> 
     return click.option(name, default=default, type=kind, help=text, show_default=default is not None, **more)
 
 
-def _shared(heads: int, layers: int, lr: float, max_events: int) -> Callable[[Command], Command]:
+def _shared(heads: int, layers: int, lr: float, max_events: int, event_dropout: float) -> Callable[[Command], Command]:
     shared: list[Callable[[Command], Command]] = [
         click.option("--out", type=options.OUTPUT, required=True, help="A folder for the runs. Repeat to resume."),
         _option("--seeds", 5, COUNT),
@@ -46,6 +46,7 @@ def _shared(heads: int, layers: int, lr: float, max_events: int) -> Callable[[Co
         _option("--heads", heads, COUNT),
         _option("--layers", layers, COUNT),
         _option("--dropout", 0.1, float),
+        _option("--event-dropout", event_dropout, click.FloatRange(0, 0.9), "The share of events hidden in training."),
         _option("--epochs", 10, COUNT),
         _option("--batch-size", 64, COUNT),
         _option("--lr", lr, RATE),
@@ -73,7 +74,7 @@ def _shared(heads: int, layers: int, lr: float, max_events: int) -> Callable[[Co
 @_option("--max-age-days", None, RATE, "Leave out older reports.")
 @_option("--ablate", (), ["fusion", "time", "pooling", "count", "age", "sections"], "Add these arms.", multiple=True)
 @click.option("--baselines/--no-baselines", default=True, help="Add each modality alone, and a logistic regression.")
-@_shared(heads=16, layers=1, lr=1e-3, max_events=50)
+@_shared(heads=16, layers=1, lr=2e-3, max_events=50, event_dropout=0.4)
 def history(data: Path, mimic: Path | None, notes: Path | None, **given: Any) -> None:
     """Diagnose from the image and earlier reports, as HIST-AID does."""
     from magda.timeline.cohorts.plain import OUTCOMES, read_plain_studies
@@ -100,7 +101,7 @@ def history(data: Path, mimic: Path | None, notes: Path | None, **given: Any) ->
 @_option("--window-hours", 24.0, RATE, "Nothing recorded later is read, and shorter stays are left out.")
 @click.option("--balanced/--unbalanced", default=True, help="Draw deaths and survivals equally often.")
 @click.option("--controls/--no-controls", default=True, help="With notes, add presence alone and complete cases.")
-@_shared(heads=4, layers=2, lr=5e-4, max_events=100)
+@_shared(heads=4, layers=2, lr=5e-4, max_events=100, event_dropout=0.0)
 def mortality(mimic: Path | None, notes: Path | None, cxr: Path | None, plain: Path | None, **given: Any) -> None:
     """Predict death in hospital from a stay's first hours."""
     from magda.timeline.cohorts.mimic_stays import read_stays
@@ -182,7 +183,7 @@ def _run(cohort: Cohort, arms: list[Arm], given: dict[str, Any]) -> None:
         _refuse("data that leaves the split to magda", "split_seed", "folds")
     split, out = split_patients(cohort, given["split_seed"], given["eval_split"], given["folds"]), given["out"]
     recipe = Recipe(
-        **{name: given[name] for name in ("epochs", "batch_size", "lr")},
+        **{name: given[name] for name in ("epochs", "batch_size", "lr", "event_dropout")},
         encoder_lr=given["encoder_lr"] or (1e-5 if given["tune"] else given["lr"]),
         balanced=given.get("balanced", False),
         augment=given["tune"] and given["augment"] is not False,

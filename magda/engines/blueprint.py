@@ -20,7 +20,7 @@ Array = NDArray[Any]
 
 # A lower precision is kept only if its RMS error is within this share of the spread between images.
 ERROR_BOUND = 0.10
-CHECK_SEEDS, CALIBRATION_SEEDS = range(12), range(100, 106)
+CHECK_SEEDS, CALIBRATION_SEEDS = range(12), range(100, 112)
 
 
 @dataclass(frozen=True)

@@ -2,58 +2,73 @@
 
 import copy
 import re
+from collections import defaultdict
 
 import torch
 from torch import Tensor, nn
 
 # Real films have sharper edges than generated ones, and so higher peaks.
-HEADROOM = 1.6
+HEADROOM = 1.25
 # A channel that was quiet on the generated films may not be on real ones.
-QUIETEST = 0.15
+QUIETEST = 0.1
+# How far to distrust what a few generated films say of which channels go together
+DAMPING = 0.01
 
 
 class _EightBit(nn.Module):
-    """A convolution whose input is never negative. `peaks` and `means` are those of each input channel."""
+    """A convolution whose input is never negative. `seen` holds samples of that input, as (channels, samples)."""
 
-    def __init__(self, layer: nn.Conv2d, peaks: Tensor, means: Tensor) -> None:
+    def __init__(self, layer: nn.Conv2d, seen: Tensor) -> None:
         super().__init__()
-        # Quiet channels would get only a few of the 256 levels. They are raised halfway, and their weights lowered.
-        gains = (peaks / peaks.max()).clamp(min=QUIETEST).rsqrt()
+        peaks = seen.amax(1)
         self.layer, self.step = layer, HEADROOM * float(peaks.max()) / 255
-        self.gains = nn.Buffer(gains.view(1, -1, 1, 1))
-        self.weight = nn.Buffer(layer.weight / self.gains)
-        self.steps = nn.Buffer(self.weight.abs().amax((1, 2, 3)).clamp(min=1e-12) / 127)
+        # Quiet channels would get only a few of the 256 levels. They are raised halfway, and their weights lowered.
+        self.gains = nn.Buffer((peaks / peaks.max()).clamp(min=QUIETEST).rsqrt().view(1, -1, 1, 1))
+        exact, raised = layer.weight / self.gains, seen * self.gains.view(-1, 1)
+        self.steps = nn.Buffer(exact.abs().amax((1, 2, 3)).clamp(min=1e-12) / 127)
         self.zeros = nn.Buffer(torch.zeros(len(self.steps), dtype=torch.int32))
+        steps = self.steps.view(-1, 1, 1, 1)
+        self.weight = nn.Buffer(steps * _rounded(exact / steps, raised.cov()))
         # Rounded weights shift every output the same way, which no later averaging would undo.
-        shift = (self.weight - self._weight()).sum((2, 3)) @ (means * gains)
+        shift = (exact - self.weight).sum((2, 3)) @ raised.mean(1)
         self.bias = nn.Buffer(shift if layer.bias is None else shift + layer.bias)
-
-    def _weight(self) -> Tensor:
-        return torch.fake_quantize_per_channel_affine(self.weight, self.steps, self.zeros, 0, -127, 127)
 
     def forward(self, values: Tensor) -> Tensor:
         rounded = torch.fake_quantize_per_tensor_affine(values * self.gains, self.step, 0, 0, 255)
-        return nn.functional.conv2d(rounded, self._weight(), self.bias, self.layer.stride, self.layer.padding)
+        weight = torch.fake_quantize_per_channel_affine(self.weight, self.steps, self.zeros, 0, -127, 127)
+        return nn.functional.conv2d(rounded, weight, self.bias, self.layer.stride, self.layer.padding)
+
+
+def _rounded(weight: Tensor, covariance: Tensor) -> Tensor:
+    """Whole numbers whose errors cancel: correlated channels (as in GPTQ) and the next tap make up for each."""
+    damped = covariance + torch.eye(len(covariance)) * (DAMPING * covariance.diag().mean() + 1e-12)
+    shares = torch.linalg.cholesky(damped.double().inverse(), upper=True)
+    shares = (shares / shares.diag()[:, None]).float()
+    taps, owed = [], torch.zeros(weight.shape[1], len(weight))
+    for tap in weight.flatten(2).permute(2, 1, 0):
+        whole = (owed := owed + tap).contiguous().clone()
+        for channel, row in enumerate(whole):
+            whole[channel:].addr_(shares[channel, channel:], row - row.round().clamp(-127, 127), alpha=-1)
+        taps.append(whole := whole.round())
+        owed = owed - whole
+    return torch.stack(taps).permute(2, 1, 0).reshape(weight.shape).contiguous()
 
 
 @torch.no_grad()
 def quantised(network: nn.Module, pattern: str, samples: list[Tensor]) -> nn.Module:
-    """A copy in which the convolutions named by `pattern` are rounded, to ranges seen on `samples`."""
+    """A copy in which the convolutions named by `pattern` are rounded, to suit what they see on `samples`."""
     network = copy.deepcopy(network)
     layers = {
         name: each for name, each in network.named_modules() if isinstance(each, nn.Conv2d) and re.search(pattern, name)
     }
-    seen: dict[nn.Module, list[tuple[Tensor, Tensor]]] = {layer: [] for layer in layers.values()}
+    seen: dict[nn.Module, list[Tensor]] = defaultdict(list)
     hooks = [
-        layer.register_forward_pre_hook(
-            lambda layer, given: seen[layer].append((given[0].amax((0, 2, 3)), given[0].mean((0, 2, 3))))
-        )
+        layer.register_forward_pre_hook(lambda layer, given: seen[layer].append(given[0][0].flatten(1).half()))
         for layer in layers.values()
     ]
     for sample in samples:
         network(sample)
     for hook, (name, layer) in zip(hooks, layers.items(), strict=True):
         hook.remove()
-        peaks, means = map(torch.stack, zip(*seen[layer], strict=True))
-        network.set_submodule(name, _EightBit(layer, peaks.amax(0), means.mean(0)).eval())
+        network.set_submodule(name, _EightBit(layer, torch.cat(seen.pop(layer), 1).float()).eval())
     return network

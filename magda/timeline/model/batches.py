@@ -1,6 +1,7 @@
 """Timelines as tensors."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,11 +31,14 @@ def value_of(event: Event, design: Design, lookup: Lookup) -> Any:
     return np.ones(1, np.float32) if event.modality == "presence" else lookup(event)
 
 
-def collate(views: Sequence[Timeline], design: Design, lookup: Lookup) -> Batch:
+def collate(views: Sequence[Timeline], design: Design, lookup: Lookup, dropout: float = 0) -> Batch:
+    """`dropout` hides that share of the events, though never all of a timeline's, and leaves the others' positions."""
     values: Mapping[Modality, list[Any]] = {modality: [] for modality in design.inputs}
     places: Mapping[Modality, list[list[float]]] = {modality: [[] for _ in views] for modality in design.inputs}
     for row, view in enumerate(views):
-        for event, position in zip(view, design.positions(view), strict=True):
+        placed = list(zip(view, design.positions(view), strict=True))
+        kept = list(compress(placed, (torch.rand(len(view)) >= dropout).tolist())) if dropout else placed
+        for event, position in kept or placed:
             values[event.modality].append(value_of(event, design, lookup))
             places[event.modality][row].append(position)
     batch = {}

@@ -11,11 +11,14 @@ CHUNK = 16
 
 
 def _head(design: Design, width: int | None = None) -> nn.Sequential:
-    """It starts at zero, so that the first answer is each label's prevalence."""
+    """It starts at zero, so that the first answer is each label's prevalence.
+
+    A fusion's own features, of another `width`, are normalised: a sigmoid's vary too little to learn from as they are.
+    """
     last = nn.Linear(width or design.width, len(design.labels))
     nn.init.zeros_(last.weight)
     nn.init.zeros_(last.bias)
-    return nn.Sequential(nn.LayerNorm(last.in_features), nn.Dropout(design.dropout), last)
+    return nn.Sequential(nn.LayerNorm(width) if width else nn.Identity(), nn.Dropout(design.dropout), last)
 
 
 class Vilt(nn.Module):

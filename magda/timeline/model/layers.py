@@ -49,22 +49,23 @@ def rotated(values: Tensor, positions: Tensor) -> Tensor:
 
 
 class Attention(nn.Module):
+    """Only queries and keys are normalised. A value keeps its size, so that a rare finding can speak loudly."""
+
     def __init__(self, design: Design) -> None:
         super().__init__()
         self.heads, self.rotary, width = design.heads, design.time_encoding == "rope", design.width
         self.norm, self.dropout = nn.LayerNorm(width), nn.Dropout(design.dropout)
-        self.query, self.key_value, self.out = (
-            nn.Linear(width, width),
-            nn.Linear(width, 2 * width),
-            nn.Linear(width, width),
-        )
+        self.query, self.key, self.value, self.out = (nn.Linear(width, width) for _ in range(4))
 
     def forward(self, tokens: Tokens, others: Tokens | None = None) -> Tokens:
-        asking = self.norm(tokens.values)
-        source, asked = (others, self.norm(others.values)) if others else (tokens, asking)
+        source = others or tokens
         query, key, value = (
             each.unflatten(2, (self.heads, -1)).transpose(1, 2)
-            for each in (self.query(asking), *self.key_value(asked).chunk(2, 2))
+            for each in (
+                self.query(self.norm(tokens.values)),
+                self.key(self.norm(source.values)),
+                self.value(source.values),
+            )
         )
         if self.rotary:
             query, key = rotated(query, tokens.positions), rotated(key, source.positions)

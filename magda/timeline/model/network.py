@@ -14,7 +14,7 @@ from magda.timeline.model.fusions import FUSIONS
 from magda.timeline.model.layers import Tokens, angles, now
 
 FARTHEST = 6  # standard deviations; beyond them, one mistyped lab value would decide alone
-IMAGE_DROPOUT = 0.3  # A network learns its training films by heart long before it has learnt from their histories.
+IMAGE_DROPOUT = 0.5  # A network learns its training films by heart long before it has learnt from their histories.
 
 
 class Reader(nn.Module):

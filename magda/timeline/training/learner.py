@@ -40,6 +40,7 @@ class Recipe:
     encoder_lr: float
     balanced: bool
     augment: bool
+    event_dropout: float
     chosen_by: str  # auroc or auprc, on the validation patients
 
 
@@ -125,7 +126,7 @@ class Learner(LightningModule):
     def _loader(self, device: str) -> DataLoader[Any]:
         # A GPU would otherwise wait for images to be decoded.
         workers = min(8, torch.get_num_threads()) if device == "cuda" and self.network.design.tuned else 0
-        batches = _Batches(self._train, self.network.design, self._lookups[0])
+        batches = _Batches(self._train, self.network.design, self._lookups[0], self._recipe.event_dropout)
         rows, own_draws = _EpochRows(self, self._steps), torch.Generator().manual_seed(self._seed)
         return DataLoader(batches, None, sampler=rows, num_workers=workers, generator=own_draws)
 
@@ -185,10 +186,12 @@ class _Batches(Dataset[tuple[Batch, Tensor]]):
     examples: Sequence[Example]
     design: Design
     lookup: Lookup
+    dropout: float
 
     def __getitem__(self, rows: list[int]) -> tuple[Batch, Tensor]:
         chosen = [self.examples[row] for row in rows]
-        return collate([each.timeline for each in chosen], self.design, self.lookup), torch.tensor(labels_of(chosen))
+        batch = collate([each.timeline for each in chosen], self.design, self.lookup, self.dropout)
+        return batch, torch.tensor(labels_of(chosen))
 
 
 @dataclass(frozen=True)

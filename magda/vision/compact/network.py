@@ -42,7 +42,7 @@ class CompactNetwork(nn.Module):
 class TwoLooks(nn.Module):
     """How the network reads a film once trained: each concept's log-odds (batch, 14) and map (batch, patches, 14).
 
-    One network sees the whole film and another a closer mirror image. A share of "any finding" is added to each concept.
+    One network sees the whole film and another a closer mirror image. Each concept gets a share of "any finding".
     """
 
     def __init__(self, backbone: Path, outputs: int) -> None:
