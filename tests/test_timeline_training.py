@@ -271,7 +271,19 @@ def test_a_wrong_model_file_is_refused_at_start(prognostic, scripted, tmp_path):
 def followed(tmp_path_factory, tiny):
     folder = tmp_path_factory.mktemp("history")
     options = ["--cohort", write_followed_studies(folder / "cohort"), "--image-encoder", tiny, "--text-encoder", tiny]
-    return folder, train("history", folder / "out", *options, "--epochs", 30, "--event-dropout", 0, "--ablate", "pooling", "--ablate", "age")
+    return folder, train(
+        "history",
+        folder / "out",
+        *options,
+        "--epochs",
+        30,
+        "--event-dropout",
+        0,
+        "--ablate",
+        "pooling",
+        "--ablate",
+        "age",
+    )
 
 
 def test_history_adds_to_the_image_and_the_ablations_show_how(followed):

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 IMAGE_WEIGHTS = "biovil_t_image_model_proj_size_128.pt"
 FILES = (IMAGE_WEIGHTS, "model.safetensors", "config.json", "vocab.txt")
 RESIZE, CROP = 512, 448
-# The first stage loses too much in 8 bits. If the later stages do too, their blocks' insides may not.
-EIGHT_BIT = (r"layer[234]\.", r"layer[234]\..*conv[23]")
+# The first block loses too much in 8 bits. If the others do too, the insides of the later ones may not.
+EIGHT_BIT = (r"layer(1\.[12]|[234])\.", r"layer[234]\..*conv[23]")
 TEMPERATURE, PSI = 0.5, 0.55
 
 

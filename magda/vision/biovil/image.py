@@ -20,11 +20,31 @@ class _Trunk(nn.Module):
 
     def forward(self, films: Tensor) -> Tensor:
         net = self.encoder
-        # The reference repeats the film over three channels, which is the same as adding up their filters.
-        stem = functional.conv2d(films, net.conv1.weight.sum(1, keepdim=True) / 255, stride=2, padding=3)
-        features = net.layer4(net.layer3(net.layer2(net.layer1(net.maxpool(net.relu(net.bn1(stem)))))))
+        features = net.layer4(net.layer3(net.layer2(net.layer1[1:](self._first_block(films)))))
         grid: Tensor = self.backbone_to_vit(features)
         return grid
+
+    def _first_block(self, films: Tensor) -> Tensor:
+        """The stem and the first block, rearranged so that bfloat16 keeps their detail.
+
+        The stem's channels are small ripples on large levels. Its answer to plain grey is taken out before rounding,
+        and the block's first convolutions, which are pointwise, get it back through their biases.
+        """
+        net, block = self.encoder, self.encoder.layer1[0]
+        # The reference repeats the film over three channels, which is the same as adding up their filters.
+        filters = net.conv1.weight.sum(1, keepdim=True) / 255
+        scale = (net.bn1.weight * (net.bn1.running_var + net.bn1.eps).rsqrt()).view(1, -1, 1, 1)
+        black = net.bn1.bias.view_as(scale) - scale * net.bn1.running_mean.view_as(scale)
+        level = (black + scale * 128 * filters.sum((1, 2, 3)).view_as(scale)).relu().bfloat16().float()
+        stem = functional.conv2d(films, filters * scale.transpose(0, 1), (black - level).flatten(), 2, 3)
+        ripples = torch.maximum(net.maxpool(stem), -level)
+
+        def pointwise(layer: nn.Conv2d) -> Tensor:
+            return functional.conv2d(ripples, layer.weight, layer.weight.flatten(1) @ level.flatten())
+
+        inner = block.bn2(block.conv2(block.bn1(pointwise(block.conv1)).relu())).relu()
+        output: Tensor = block.bn3(block.conv3(inner)) + block.downsample[1](pointwise(block.downsample[0]))
+        return output.relu()
 
 
 class ImageModel(nn.Module):
