@@ -12,7 +12,7 @@ SAYS_UNSEEN = re.compile(
 )
 # A film cannot exclude a disease, and people are never told that it did.
 OVERCLAIMS = re.compile(r"\b(rul\w+ out|exclude[sd]?|absent|definite\w*|certain\w*|impossible)\b", re.I)
-FAVOURS = re.compile(r"\b((more|most|very|is) likely|suggests|supports|indicates)\b", re.I)
+FAVOURS = re.compile(r"\b((more|most|very|highly|is) likely|suggests|supports|indicates)\b", re.I)
 STUTTER = re.compile(r"\b(\w+)\s+\1\b")
 DOUBTS = re.compile(r"\b(unlikely|less likely|against|not (present|likely))\b", re.I)
 
