@@ -238,6 +238,7 @@ def test_prompts_must_state_and_deny_the_finding():
 def test_a_meaning_must_keep_to_its_state():
     assert is_meaning("This suggests infection.", "Infection is less likely.", in_favour=True)
     assert not is_meaning("This suggests infection.", "Infection is more likely.", in_favour=True)
+    assert not is_meaning("This suggests infection.", "Infection is highly likely.", in_favour=True)
     assert not is_meaning("Its absence suggests health.", "Infection is less likely.", in_favour=True)
     assert not is_meaning("This suggests infection.", "This rules out infection.", in_favour=True)
 
