@@ -17,6 +17,7 @@ class Pin:
 BIOVIL_T = "microsoft/BiomedVLP-BioViL-T"
 DINOV2 = "facebook/dinov2-small"
 SMOLLM2 = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+TRANSFORMERS_FILES = ("*.safetensors", "*.json", "*.txt", "*.model")
 
 PINS = {
     BIOVIL_T: Pin(

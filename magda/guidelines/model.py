@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from typing import Annotated, Literal, Self, TypeVar
-from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
@@ -39,7 +38,7 @@ Course = Annotated[Literal["acute", "subacute", "chronic"], BeforeValidator(_key
 
 def name_key(name: str) -> str:
     """Names match whatever their case, spacing or punctuation."""
-    return " ".join(re.findall(r"[^\W_]+|[<>+]", normalize("NFC", name).casefold()))
+    return " ".join(re.findall(r"[^\W_]+|[<>+]", unicodedata.normalize("NFC", name).casefold()))
 
 
 class Part(BaseModel):

@@ -37,6 +37,10 @@ class Moment:
             )
         return earliest - other_latest, latest - other_earliest
 
+    def hours_since(self, other: "Moment", field: str) -> tuple[float, float]:
+        least, most = self.since(other, field)
+        return least.total_seconds() / 3600, most.total_seconds() / 3600
+
     def age_at(self, study: "Moment", field: str) -> timedelta | None:
         """How long before the study it lies; none if that is an hour or less, or after it."""
         least, most = self.since(study, field)

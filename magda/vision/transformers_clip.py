@@ -46,7 +46,7 @@ class _TextTower(nn.Module):
 
 
 def load(kind: str, source: str, hardware: Hardware, store: Store) -> LibraryClip:
-    folder = hub.fetch(source, ("*.safetensors", "*.json", "*.txt", "*.model"), store)
+    folder = hub.fetch(source, hub.TRANSFORMERS_FILES, store)
     if (family := AutoConfig.from_pretrained(folder, trust_remote_code=False).model_type) not in {"clip", "siglip"}:
         raise SetupError(f"it is a {family} model, not CLIP or SigLIP")
     model = AutoModel.from_pretrained(folder, dtype=torch.float32).eval()

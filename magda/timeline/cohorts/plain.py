@@ -33,7 +33,9 @@ def read_plain_stays(root: Path, window_hours: float) -> Cohort:
             continue
         if died and not row.get("ended"):
             raise row.error("a death needs its time under ended, to tell whether it lies inside the window")
-        least, most = _hours(row, "ended", admitted) if row.get("ended") else (math.inf, math.inf)
+        least = most = math.inf
+        if row.get("ended"):
+            least, most = _moment(row, "ended").hours_since(admitted, _place(row))
         if most < 0:
             raise row.error("the stay ends before it begins")
         if least <= window_hours:
@@ -106,7 +108,8 @@ class _Events:
     def timeline(self, patient: str, admitted: Moment, end: float) -> tuple[Event, ...]:
         events, results = [], []
         for row, kind, time, recorded in self._of.get(patient, ()):
-            (earliest, latest), (_, known) = _since(row, time, admitted), _since(row, recorded, admitted)
+            earliest, latest = time.hours_since(admitted, _place(row))
+            _, known = recorded.hours_since(admitted, _place(row))
             if latest < 0 or earliest >= end:
                 continue
             if time.whole_day:
@@ -153,12 +156,3 @@ def _place(row: Row) -> str:
 
 def _moment(row: Row, column: str) -> Moment:
     return read_moment(row.get(column), f"{_place(row)}, {column}")
-
-
-def _since(row: Row, time: Moment, start: Moment) -> tuple[float, float]:
-    least, most = time.since(start, _place(row))
-    return least.total_seconds() / 3600, most.total_seconds() / 3600
-
-
-def _hours(row: Row, column: str, start: Moment) -> tuple[float, float]:
-    return _since(row, _moment(row, column), start)

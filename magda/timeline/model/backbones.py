@@ -10,7 +10,6 @@ from transformers import AutoImageProcessor, AutoModel
 
 from magda.vision.encoder import Vectors
 
-FILES = ("*.safetensors", "*.json", "*.txt", "*.model")
 MOST_TOKENS = 512
 
 

@@ -70,6 +70,9 @@ class Encoders:
                 ) from error
         return found
 
+    def digests(self, design: Design) -> dict[Modality, str]:
+        return {modality: each.digest for modality, each in self.of(design).items()}
+
     def _image(self, spec: str) -> ImageEncoder:
         if not spec.startswith(BACKBONE):
             encoder = self._service_encoder(spec)
@@ -116,7 +119,5 @@ class Encoders:
         return self._loaded[key]
 
     def _backbone(self, spec: str) -> tuple[Path, str]:
-        from magda.timeline.model.backbones import FILES
-
-        folder = hub.fetch(spec.removeprefix(BACKBONE), FILES, self._store, needs="config.json")
+        folder = hub.fetch(spec.removeprefix(BACKBONE), hub.TRANSFORMERS_FILES, self._store, needs="config.json")
         return folder, digest(hub.weights_digest(folder, self._store))

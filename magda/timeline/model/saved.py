@@ -66,10 +66,9 @@ class TrainedModel:
 
     def _texts(self, texts: Sequence[str]) -> dict[str, Any]:
         encoder = self.encoders.get("text")
-        frozen = isinstance(encoder, TextEncoder) and not self.design.tuned
-        return dict(
-            encoder.embed(texts) if frozen and isinstance(encoder, TextEncoder) else zip(texts, texts, strict=True)
-        )
+        if isinstance(encoder, TextEncoder) and not self.design.tuned:
+            return dict(encoder.embed(texts))
+        return {text: text for text in texts}
 
     def _image(self, event: Event) -> Any:
         encoder = self.encoders["image"]

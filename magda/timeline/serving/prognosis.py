@@ -94,7 +94,7 @@ class Prognoses:
         return events
 
     def _hours(self, time: Moment, admitted: Moment, field: str) -> float | None:
-        earliest, latest = (each.total_seconds() / 3600 for each in time.since(admitted, field))
+        earliest, latest = time.hours_since(admitted, field)
         if latest < 0 or earliest >= self._design.window_hours:
             return None
         if time.whole_day:

@@ -93,8 +93,8 @@ class Experiment:
             digest([each.case.id, each.case.labels, [(e.modality, e.hours, shown(e.content)) for e in each.timeline]])
             for each in examples
         ]
-        train, validation, _ = _parts(examples, final := self._split.folds()[-1])
-        encoders = {modality: each.digest for modality, each in self._encoders.of(arm.design).items()}
+        train, validation, _ = _parts(examples, self._split.folds()[-1])
+        encoders = self._encoders.digests(arm.design)
         recipe = replace(self._recipe, augment=self._recipe.augment and "image" in arm.design.encoders)
         config: dict[str, Any] = {
             "format": FORMAT,
@@ -110,7 +110,7 @@ class Experiment:
             "settings": {"arm": arm.model_dump(mode="json"), "recipe": asdict(recipe), "encoder_digests": encoders},
         }
         if arm.design.task == "mortality" and "text" in arm.design.inputs and "text" not in arm.required:
-            config["note_availability"] = note_availability(_parts(examples, final)[0])
+            config["note_availability"] = note_availability(train)
         return config
 
     def _train(self, arm: Arm, examples: list[Example], seed: int, folder: Path) -> None:
@@ -132,7 +132,7 @@ class Experiment:
             predictions += [_prediction(each, row) for each, row in zip(held_out, scores, strict=True)]
         if network:
             write_curves(folder, curves, self._recipe.chosen_by)
-            digests = {modality: each.digest for modality, each in self._encoders.of(arm.design).items()}
+            digests = self._encoders.digests(arm.design)
             card = Card(design=arm.design, sizes=network.sizes, encoder_digests=digests, trials=trials_of(predictions))
             save_model(folder / MODEL, network, card)
         # Written last and whole: it marks the run as finished.

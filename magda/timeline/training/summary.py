@@ -71,7 +71,7 @@ def _pairs(runs: list[_Runs]) -> Iterator[tuple[_Runs, _Runs]]:
     for ours, theirs in permutations(runs, 2):
         a, b = ours.arm, theirs.arm
         alike = (a.required, a.logistic) == (b.required, b.logistic) and not b.varies
-        if a.varies == b.name if a.varies else alike and known(b) < known(a):
+        if a.varies == b.name or (not a.varies and alike and known(b) < known(a)):
             yield ours, theirs
 
 
