@@ -224,6 +224,9 @@ def test_the_served_risk_is_the_one_that_was_tested(prognostic, scripted, serve)
     assert answer["risk"] == pytest.approx(tested[0], abs=1e-3)
     assert answer["used"] == {"lab panels": 1, "notes": 1, "images": 1}
     assert answer["notices"][0].startswith("UNPROVEN") and "Ignored as outside the window: 1." in answer["notices"]
+    for name, panels in {"Sodium, Urine": 1, "Sodium [Moles/volume] in Serum or Plasma": 2}.items():
+        other = late | {"name": name, "time": str(stays[9].at(0.5))}
+        assert ask(client, stays[9], other).json()["used"]["lab panels"] == panels
     taken = stays[9].admitted + timedelta(hours=2)
     film = dicom(StudyDate=f"{taken:%Y%m%d}", StudyTime=f"{taken:%H%M%S}")
     answer = client.post("/prognosis", data={"admission_time": str(stays[9].admitted)}, files={"image": film})

@@ -18,6 +18,7 @@ from magda.timeline.model.events import Event, Modality, panels
 from magda.timeline.model.saved import TrainedModel
 
 SPOKEN: dict[Modality, str] = {"image": "images", "text": "notes", "labs": "lab panels"}
+BLOOD = {"blood", "serum", "plasma"}
 
 
 class Prognoses:
@@ -72,7 +73,9 @@ class Prognoses:
         return notes + panels(results)
 
     def _lab_named(self, name: str) -> str | None:
-        return self._labs.get(name_key(name)) or self._labs.get(lab_key(name))
+        """A longer name counts only if it is of blood: "Sodium, Urine" is not the model's sodium."""
+        key = name_key(name)
+        return self._labs.get(key) or (self._labs.get(lab_key(name)) if BLOOD & set(key.split()) else None)
 
     def _images(
         self, admitted: Moment, films: Sequence[Film], times: Sequence[Moment], ignored: Counter[str]
