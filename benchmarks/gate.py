@@ -10,7 +10,7 @@ from magda.imaging.gate import Gate
 from magda.imaging.radiograph import Radiograph
 from magda.imaging.reader import read_radiograph
 from magda.settings import load_settings
-from magda.storage import Store
+from magda.storage import DiskCache
 from tests.support.films import DATA, SAMPLES
 
 
@@ -23,7 +23,7 @@ def accepts(gate, path, pixels_only=False):
 
 
 if __name__ == "__main__":
-    gate = Gate(Store(load_settings().cache))
+    gate = Gate(DiskCache(load_settings().cache))
     test = [
         DATA / "nih" / "images" / f"{Path(name).stem}.jpg"
         for name in (DATA / "nih" / "test_list.txt").read_text().split()

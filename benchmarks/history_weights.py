@@ -25,7 +25,8 @@ if __name__ == "__main__":
     print(f"{len(cases)} images alone: {roc_auc_score(truth, image):.4f}, {average_precision_score(truth, image):.4f}")
     for shape in product((0.4, 0.55, 0.7), (0.7, 0.85), (0.3, 1), (0.5, 0.75)):
         agents = (
-            HistoryAgent(diseases, each, magda.encoder.facts.leeway, Weights(*shape, score=1)) for each in histories
+            HistoryAgent(diseases, each, magda.encoder.facts.max_history_shift, Weights(*shape, score=1))
+            for each in histories
         )
         thresholds, shifts = np.array([agent.leanings() for agent in agents]).transpose(2, 0, 1)
         for score in (4, 6, 8, 11):

@@ -37,7 +37,9 @@ def readings(archive):
             if "No Indexing" not in codes:
                 text = "\n".join(f"{part.get('Label')}: {part.text or ''}" for part in tree.iter("AbstractText"))
                 events = [{"kind": "report", "time": "2020-01-01", "text": text}]
-                agent = HistoryAgent(diseases, read_history({"study_time": "2020-02-01", "events": events}), leeway=1)
+                agent = HistoryAgent(
+                    diseases, read_history({"study_time": "2020-02-01", "events": events}), max_history_shift=1
+                )
                 yield int(Path(member.name).stem), [code in codes for code in MESH.values()], agent.latest(), text
 
 

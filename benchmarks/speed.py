@@ -183,9 +183,12 @@ def folder(folder):
 
 
 def llm(folder):
-    from magda.storage import Store
+    from magda.storage import DiskCache
 
-    png, cache = saved(films()[0]), Store(Path(os.environ.get("MAGDA_CACHE", Path.home() / ".cache" / "magda"))).folder
+    png, cache = (
+        saved(films()[0]),
+        DiskCache(Path(os.environ.get("MAGDA_CACHE", Path.home() / ".cache" / "magda"))).folder,
+    )
     for name, text in NEW_GUIDELINES.items():
         # A cache with the built models, but with no plan and no answer
         (fresh := folder / uuid.uuid4().hex).mkdir()

@@ -8,20 +8,20 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationError
 
 from magda.errors import SetupError, explain
-from magda.report import Performance, Value
+from magda.report import FrozenModel, Performance
 from magda.storage import decode_text, digest
 
 Threshold = Annotated[float, Field(gt=0, lt=1)]
 
 
-class CalibratedDisease(Value):
+class CalibratedDisease(FrozenModel):
     disease: str  # the clinical term, which is the same in every set that uses the disease
     target: str
     thresholds: dict[str, Threshold]  # by what the encoder is asked: a pair of prompts, or a concept
     performance: Performance
 
 
-class Calibration(Value):
+class Calibration(FrozenModel):
     format: Literal[1] = 1
     encoder: str
     encoder_digest: str

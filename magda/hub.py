@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from magda.errors import SetupError, first_line
-from magda.storage import Store
+from magda.storage import DiskCache
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,15 @@ PINS = {
 }
 
 
-def on_disk(source: str, store: Store) -> Path | None:
+def on_disk(source: str, disk_cache: DiskCache) -> Path | None:
     """The folder of a model that needs no download."""
     if Path(source).expanduser().is_dir():
         return Path(source).expanduser()
-    known = store.get("snapshot", source)
+    known = disk_cache.get("snapshot", source)
     return Path(known.decode()) if known and Path(known.decode()).is_dir() else None
 
 
-def fetch(source: str, patterns: Sequence[str], store: Store, needs: str = "") -> Path:
+def fetch(source: str, patterns: Sequence[str], disk_cache: DiskCache, needs: str = "") -> Path:
     """The folder holding `source`: a folder, a hub name, or `name@revision`.
 
     A model is downloaded once. After that the hub is never asked again, so it cannot change under a site. The
@@ -54,21 +54,21 @@ def fetch(source: str, patterns: Sequence[str], store: Store, needs: str = "") -
     """
     name, _, revision = source.partition("@")
     pin = Pin(revision) if revision else PINS.get(name, Pin())
-    folder = on_disk(source, store)
+    folder = on_disk(source, disk_cache)
     if not folder or not ((folder / needs).exists() or Path(source).expanduser().is_dir()):
         folder = _download(source, name, pin, patterns)
     for file, expected in pin.sha256.items():
-        if not (folder / file).is_file() or store.file_digest(folder / file) != expected:
+        if not (folder / file).is_file() or disk_cache.file_digest(folder / file) != expected:
             raise SetupError(f"{folder / file} does not match its published checksum. Delete {folder} and try again.")
-    if not on_disk(source, store):
-        store.put("snapshot", source, value=str(folder).encode())
+    if not on_disk(source, disk_cache):
+        disk_cache.put("snapshot", source, value=str(folder).encode())
     return folder
 
 
-def weights_digest(folder: Path, store: Store) -> list[tuple[str, str]]:
+def weights_digest(folder: Path, disk_cache: DiskCache) -> list[tuple[str, str]]:
     """Name and SHA-256 of each file that decides what a model computes."""
     kinds = {".safetensors", ".bin", ".pt", ".json", ".txt", ".model"}
-    return [(path.name, store.file_digest(path)) for path in sorted(folder.iterdir()) if path.suffix in kinds]
+    return [(path.name, disk_cache.file_digest(path)) for path in sorted(folder.iterdir()) if path.suffix in kinds]
 
 
 def _download(source: str, name: str, pin: Pin, patterns: Sequence[str]) -> Path:

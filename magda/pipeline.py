@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from magda import __version__, limits
 from magda.agents.catalogue import SUFFIX, Catalogue
 from magda.agents.consultation import consult
-from magda.agents.counsel import Counsel, Progress, ShortMemory
 from magda.agents.method import METHODS, Method, method_named
 from magda.agents.notices import notices_for, overridden, views_of
 from magda.agents.plan import Plan, read_plan
@@ -25,11 +24,12 @@ from magda.history.events import History
 from magda.history.reader import read_history
 from magda.history.times import read_moment
 from magda.imaging.gate import Gate
-from magda.imaging.study import Film, admit
+from magda.imaging.study import StudyImage, admit
 from magda.llm import LLM, open_llm
+from magda.llm.session import AnswerCache, LLMSession, Progress
 from magda.report import Prognosis, Provenance, Report
 from magda.settings import Settings, load_settings
-from magda.storage import Store, digest, read_file, source_digest
+from magda.storage import DiskCache, digest, read_file, source_digest
 from magda.vision import load_encoder
 from magda.vision.clip_tool import ClipTool
 from magda.vision.encoder import Encoder, TemporalEncoder
@@ -49,14 +49,14 @@ class Magda:
         self, settings: Settings | None = None, *, vision: Encoder | None = None, llm: LLM | None = None, **given: Any
     ) -> None:
         self.settings = settings or load_settings(**given)
-        self.store = Store(self.settings.cache)
-        self.llm = llm or open_llm(self.settings, self.store)
-        self.catalogue = Catalogue(self.settings, self.llm, self.store)
+        self.disk_cache = DiskCache(self.settings.cache)
+        self.llm = llm or open_llm(self.settings, self.disk_cache)
+        self.catalogue = Catalogue(self.settings, self.llm, self.disk_cache)
         hardware = Hardware(self.settings.device, self.settings.precision)
-        self.encoder = vision or load_encoder(self.settings.encoder, hardware, self.store)
-        self.tool, self.gate = ClipTool(self.encoder), Gate(self.store)
+        self.encoder = vision or load_encoder(self.settings.encoder, hardware, self.disk_cache)
+        self.tool, self.gate = ClipTool(self.encoder), Gate(self.disk_cache)
         self.calibration = self._load_calibration()
-        self._memory = ShortMemory()
+        self._memory = AnswerCache()
         self._opinions: Opinions | None = None
         self._prognoses: Prognoses | None = None
         if self.settings.history_model or self.settings.mortality_model:
@@ -126,11 +126,11 @@ class Magda:
         *,
         heat_maps: bool = False,
         previews: bool = False,
-        counsel: Counsel | None = None,
+        session: LLMSession | None = None,
     ) -> Report:
         """All that follows from the guidelines. It never touches the encoder's image model."""
-        counsel = counsel or Counsel(self.llm, self._memory)
-        outcome = consult(Screening(self.tool, plan, method, self.calibration, study.views, heat_maps), study, counsel)
+        session = session or LLMSession(self.llm, self._memory)
+        outcome = consult(Screening(self.tool, plan, method, self.calibration, study.views, heat_maps), study, session)
         calibrated = [each.calibrated for each in outcome.screened if each.can_be_judged]
         return Report(
             diagnoses=outcome.diagnoses,
@@ -140,7 +140,7 @@ class Magda:
             gate_overridden=overridden(study),
             calibrated=bool(calibrated) and all(calibrated),
             notices=notices_for(study, outcome),
-            provenance=self._provenance(plan, method, counsel.llm.name if counsel.asked else None),
+            provenance=self._provenance(plan, method, session.llm.name if session.asked else None),
         )
 
     def prognose(
@@ -159,7 +159,7 @@ class Magda:
         check_patient(films, records)
         return self._prognoses.of(admitted, records, films, [read_moment(each, "image_time") for each in image_times])
 
-    def _embed(self, films: list[Film]) -> Views:
+    def _embed(self, films: list[StudyImage]) -> Views:
         return [(film, self.encoder.embed(film.radiograph)) for film in films if film.used]
 
     def with_prior(self, study: Study, image: File, override_gate: bool = False) -> Study:
@@ -176,7 +176,7 @@ class Magda:
     def questions(self, plan: Plan, method: Method) -> dict[str, list[str]]:
         """What the encoder is asked for each disease, which is what a calibration is tied to."""
         screening = Screening(self.tool, plan, method, None)
-        return {disease.spoken: screening.keys(screening.probes(disease)) for disease in plan.diseases}
+        return {disease.clinical_name: screening.keys(screening.probes(disease)) for disease in plan.diseases}
 
     def warm_up(self) -> None:
         """Encode the default set's prompts now, so that the first request does not wait for the text model."""
@@ -189,7 +189,7 @@ class Magda:
         from magda.timeline.serving.opinion import Opinions
         from magda.timeline.serving.prognosis import Prognoses
 
-        encoders = Encoders(hardware, self.store, {self.settings.encoder: self.encoder})
+        encoders = Encoders(hardware, self.disk_cache, {self.settings.encoder: self.encoder})
         if source := self.settings.history_model:
             self._opinions = Opinions(source, encoders, self.encoder.facts.digest)
         if source := self.settings.mortality_model:

@@ -16,11 +16,11 @@ FEW_POSITIVES = 100  # A model that was tested on fewer is called unproven.
 TRENDS = {"new": "New.", "persisting": "Persisting.", "no_longer_detected": "Reported before, not detected now."}
 
 
-class Value(BaseModel):
+class FrozenModel(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Box(Value):
+class Box(FrozenModel):
     """Fractions of the film's width and height."""
 
     left: float
@@ -29,7 +29,7 @@ class Box(Value):
     bottom: float
 
 
-class Location(Value):
+class Location(FrozenModel):
     """Where the finding's heat map peaks."""
 
     side: Literal["left", "right", "midline"] = Field(description="The patient's side.")
@@ -41,7 +41,7 @@ class Location(Value):
         return f"{self.zone} midline" if self.side == "midline" else f"{self.side} {self.zone} zone"
 
 
-class FindingResult(Value):
+class FindingResult(FrozenModel):
     name: str
     role: Literal["decisive", "supporting", "against"]
     positive: str = Field(description="The prompt exactly as encoded. `compact` goes by `concept` instead.")
@@ -55,7 +55,7 @@ class FindingResult(Value):
     heat_map: list[list[int]] | None = Field(None, description="On request: rows of 0..255 over the view's region.")
 
 
-class Performance(Value):
+class Performance(FrozenModel):
     """Measured on the cases that the thresholds were fitted to."""
 
     sensitivity: float
@@ -70,12 +70,12 @@ class Performance(Value):
         return f"In calibration, magda found {self.sensitivity:.0%} of {self.positives} cases{right}."
 
 
-class Clue(Value):
+class Clue(FrozenModel):
     quote: str
     time: str
 
 
-class HistoryNote(Value):
+class HistoryNote(FrozenModel):
     state: Literal["present", "uncertain", "absent", "not_mentioned"] = Field(description="The latest statement.")
     quote: str | None
     time: str | None
@@ -95,13 +95,13 @@ class HistoryNote(Value):
         return " ".join([trend + latest, *clues, self.effect])
 
 
-class HistorySummary(Value):
+class HistorySummary(FrozenModel):
     events_used: int
     events_ignored: int = Field(description="Those less than an hour before the study, or after it.")
     labs_in_unknown_units: int
 
 
-class Comparison(Value):
+class Comparison(FrozenModel):
     """With the earlier image, which is read by the same thresholds and without history."""
 
     change: Literal["new", "persisting", "no_longer_detected", "neither", "undetermined"]
@@ -117,7 +117,7 @@ class Comparison(Value):
         return f"On the earlier image: {SPOKEN[self.prior_verdict]}{score}." + f" Course: {courses}." * bool(courses)
 
 
-class Trial(Value):
+class TestMetrics(FrozenModel):
     """How a trained model did on patients that it had not been trained on."""
 
     cases: int
@@ -126,12 +126,12 @@ class Trial(Value):
     auprc: float | None
 
 
-class SecondOpinion(Value):
+class SecondOpinion(FrozenModel):
     """From the site's trained history model. It never changes the verdict."""
 
     probability: float
     reports: int = Field(description="How many earlier reports the model read.")
-    trial: Trial
+    trial: TestMetrics
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -143,7 +143,7 @@ class SecondOpinion(Value):
         return f"The history model gives it {self.probability:.0%} (earlier reports read: {self.reports}). {tested}"
 
 
-class Diagnosis(Value):
+class Diagnosis(FrozenModel):
     name: str
     verdict: Verdict
     score: float | None = Field(description="For ranking, not a probability; null if nothing was assessed.")
@@ -169,7 +169,7 @@ class Diagnosis(Value):
         return [finding for finding in self.findings if finding.state == "present" and finding.role != "against"]
 
 
-class View(Value):
+class View(FrozenModel):
     number: int = Field(description="Counts the request's images from 1.")
     width: int
     height: int
@@ -178,7 +178,7 @@ class View(Value):
     preview: str | None = Field(None, description="On request: the film as magda read it, as a JPEG data URL.")
 
 
-class Provenance(Value):
+class Provenance(FrozenModel):
     magda: str
     source_digest: str
     method: str
@@ -196,7 +196,7 @@ class Provenance(Value):
     history_model_digest: str | None = None
 
 
-class Report(Value):
+class Report(FrozenModel):
     diagnoses: list[Diagnosis]
     no_finding: bool | None = Field(description="True only if every disease is absent; null if that is undetermined.")
     label: str | None = Field(description="A single-label set's one label; null if undetermined, and for other sets.")
@@ -212,11 +212,11 @@ class Report(Value):
     disclaimer: str = DISCLAIMER
 
 
-class Prognosis(Value):
+class Prognosis(FrozenModel):
     risk: float = Field(description="The probability of death in hospital during this stay.")
     window_hours: float = Field(description="The model reads only this long from admission.")
     used: dict[str, int] = Field(description="How many events of each kind it read.")
-    trial: Trial
+    trial: TestMetrics
     notices: list[str] = Field(description="What a reader must know before relying on the risk.")
     magda: str
     model_digest: str

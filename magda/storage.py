@@ -102,7 +102,7 @@ def load_json(text: str, what: str) -> Any:
         raise LimitError(f"There is too deep a nesting in {what}, or an endless number.") from None
 
 
-class Store:
+class DiskCache:
     """The cache folder. It holds what can be made again from models and guidelines, and never patient data."""
 
     def __init__(self, folder: Path) -> None:

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from magda import Magda
 from magda.app import create_app
 from magda.cli import main
-from magda.storage import Store
+from magda.storage import DiskCache
 from tests.support.scripted import ScriptedEncoder, ScriptedLLM
 
 settings.register_profile(
@@ -29,8 +29,8 @@ def cache_folder(request):
 
 
 @pytest.fixture(scope="session")
-def store(cache_folder):
-    return Store(cache_folder)
+def disk_cache(cache_folder):
+    return DiskCache(cache_folder)
 
 
 @pytest.fixture

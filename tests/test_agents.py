@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from magda.agents.counsel import Counsel, ShortMemory
 from magda.agents.diagnosis import diagnose, final_answer
-from magda.agents.faithfulness import is_meaning, is_prompt_pair
 from magda.agents.method import METHODS
 from magda.agents.plan import Plan, PlannedDisease, PlannedFinding
 from magda.agents.refinement import refine
 from magda.agents.screening import Screened
 from magda.llm import Answer
+from magda.llm.answer_checks import is_meaning, is_prompt_pair
+from magda.llm.session import AnswerCache, LLMSession
 from magda.report import FindingResult
 from tests.support.films import chest, dicom
 from tests.support.scripted import ScriptedLLM
@@ -69,9 +69,9 @@ def screened(plan, measured):
 
 
 def both_stages(plan, measured, method="compiled", llm=None):
-    counsel = Counsel(llm, ShortMemory())
-    before = diagnose(screened(plan, measured), METHODS[method], counsel)
-    return before, refine(plan, before, METHODS[method], counsel)
+    session = LLMSession(llm, AnswerCache())
+    before = diagnose(screened(plan, measured), METHODS[method], session)
+    return before, refine(plan, before, METHODS[method], session)
 
 
 ruled_methods = st.sampled_from(["compiled", "live"])

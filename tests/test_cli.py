@@ -88,15 +88,15 @@ def test_a_warm_start_imports_no_heavy_library(biovil, twin):
     assert run_python(code, f"biovil-t:{twin}", RG1).split() == ["[]", "[]"]
 
 
-def test_nothing_reaches_for_the_network_once_the_models_are_on_disk(compact, store, tmp_path):
+def test_nothing_reaches_for_the_network_once_the_models_are_on_disk(compact, disk_cache, tmp_path):
     """Even while the engines are built and the LLM is loaded, and with CI unset, which some telemetry heeds."""
     from magda.llm.conversion import load_model
     from magda.vision.compact.encoder import fetch_backbone
 
-    fetch_backbone(store)
-    load_model(small := "HuggingFaceTB/SmolLM2-135M-Instruct", store)
+    fetch_backbone(disk_cache)
+    load_model(small := "HuggingFaceTB/SmolLM2-135M-Instruct", disk_cache)
     for name in ("values", "llm"):
-        (tmp_path / name).symlink_to(store.folder / name)
+        (tmp_path / name).symlink_to(disk_cache.folder / name)
     code = """
         import os, sys
         os.environ.pop("CI", None)

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from magda.agents.compiler import compile_plan
-from magda.agents.counsel import Counsel, ShortMemory
 from magda.agents.plan import read_plan
 from magda.errors import NotAllowedError, SetupError
 from magda.guidelines.reader import read_guidelines
+from magda.llm.session import AnswerCache, LLMSession
 from tests.support.films import chest
 from tests.support.scripted import ScriptedLLM, scripted_server, sensible, sensible_completion
 
@@ -14,7 +14,7 @@ PROSE = "Silicosis is a dust disease. The film shows small nodules and eggshell 
 
 
 def compiled(text, llm=None):
-    return compile_plan(read_guidelines(text.encode()), Counsel(llm or ScriptedLLM(), ShortMemory()))
+    return compile_plan(read_guidelines(text.encode()), LLMSession(llm or ScriptedLLM(), AnswerCache()))
 
 
 def answering(**values):

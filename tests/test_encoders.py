@@ -9,11 +9,11 @@ from scipy.ndimage import gaussian_filter
 from torch import nn
 
 from magda import Magda, hub
-from magda.engines import Blueprint, Hardware, open_engine
+from magda.engines import Hardware, NetworkSpec, open_engine
 from magda.engines.batching import BatchingEngine, build_batching_engine
 from magda.errors import SetupError
 from magda.imaging.reader import read_radiograph
-from magda.storage import Store
+from magda.storage import DiskCache
 from magda.vision.encoder import Probe
 from tests.support import library_models
 from tests.support.films import RG1, chest, real_film, saved
@@ -106,7 +106,7 @@ def test_a_download_that_fails_its_checksum_is_refused(tmp_path, monkeypatch):
     (tmp_path / "model.safetensors").write_bytes(b"half a download")
     monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: str(tmp_path))
     with pytest.raises(SetupError, match="checksum"):
-        hub.fetch(hub.DINOV2, ["model.safetensors"], Store(tmp_path / "cache"))
+        hub.fetch(hub.DINOV2, ["model.safetensors"], DiskCache(tmp_path / "cache"))
 
 
 class Offset(nn.Module):
@@ -123,8 +123,8 @@ class Offset(nn.Module):
         return (self.second(self.first(pixels).relu()).flatten(1),)
 
 
-def blueprint(offset):
-    return Blueprint(
+def network_spec(offset):
+    return NetworkSpec(
         "offset",
         str(offset),
         lambda: Offset(offset).eval(),
@@ -133,24 +133,24 @@ def blueprint(offset):
 
 
 def test_an_engine_falls_back_on_float32_where_low_precision_is_unsafe(tmp_path):
-    assert open_engine(blueprint(3000), Hardware("cpu"), Store(tmp_path)).description.endswith("f32")
-    assert build_batching_engine(blueprint(3000), "cpu", "auto").description.endswith("f32")
-    assert build_batching_engine(blueprint(0), "cpu", "auto").description.endswith("f16")
+    assert open_engine(network_spec(3000), Hardware("cpu"), DiskCache(tmp_path)).description.endswith("f32")
+    assert build_batching_engine(network_spec(3000), "cpu", "auto").description.endswith("f32")
+    assert build_batching_engine(network_spec(0), "cpu", "auto").description.endswith("f16")
 
 
 def test_eight_bits_are_kept_only_where_they_are_safe(tmp_path):
-    safe, unsafe = (replace(blueprint(offset), eight_bit=("second",)) for offset in (0, 3000))
-    engine, pixels = open_engine(safe, Hardware("cpu"), Store(tmp_path)), safe.sample(99)
+    safe, unsafe = (replace(network_spec(offset), eight_bit=("second",)) for offset in (0, 3000))
+    engine, pixels = open_engine(safe, Hardware("cpu"), DiskCache(tmp_path)), safe.sample(99)
     expected = Offset(0)(torch.from_numpy(pixels[None]))[0][0].detach().numpy()
     assert engine.run(pixels)[0] == pytest.approx(expected, abs=0.03)
-    assert open_engine(unsafe, Hardware("cpu"), Store(tmp_path)).description == "OpenVINO f32"
-    assert open_engine(safe, Hardware("cpu", "float32"), Store(tmp_path)).description == "OpenVINO f32"
+    assert open_engine(unsafe, Hardware("cpu"), DiskCache(tmp_path)).description == "OpenVINO f32"
+    assert open_engine(safe, Hardware("cpu", "float32"), DiskCache(tmp_path)).description == "OpenVINO f32"
 
 
 def test_a_built_engine_is_read_from_the_cache(tmp_path):
-    first = open_engine(blueprint(0), Hardware("cpu"), Store(tmp_path))
-    again = open_engine(Blueprint("offset", "0", None, None), Hardware("cpu"), Store(tmp_path))
-    pixels = blueprint(0).sample(99)
+    first = open_engine(network_spec(0), Hardware("cpu"), DiskCache(tmp_path))
+    again = open_engine(NetworkSpec("offset", "0", None, None), Hardware("cpu"), DiskCache(tmp_path))
+    pixels = network_spec(0).sample(99)
     assert again.run(pixels)[0] == pytest.approx(first.run(pixels)[0])
 
 

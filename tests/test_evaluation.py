@@ -14,7 +14,7 @@ from magda.evaluation.datasets.histories import with_histories
 from magda.evaluation.evaluate import Evaluation
 from magda.evaluation.results import score
 from magda.evaluation.run import Prediction
-from magda.evaluation.thresholds import Evidence, fit_for_f1, fit_for_sensitivity
+from magda.evaluation.thresholds import LabelledFindings, fit_for_f1, fit_for_sensitivity
 from tests.support import datasets
 from tests.support.films import DATA, RG1, needs_data
 from tests.support.processes import serving
@@ -198,7 +198,7 @@ def evidence(seed, cases, prevalence):
     random = np.random.default_rng(seed)
     truth = np.arange(cases) < cases * prevalence
     probabilities = 1 / (1 + np.exp(-(random.normal(size=(cases, 3)) + 1.2 * truth[:, None] + [-2, 0, 2])))
-    return Evidence(probabilities, ["decisive", "supporting", "supporting"], 2, truth)
+    return LabelledFindings(probabilities, ["decisive", "supporting", "supporting"], 2, truth)
 
 
 def test_thresholds_from_a_handful_of_cases_hold_on_new_ones():
@@ -243,14 +243,14 @@ def test_calibrating_on_a_test_split_is_refused(cli, data):
 
 def test_training_writes_weights_that_load(cli, data, tmp_path):
     from magda.settings import load_settings
-    from magda.storage import Store
+    from magda.storage import DiskCache
     from magda.vision.compact.encoder import fetch_backbone
     from magda.vision.compact.network import load_tuned
 
     datasets.make_nih(data)
     assert cli("train", "compact", "--data", data, "--out", tmp_path / "new", "--epochs", 1).exit_code == 0
     assert load_tuned(
-        fetch_backbone(Store(load_settings().cache)), tmp_path / "new" / "compact.npz"
+        fetch_backbone(DiskCache(load_settings().cache)), tmp_path / "new" / "compact.npz"
     ).closer.film_head.weight.any()
     assert cli("train", "gate", "--data", data, "--out", tmp_path / "new", "--steps", 10).exit_code == 0
     assert (tmp_path / "new" / "gate.safetensors").exists()

@@ -9,7 +9,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from magda.engines.blueprint import relative_error
+from magda.engines.spec import relative_error
 from magda.errors import InputError, LimitError, NotAChestFilmError
 from magda.history.times import read_moment
 from magda.imaging.reader import read_radiograph

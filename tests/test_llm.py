@@ -93,8 +93,8 @@ def test_conversations_run_at_once_and_obey_mixtrals_template(scripted):
 
 
 @pytest.fixture(scope="module")
-def small_llm(store):
-    return EmbeddedLLM("HuggingFaceTB/SmolLM2-135M-Instruct", store)
+def small_llm(disk_cache):
+    return EmbeddedLLM("HuggingFaceTB/SmolLM2-135M-Instruct", disk_cache)
 
 
 def copying(slots, examples, *texts):

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from magda import Magda
-from magda.agents.whereabouts import locate
+from magda.agents.location import locate
 from magda.imaging.reader import read_radiograph
 from magda.vision.encoder import Axis
 from tests.support import library_models

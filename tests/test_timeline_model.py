@@ -14,7 +14,7 @@ from magda.timeline.cohorts.cohort import Example
 from magda.timeline.model.batches import collate
 from magda.timeline.model.design import Design
 from magda.timeline.model.encoders import TextEncoder
-from magda.timeline.model.events import Event
+from magda.timeline.model.events import TimelineEvent
 from magda.timeline.model.layers import rotated
 from magda.timeline.model.network import Network
 from magda.timeline.training.arms import ABLATIONS
@@ -45,7 +45,10 @@ def network(**changes):
 
 
 def timeline(*ages):
-    return (*(Event("text", -hours, f"report {n}") for n, hours in enumerate(ages)), Event("image", 0, "film"))
+    return (
+        *(TimelineEvent("text", -hours, f"report {n}") for n, hours in enumerate(ages)),
+        TimelineEvent("image", 0, "film"),
+    )
 
 
 def answers(made, *timelines):
@@ -77,7 +80,7 @@ def test_event_dropout_hides_some_events_but_never_all():
 def test_positions_run_from_the_oldest_report_to_the_study():
     assert design().positions(timeline(100, 25)) == [0, 37.5, 50]
     assert design().positions(timeline()) == [50]
-    assert design(task="mortality").positions((Event("labs", 6, {}),)) == [12.5]
+    assert design(task="mortality").positions((TimelineEvent("labs", 6, {}),)) == [12.5]
 
 
 def test_rope_depends_on_the_time_between_alone():
@@ -93,7 +96,7 @@ def test_rope_depends_on_the_time_between_alone():
 @settings(max_examples=50)
 @given(st.lists(st.floats(-2000, 50), max_size=12), st.randoms())
 def test_a_view_is_the_latest_earlier_reports_in_any_order(hours, draw):
-    events = [Event("text", each, f"report {n}") for n, each in enumerate(hours)]
+    events = [TimelineEvent("text", each, f"report {n}") for n, each in enumerate(hours)]
     reading = design(inputs=("text",), max_events=3, max_age_days=30)
     view = reading.view(tuple(events))
     assert [each.hours for each in view] == sorted(each for each in hours if -720 <= each < -1)[-3:]

@@ -4,22 +4,22 @@ from functools import lru_cache
 from pathlib import Path
 
 from magda.agents.compiler import compile_plan
-from magda.agents.counsel import Counsel, Progress
 from magda.agents.method import Method
 from magda.agents.plan import Plan, guidelines_digest, read_plan
 from magda.errors import InputError, NotAllowedError, SetupError, UnavailableError
 from magda.guidelines.model import Disease, GuidelineSet
 from magda.llm import LLM
+from magda.llm.session import LLMSession, Progress
 from magda.settings import Settings
-from magda.storage import Store
+from magda.storage import DiskCache
 
 BUILT_IN = Path(__file__).with_name("plans")
 SUFFIX = ".plan.yaml"
 
 
 class Catalogue:
-    def __init__(self, settings: Settings, llm: LLM, store: Store) -> None:
-        self._llm, self._store, self._restricted = llm, store, settings.installed_plans_only
+    def __init__(self, settings: Settings, llm: LLM, disk_cache: DiskCache) -> None:
+        self._llm, self._disk_cache, self._restricted = llm, disk_cache, settings.installed_plans_only
         if settings.plans and not settings.plans.is_dir():
             raise SetupError(f"MAGDA_PLANS is {settings.plans}, which is not a folder.")
         installed = sorted(settings.plans.glob(f"*{SUFFIX}")) if settings.plans else []
@@ -52,18 +52,18 @@ class Catalogue:
         key = guidelines_digest(guidelines), method.follows_plan
         if guidelines.name in self._paths and self.named(guidelines.name).guidelines_digest == key[0]:
             return self.named(guidelines.name)
-        stored = self._store.get("plan", *key)
+        stored = self._disk_cache.get("plan", *key)
         return _parsed(stored) if stored else None
 
     def plan_for(self, guidelines: GuidelineSet, method: Method, progress: Progress | None = None) -> Plan:
         """A plan is cached by the guidelines' content alone, so another LLM changes no prompt."""
         if plan := self.ready(guidelines, method):
             return plan
-        plan = compile_plan(guidelines, Counsel(self._llm, self._store, progress), method.follows_plan)
+        plan = compile_plan(guidelines, LLMSession(self._llm, self._disk_cache, progress), method.follows_plan)
         if len(plan.failures) == len(plan.diseases):
             raise UnavailableError(f"The guidelines could not be compiled ({plan.failures[0]}).")
         if not plan.failures:
-            remember(plan, self._store, method.follows_plan)
+            remember(plan, self._disk_cache, method.follows_plan)
         return plan
 
     def without_guidelines(self, plan: Plan, method: Method) -> Plan:
@@ -75,8 +75,8 @@ class Catalogue:
         return self.plan_for(bare, method)
 
 
-def remember(plan: Plan, store: Store, reasoned: bool = True) -> None:
-    store.put("plan", plan.guidelines_digest, reasoned, value=plan.model_dump_json().encode())
+def remember(plan: Plan, disk_cache: DiskCache, reasoned: bool = True) -> None:
+    disk_cache.put("plan", plan.guidelines_digest, reasoned, value=plan.model_dump_json().encode())
 
 
 @lru_cache(32)

@@ -42,6 +42,6 @@ def compare(
 
 
 def _progression(disease: PlannedDisease, tool: ClipTool, pair: Embedding) -> dict[str, float]:
-    axes = tool.prepare([Probe(f"The {disease.spoken} is {course}.", None) for course in COURSES])
+    axes = tool.prepare([Probe(f"The {disease.clinical_name} is {course}.", None) for course in COURSES])
     odds = np.exp([pair.vector @ axis.direction for axis in axes if axis], dtype=float)
     return dict(zip(COURSES, (odds / odds.sum()).round(4).tolist(), strict=True))

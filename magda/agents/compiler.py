@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from magda.agents.counsel import Counsel
-from magda.agents.faithfulness import OVERCLAIMS, covers, is_meaning, is_prompt_pair
 from magda.agents.plan import Plan, PlannedDisease, guidelines_digest
 from magda.agents.screening import naive_prompts
 from magda.guidelines.model import UNNAMED, Disease, DiseaseFacts, GuidelineSet, SetFacts, name_key
 from magda.llm import Answer, Choice, Text, TextList
+from magda.llm.answer_checks import OVERCLAIMS, covers, is_meaning, is_prompt_pair
+from magda.llm.session import LLMSession
 from magda.prompts import question
 
 EXTRACTED_FINDINGS = 8
@@ -30,7 +30,7 @@ class Draft:
     failure: str | None = None
 
     @property
-    def spoken(self) -> str:
+    def clinical_name(self) -> str:
         return self.source.term or self.name
 
     def keys(self, *roles: str) -> set[str]:
@@ -41,31 +41,31 @@ class Draft:
         return not answer.failure
 
 
-def compile_plan(guidelines: GuidelineSet, counsel: Counsel, reasoned: bool = True) -> Plan:
+def compile_plan(guidelines: GuidelineSet, session: LLMSession, reasoned: bool = True) -> Plan:
     """Without `reasoned`, only prose is put to the LLM: enough for methods that follow no plan."""
     drafts = [
         Draft(each, each.name, [finding.model_dump(exclude_none=True) for finding in each.findings], each.sufficient)
         for each in guidelines.diseases
     ]
-    _name_diseases(drafts, counsel)
-    _extract_findings(drafts, counsel)
+    _name_diseases(drafts, session)
+    _extract_findings(drafts, session)
     if reasoned:
-        _weigh_findings(drafts, counsel)
-        _write_prompts(drafts, counsel)
-        _decide_sufficiency(drafts, counsel)
-        _relate_diseases(drafts, counsel)
+        _weigh_findings(drafts, session)
+        _write_prompts(drafts, session)
+        _decide_sufficiency(drafts, session)
+        _relate_diseases(drafts, session)
     return Plan(
         **guidelines.model_dump(include=set(SetFacts.model_fields)),
-        llm=counsel.llm.name if counsel.asked else None,
+        llm=session.llm.name if session.asked else None,
         guidelines_digest=guidelines_digest(guidelines),
         diseases=tuple(map(_finished, drafts)),
     )
 
 
-def _name_diseases(drafts: list[Draft], counsel: Counsel) -> None:
+def _name_diseases(drafts: list[Draft], session: LLMSession) -> None:
     unnamed = [draft for draft in drafts if draft.name == UNNAMED]
     texts = [draft.source.description for draft in unnamed]
-    answers = counsel.ask(
+    answers = session.ask(
         [question("name_disease", Text("disease", 16), description=text) for text in texts],
         lambda row, answer: covers(texts[row], answer.values["disease"], 0.5) and len(answer.values["disease"]) < 100,
     )
@@ -74,7 +74,7 @@ def _name_diseases(drafts: list[Draft], counsel: Counsel) -> None:
             draft.name = answer.values["disease"].strip()
 
 
-def _extract_findings(drafts: list[Draft], counsel: Counsel) -> None:
+def _extract_findings(drafts: list[Draft], session: LLMSession) -> None:
     prose = [draft for draft in drafts if not draft.findings and not draft.failure]
     slot = TextList("findings", EXTRACTED_FINDINGS)
 
@@ -85,8 +85,8 @@ def _extract_findings(drafts: list[Draft], counsel: Counsel) -> None:
         found = {name_key(each): each for each in phrases if len(each) < 200 and (not text or covers(text, each, 0.6))}
         return list(found.values())
 
-    answers = counsel.ask(
-        [question("extract_findings", slot, disease=d.spoken, description=d.source.description) for d in prose],
+    answers = session.ask(
+        [question("extract_findings", slot, disease=d.clinical_name, description=d.source.description) for d in prose],
         lambda row, answer: bool(grounded(row, answer)),
     )
     for row, (draft, answer) in enumerate(zip(prose, answers, strict=True)):
@@ -94,7 +94,7 @@ def _extract_findings(drafts: list[Draft], counsel: Counsel) -> None:
             draft.findings = [{"name": name, "written_by_llm": ["name"]} for name in grounded(row, answer)]
 
 
-def _weigh_findings(drafts: list[Draft], counsel: Counsel) -> None:
+def _weigh_findings(drafts: list[Draft], session: LLMSession) -> None:
     jobs = _lacking(drafts, "role", "means", "absence")
     questions = []
     for draft, finding in jobs:
@@ -105,13 +105,13 @@ def _weigh_findings(drafts: list[Draft], counsel: Counsel) -> None:
             question(
                 "weigh_finding",
                 *(Choice("role", roles), Text("if_seen"), Text("if_not_seen")),
-                disease=draft.spoken,
+                disease=draft.clinical_name,
                 description=draft.source.description,
                 finding=finding["name"],
                 role=finding.get("role"),
             )
         )
-    answers = counsel.ask(
+    answers = session.ask(
         questions, lambda _, a: is_meaning(a.values["if_seen"], a.values["if_not_seen"], a.values["role"] != "against")
     )
     for (draft, finding), answer in zip(jobs, answers, strict=True):
@@ -123,10 +123,10 @@ def _weigh_findings(drafts: list[Draft], counsel: Counsel) -> None:
             draft.failure = "the LLM found no finding that speaks for it"
 
 
-def _write_prompts(drafts: list[Draft], counsel: Counsel) -> None:
+def _write_prompts(drafts: list[Draft], session: LLMSession) -> None:
     jobs = _lacking(drafts, "positive")
     names = list({name_key(finding["name"]): finding["name"] for _, finding in jobs}.values())
-    answers = counsel.ask(
+    answers = session.ask(
         [question("write_prompts", Text("positive"), Text("negative"), finding=name) for name in names],
         lambda row, answer: is_prompt_pair(names[row], answer.values["positive"], answer.values["negative"]),
     )
@@ -138,25 +138,27 @@ def _write_prompts(drafts: list[Draft], counsel: Counsel) -> None:
             # The paper's report style names the disease. A shared finding names none, so that it has one probability.
             own = uses[name_key(finding["name"])] == 1 and finding["role"] != "against"
             if own and all(text.startswith("There") for text in pair.values()):
-                pair = {side: f"{text.rstrip('.')} indicating {draft.spoken}." for side, text in pair.items()}
+                pair = {side: f"{text.rstrip('.')} indicating {draft.clinical_name}." for side, text in pair.items()}
             _fill(finding, **pair)
 
 
-def _decide_sufficiency(drafts: list[Draft], counsel: Counsel) -> None:
+def _decide_sufficiency(drafts: list[Draft], session: LLMSession) -> None:
     open_ = [d for d in drafts if not d.failure and d.sufficient is None and len(d.keys("supporting")) > 1]
     questions = []
     for draft in open_:
         names = [finding["name"] for finding in draft.findings if finding["role"] == "supporting"]
         slot = Choice("needed", tuple(str(count + 1) for count in range(min(len(names), 3))))
         questions.append(
-            question("sufficient", slot, disease=draft.spoken, findings=names, description=draft.source.description)
+            question(
+                "sufficient", slot, disease=draft.clinical_name, findings=names, description=draft.source.description
+            )
         )
-    for draft, answer in zip(open_, counsel.ask(questions), strict=True):
+    for draft, answer in zip(open_, session.ask(questions), strict=True):
         if draft.accepts(answer):
             draft.sufficient = int(answer.values["needed"])
 
 
-def _relate_diseases(drafts: list[Draft], counsel: Counsel) -> None:
+def _relate_diseases(drafts: list[Draft], session: LLMSession) -> None:
     by_name = {name_key(draft.source.name): draft for draft in drafts}
     for draft in drafts:
         for other, why in (draft.source.explains or {}).items():
@@ -172,8 +174,11 @@ def _relate_diseases(drafts: list[Draft], counsel: Counsel) -> None:
         enough = [(first, keys) for first, keys in shared if len(keys) >= (second.sufficient or 1)]
         pairs += [(first, second, keys) for first, keys in sorted(enough, key=lambda pair: -len(pair[1]))[:EXPLAINERS]]
     slots = Text("why"), Choice("drop_second", ("no", "yes"))
-    answers = counsel.ask(
-        [question("explain_away", *slots, first=a.spoken, second=b.spoken, findings=sorted(s)) for a, b, s in pairs],
+    answers = session.ask(
+        [
+            question("explain_away", *slots, first=a.clinical_name, second=b.clinical_name, findings=sorted(s))
+            for a, b, s in pairs
+        ],
         lambda _, answer: not OVERCLAIMS.search(answer.values["why"]),
     )
     for (first, second, _), answer in zip(pairs, answers, strict=True):
@@ -193,7 +198,7 @@ def _fill(finding: dict[str, Any], **written: str) -> None:
 def _finished(draft: Draft) -> PlannedDisease:
     findings = []
     for finding in draft.findings:
-        positive, negative = naive_prompts(finding["name"], draft.spoken)
+        positive, negative = naive_prompts(finding["name"], draft.clinical_name)
         findings.append({"role": "supporting", "positive": positive, "negative": negative} | finding)
     facts = draft.source.model_dump(include=set(DiseaseFacts.model_fields)) | {"name": draft.name}
     outcome = {"sufficient": draft.sufficient or 1, "explained_by": draft.explained_by, "failure": draft.failure}

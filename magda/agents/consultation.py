@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 from magda.agents.comparison import compare
-from magda.agents.counsel import Counsel
 from magda.agents.diagnosis import diagnose
 from magda.agents.history import HistoryAgent
 from magda.agents.method import METHODS
@@ -13,6 +12,7 @@ from magda.agents.study import Study
 from magda.agents.summary import caveats_for
 from magda.agents.tool_loop import screen_in_tool_loop
 from magda.guidelines.model import DiseaseFacts, name_key
+from magda.llm.session import LLMSession
 from magda.report import Diagnosis, HistorySummary, SecondOpinion
 
 
@@ -23,21 +23,23 @@ class Outcome:
     history: HistorySummary | None
 
 
-def consult(screening: Screening, study: Study, counsel: Counsel) -> Outcome:
+def consult(screening: Screening, study: Study, session: LLMSession) -> Outcome:
     plan, method = screening.plan, screening.method
-    historian = study.history and HistoryAgent(plan.diseases, study.history, screening.tool.encoder.facts.leeway)
-    plain = screen_in_tool_loop(screening, counsel) if method.prompts == "tool-loop" else screening.screen()
+    historian = study.history and HistoryAgent(
+        plan.diseases, study.history, screening.tool.encoder.facts.max_history_shift
+    )
+    plain = screen_in_tool_loop(screening, session) if method.prompts == "tool-loop" else screening.screen()
     screened = plain
     if historian:
         pairs = zip(plain, historian.leanings(), strict=True)
         screened = [screening.again(each, leaning) if any(leaning) else each for each, leaning in pairs]
-    diagnoses = refine(plan, diagnose(screened, method, counsel), method, counsel)
+    diagnoses = refine(plan, diagnose(screened, method, session), method, session)
 
     extras: dict[str, list[object]] = {"caveats": [caveats_for(each, study.radiographs) for each in plan.diseases]}
     rules = METHODS["compiled"] if method.asks_llm else method  # A side view is not worth the LLM's time.
 
     def by_rules(findings: list[Screened]) -> list[Diagnosis]:
-        return refine(plan, diagnose(findings, rules, counsel), rules, counsel)
+        return refine(plan, diagnose(findings, rules, session), rules, session)
 
     if historian:
         without = diagnoses if rules is method and screened == plain else by_rules(plain)
@@ -55,4 +57,6 @@ def consult(screening: Screening, study: Study, counsel: Counsel) -> Outcome:
 
 
 def _opinion_on(disease: DiseaseFacts, study: Study) -> SecondOpinion | None:
-    return next(filter(None, (study.opinions.get(name_key(name)) for name in (disease.name, disease.spoken))), None)
+    return next(
+        filter(None, (study.opinions.get(name_key(name)) for name in (disease.name, disease.clinical_name))), None
+    )

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from magda.agents.counsel import Counsel
-from magda.agents.faithfulness import DOUBTS, without_claims
 from magda.agents.method import Method
 from magda.agents.screening import Screened
 from magda.llm import Answer, Choice, Question, Text
+from magda.llm.answer_checks import DOUBTS, without_claims
+from magda.llm.session import LLMSession
 from magda.odds import log_odds, probability_of
 from magda.prompts import question
 from magda.report import SPOKEN, Diagnosis, FindingResult, Verdict
@@ -19,17 +19,17 @@ FINAL_ANSWER = re.compile(r"my answer is\W*(yes|no)\b(?!\W*(?:/|or\b))", re.I)
 YES_OR_NO: dict[str, Verdict] = {"yes": "present", "no": "absent"}
 
 
-def diagnose(screened: Sequence[Screened], method: Method, counsel: Counsel) -> list[Diagnosis]:
+def diagnose(screened: Sequence[Screened], method: Method, session: LLMSession) -> list[Diagnosis]:
     judged = [each for each in screened if each.can_be_judged]
     if method.diagnosis == "plan":
         diagnoses = map(_by_plan, judged)
     elif method.diagnosis == "pooled":
         diagnoses = map(_by_pooling, judged)
     elif method.diagnosis == "checked":
-        diagnoses = map(_checked, judged, counsel.ask([_weighing_question(each) for each in judged]))
+        diagnoses = map(_checked, judged, session.ask([_weighing_question(each) for each in judged]))
     else:
         questions = [_free_question(each, method) for each in judged]
-        diagnoses = map(_free, judged, counsel.ask(questions, lambda _, answer: bool(final_answer(answer))))
+        diagnoses = map(_free, judged, session.ask(questions, lambda _, answer: bool(final_answer(answer))))
     return [next(diagnoses) if each.can_be_judged else _undetermined(each, each.failure) for each in screened]
 
 
@@ -122,7 +122,7 @@ def _weighing_question(screened: Screened) -> Question:
     return question(
         "live_diagnosis",
         *(Text("weighing", 120), Choice("present", ("yes", "no"))),
-        disease=screened.disease.spoken,
+        disease=screened.disease.clinical_name,
         steps=_steps(screened),
         sufficient=needed_support(screened),
     )
@@ -153,7 +153,7 @@ def _free_question(screened: Screened, method: Method) -> Question:
         for each in screened.assessed
     ]
     return question(
-        "paper_diagnosis", temperature=method.temperature, disease=screened.disease.spoken, findings=findings
+        "paper_diagnosis", temperature=method.temperature, disease=screened.disease.clinical_name, findings=findings
     )
 
 

@@ -48,13 +48,17 @@ class Evidence:
 
 class HistoryAgent:
     def __init__(
-        self, diseases: Sequence[PlannedDisease], history: History, leeway: float, weights: Weights | None = None
+        self,
+        diseases: Sequence[PlannedDisease],
+        history: History,
+        max_history_shift: float,
+        weights: Weights | None = None,
     ) -> None:
         if not (study := history.study_time) and history.events:
             raise InputError(
                 "The study's time is unknown, so later events cannot be told from earlier. Give study_time."
             )
-        self._diseases, self._leeway, self._weights = diseases, leeway, weights or Weights()
+        self._diseases, self._max_history_shift, self._weights = diseases, max_history_shift, weights or Weights()
         aged = [(event.time.age_at(study, f"{event.field}.time"), event) for event in history.events if study]
         earlier = [(age.total_seconds() / 86_400, event) for age, event in aged if age is not None]
         self._evidence = [Evidence() for _ in diseases]
@@ -82,8 +86,8 @@ class HistoryAgent:
         """Thresholds move by the leeway at most, and never against an urgent disease."""
         return [
             Leaning(
-                self._leeway * (max(each.strength, 0) if disease.urgency == "urgent" else each.strength),
-                self._leeway * self._weights.score * each.strength,
+                self._max_history_shift * (max(each.strength, 0) if disease.urgency == "urgent" else each.strength),
+                self._max_history_shift * self._weights.score * each.strength,
             )
             for disease, each in zip(self._diseases, self._evidence, strict=True)
         ]
@@ -157,7 +161,7 @@ def _clue_weight(days: float) -> float:
 
 def _terms(disease: DiseaseFacts) -> tuple[tuple[Kind, str], ...]:
     phrases: dict[Kind, Sequence[str]] = {
-        "disease": (disease.name, disease.spoken, *disease.synonyms),
+        "disease": (disease.name, disease.clinical_name, *disease.synonyms),
         "normal": disease.normal,
         "symptom": disease.symptoms,
         "lookalike": disease.lookalikes,

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from magda.agents.counsel import Counsel
 from magda.agents.diagnosis import final_answer, overruled
-from magda.agents.faithfulness import without_claims
 from magda.agents.method import Method
 from magda.agents.plan import Plan
 from magda.guidelines.model import name_key
 from magda.llm import Answer, Choice, Slot, Text
+from magda.llm.answer_checks import without_claims
+from magda.llm.session import LLMSession
 from magda.prompts import question
 from magda.report import Diagnosis
 
@@ -20,8 +20,8 @@ UNCHANGED = {
 }
 
 
-def refine(plan: Plan, diagnoses: Sequence[Diagnosis], method: Method, counsel: Counsel) -> list[Diagnosis]:
-    agent = _Refinement(plan, list(diagnoses), method, counsel)
+def refine(plan: Plan, diagnoses: Sequence[Diagnosis], method: Method, session: LLMSession) -> list[Diagnosis]:
+    agent = _Refinement(plan, list(diagnoses), method, session)
     if plan.single_label:
         agent.keep_one()
     elif method.refinement == "free":
@@ -41,9 +41,9 @@ def _unchanged(diagnosis: Diagnosis) -> str:
 
 
 class _Refinement:
-    def __init__(self, plan: Plan, diagnoses: list[Diagnosis], method: Method, counsel: Counsel) -> None:
-        self.plan, self.diagnoses, self.method, self.counsel = plan, diagnoses, method, counsel
-        self.names = [disease.spoken for disease in plan.diseases]
+    def __init__(self, plan: Plan, diagnoses: list[Diagnosis], method: Method, session: LLMSession) -> None:
+        self.plan, self.diagnoses, self.method, self.session = plan, diagnoses, method, session
+        self.names = [disease.clinical_name for disease in plan.diseases]
 
     def present(self) -> list[int]:
         return [row for row, each in enumerate(self.diagnoses) if each.verdict == "present"]
@@ -85,7 +85,7 @@ class _Refinement:
             question("live_refinement", *slots, disease=self.names[row], positives=positives, **self._options())
             for row in rows
         ]
-        for row, answer in zip(rows, self.counsel.ask(questions), strict=True):
+        for row, answer in zip(rows, self.session.ask(questions), strict=True):
             if answer.failure:
                 self._give_up(row, answer)
             elif answer.values["keep"] == "yes":
@@ -102,7 +102,7 @@ class _Refinement:
             question("paper_refinement", disease=self.names[row], positives=positives, **self._options())
             for row in rows
         ]
-        answers = self.counsel.ask(questions, lambda _, answer: bool(final_answer(answer)))
+        answers = self.session.ask(questions, lambda _, answer: bool(final_answer(answer)))
         for row, answer in zip(rows, answers, strict=True):
             if verdict := final_answer(answer):
                 self.diagnoses[row] = self.diagnoses[row].model_copy(
@@ -118,7 +118,7 @@ class _Refinement:
         if self.method.refinement in {"checked", "free"}:
             slots = self._slots(Choice("diagnosis", tuple(self.diagnoses[row].name for row in rows)))
             positives = [(self.diagnoses[row].name, self.diagnoses[row].reasoning) for row in rows]
-            (answer,) = self.counsel.ask([question("pick_label", *slots, positives=positives, **self._options())])
+            (answer,) = self.session.ask([question("pick_label", *slots, positives=positives, **self._options())])
             if answer.failure:
                 for row in rows:
                     self._give_up(row, answer)
@@ -141,7 +141,9 @@ class _Refinement:
 
     def _options(self) -> dict[str, Any]:
         graph = [
-            (each.spoken, self.names[self.plan.row_of(other)]) for each in self.plan.diseases for other in each.implies
+            (each.clinical_name, self.names[self.plan.row_of(other)])
+            for each in self.plan.diseases
+            for other in each.implies
         ]
         return {
             "temperature": self.method.temperature,

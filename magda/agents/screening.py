@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from magda.agents.location import as_grid, locate
 from magda.agents.method import Method
 from magda.agents.plan import Plan, PlannedDisease, PlannedFinding
-from magda.agents.whereabouts import as_grid, locate
 from magda.calibration import Calibration
-from magda.imaging.study import Film
+from magda.imaging.study import StudyImage
 from magda.odds import log_odds, probability_of, within_bounds
 from magda.report import FindingResult, Performance
 from magda.vision.clip_tool import ClipTool, Measurement
@@ -54,7 +54,7 @@ def by_name_alone(plan: Plan) -> Plan:
     """Each disease as its own only finding."""
     diseases = []
     for disease in plan.diseases:
-        name, concept = disease.spoken, next((each.concept for each in disease.findings if each.concept), None)
+        name, concept = disease.clinical_name, next((each.concept for each in disease.findings if each.concept), None)
         prompts = {"positive": f"There is {name}.", "negative": f"There is no {name}."}
         finding = PlannedFinding(name=name, role="decisive", concept=concept, **prompts)
         diseases.append(disease.model_copy(update={"findings": (finding,)}))
@@ -69,7 +69,7 @@ class Screening:
     plan: Plan
     method: Method
     calibration: Calibration | None
-    views: Sequence[tuple[Film, Embedding]] = ()
+    views: Sequence[tuple[StudyImage, Embedding]] = ()
     heat_maps: bool = False
 
     def probe(self, positive: str, negative: str, concept: str | None) -> Probe:
@@ -81,7 +81,8 @@ class Screening:
         naive = self.method.prompts == "naive"
         return [
             self.probe(
-                *naive_prompts(each.name, disease.spoken) if naive else (each.positive, each.negative), each.concept
+                *naive_prompts(each.name, disease.clinical_name) if naive else (each.positive, each.negative),
+                each.concept,
             )
             for each in disease.findings
         ]
@@ -105,7 +106,7 @@ class Screening:
         if failure := failure or disease.failure:
             pairs = zip(disease.findings, probes, strict=True)
             return Screened(disease, [_unassessed(finding, probe) for finding, probe in pairs], failure)
-        entry = self.calibration.entry(disease.spoken, self.keys(probes)) if self.calibration else None
+        entry = self.calibration.entry(disease.clinical_name, self.keys(probes)) if self.calibration else None
         results = self.results(disease.findings, probes, entry.thresholds if entry else {}, leaning)
         # What was measured holds only for the verdict rules that it was measured with.
         same_rules = self.calibration and self.calibration.single_label == self.plan.single_label

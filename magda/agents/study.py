@@ -7,11 +7,11 @@ from magda.errors import InputError
 from magda.history.events import History
 from magda.history.times import Moment, dicom_moment
 from magda.imaging.radiograph import Radiograph
-from magda.imaging.study import Film, check_one_patient
+from magda.imaging.study import StudyImage, check_one_patient
 from magda.report import SecondOpinion
 from magda.vision.encoder import Embedding
 
-Views = list[tuple[Film, Embedding]]
+Views = list[tuple[StudyImage, Embedding]]
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Prior:
 
 @dataclass(frozen=True)
 class Study:
-    films: list[Film]
+    films: list[StudyImage]
     views: Views  # the films that are read
     history: History | None = None
     prior: Prior | None = None
@@ -37,7 +37,7 @@ def taken_at(film: Radiograph) -> Moment | None:
     return dicom_moment(film.tag("StudyDate"), film.tag("StudyTime"), film.tag("TimezoneOffsetFromUTC"))
 
 
-def check_patient(films: list[Film], history: History) -> None:
+def check_patient(films: list[StudyImage], history: History) -> None:
     patients = {film.radiograph.tag("PatientID").casefold() for film in films} - {""}
     if patients and history.patient_ids and not patients & {name.strip().casefold() for name in history.patient_ids}:
         raise InputError(
@@ -46,7 +46,7 @@ def check_patient(films: list[Film], history: History) -> None:
         )
 
 
-def history_for(films: list[Film], history: History, study_time: Moment | None) -> History:
+def history_for(films: list[StudyImage], history: History, study_time: Moment | None) -> History:
     """The history, checked to be this patient's, with the study's time from wherever it is stated."""
     check_patient(films, history)
     if study_time and history.study_time and study_time != history.study_time:
@@ -54,7 +54,7 @@ def history_for(films: list[Film], history: History, study_time: Moment | None) 
     return replace(history, study_time=study_time or history.study_time or taken_at(films[0].radiograph))
 
 
-def check_prior(current: list[Film], prior: Radiograph) -> None:
+def check_prior(current: list[StudyImage], prior: Radiograph) -> None:
     check_one_patient([*(film.radiograph for film in current), prior])
     now, then = taken_at(current[0].radiograph), taken_at(prior)
     if now and then and then.start.replace(tzinfo=None) > now.span(then)[1].replace(tzinfo=None):

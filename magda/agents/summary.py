@@ -23,14 +23,14 @@ def summarise(plan: Plan, diagnoses: Sequence[Diagnosis]) -> dict[str, Any]:
     undetermined = [each for each in ordered if each.verdict == "undetermined"]
     no_finding = False if present else None if undetermined else True
 
-    def spoken(diagnosis: Diagnosis) -> str:
-        return plan.diseases[plan.row_of(diagnosis.name)].spoken
+    def clinical_name(diagnosis: Diagnosis) -> str:
+        return plan.diseases[plan.row_of(diagnosis.name)].clinical_name
 
-    impression = [_sentence(f"{'urgent: ' * (each.urgency == 'urgent')}{spoken(each)}") for each in present]
+    impression = [_sentence(f"{'urgent: ' * (each.urgency == 'urgent')}{clinical_name(each)}") for each in present]
     if not present and len(undetermined) < len(diagnoses):
         impression.append(f"None of the {len(diagnoses) - len(undetermined)} assessed diseases was detected.")
     if undetermined:
-        impression.append(f"Undetermined: {', '.join(map(spoken, undetermined))}.")
+        impression.append(f"Undetermined: {', '.join(map(clinical_name, undetermined))}.")
     seen = {finding.name: finding.location for each in ordered for finding in each.seen()}
     findings = [_sentence(f"{name}, most marked in the {place}" if place else name) for name, place in seen.items()]
     assessed = any(finding.state != "unassessed" for each in diagnoses for finding in each.findings)

@@ -4,16 +4,16 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from magda.agents.counsel import Counsel
-from magda.agents.faithfulness import adds_denial
 from magda.agents.screening import Screened, Screening
 from magda.llm import Answer
+from magda.llm.answer_checks import adds_denial
+from magda.llm.session import LLMSession
 from magda.prompts import question
 
 CALL = re.compile(r"CLIP:\s*(\S[^\n]{0,400}?)\s+/\s+(\S[^\n]{0,400}?)\s*(?:->|$)", re.M)
 
 
-def screen_in_tool_loop(screening: Screening, counsel: Counsel) -> list[Screened]:
+def screen_in_tool_loop(screening: Screening, session: LLMSession) -> list[Screened]:
     """One conversation for each disease. All advance together, so that the LLM can batch each round."""
     diseases = screening.plan.diseases
     probes = [screening.probes(disease) for disease in diseases]
@@ -26,12 +26,12 @@ def screen_in_tool_loop(screening: Screening, counsel: Counsel) -> list[Screened
             question(
                 "paper_screening",
                 temperature=screening.method.temperature,
-                disease=diseases[row].spoken,
+                disease=diseases[row].clinical_name,
                 calls=[*calls[row], (name, "", "")],
             )
             for row, name in zip(rows, names, strict=True)
         ]
-        answers = counsel.ask(
+        answers = session.ask(
             [replace(each, stop="->", free_tokens=96) for each in questions], partial(_is_call, names)
         )
         made = []

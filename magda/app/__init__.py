@@ -7,7 +7,7 @@ from fastapi_offline import FastAPIOffline
 
 from magda import __version__
 from magda.app import problems
-from magda.app.observing import Observing
+from magda.app.audit import AuditMiddleware
 from magda.app.routes import build_router
 from magda.pipeline import Magda
 from magda.report import DISCLAIMER
@@ -34,7 +34,7 @@ def create_app(magda: Magda) -> FastAPI:
     )
     app.include_router(build_router(magda))
     problems.install(app)
-    app.add_middleware(Observing, audit_log=magda.settings.audit_log)
+    app.add_middleware(AuditMiddleware, audit_log=magda.settings.audit_log)
     app.add_middleware(CorrelationIdMiddleware)
     app.add_middleware(
         CORSMiddleware,

@@ -30,7 +30,7 @@ def check_exposure(settings: Settings) -> None:
         )
 
 
-class Doorkeeper:
+class ApiKeyAuth:
     def __init__(self, settings: Settings) -> None:
         self._origins = settings.cors_origins
         self._callers = {}

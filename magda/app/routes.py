@@ -11,12 +11,12 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
 from magda.agents.plan import Plan
-from magda.app.access import Doorkeeper
-from magda.app.admission import Admission
-from magda.app.diagnosing import Diagnosing
+from magda.app.access import ApiKeyAuth
+from magda.app.diagnosis_service import DiagnosisService
 from magda.app.form import FILE, PROGNOSIS_FIELDS, Fields, diagnose_fields, request_body
 from magda.app.problems import documented
 from magda.app.rendering import DICOM, FHIR, JSON, negotiate
+from magda.app.request_queue import RequestQueue
 from magda.llm.server import ServerLLM
 from magda.page import render_page
 from magda.pipeline import Magda
@@ -39,15 +39,15 @@ class GuidelineSummary(BaseModel):
 
 
 def build_router(magda: Magda) -> APIRouter:
-    admission, diagnosing, fields = Admission(magda.settings.queue), Diagnosing(magda), diagnose_fields(magda)
+    queue, service, fields = RequestQueue(magda.settings.queue), DiagnosisService(magda), diagnose_fields(magda)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
-        diagnosing.compiling.stopping.set()
+        service.compile_jobs.stopping.set()
 
     router = APIRouter(lifespan=lifespan)
-    guarded = [Depends(Doorkeeper(magda.settings))]
+    guarded = [Depends(ApiKeyAuth(magda.settings))]
     formats = {JSON: {"example": json.loads(EXAMPLE.read_bytes())}, FHIR: {}, DICOM: {"schema": FILE}}
     plan_fields, html = {"guidelines_file": fields["guidelines_file"]}, render_page()
 
@@ -66,8 +66,8 @@ def build_router(magda: Magda) -> APIRouter:
     async def diagnose(request: Request) -> Response:
         """For each disease of the guidelines: whether it is present, what was seen, and why."""
         media_type = negotiate(request.headers.get("accept", ""))
-        async with admission.form(request) as form:
-            return Response(await diagnosing.answer(Fields(form, fields), media_type), media_type=media_type)
+        async with queue.form(request) as form:
+            return Response(await service.answer(Fields(form, fields), media_type), media_type=media_type)
 
     @router.post(
         "/prognosis",
@@ -78,8 +78,8 @@ def build_router(magda: Magda) -> APIRouter:
     )
     async def prognosis(request: Request) -> Prognosis:
         """By a model that this site has trained with `magda train mortality`. None ships with magda."""
-        async with admission.form(request) as form:
-            return await diagnosing.prognosis(Fields(form, PROGNOSIS_FIELDS))
+        async with queue.form(request) as form:
+            return await service.prognosis(Fields(form, PROGNOSIS_FIELDS))
 
     @router.post(
         "/plans",
@@ -90,8 +90,8 @@ def build_router(magda: Magda) -> APIRouter:
         dependencies=guarded,
     )
     async def plans(request: Request) -> Response:
-        async with admission.form(request) as form:
-            plan = await diagnosing.plan(Fields(form, plan_fields), wait_seconds=1)
+        async with queue.form(request) as form:
+            plan = await service.plan(Fields(form, plan_fields), wait_seconds=1)
         if isinstance(plan, Plan):
             return Response(plan.model_dump_json(), media_type=JSON)
         return JSONResponse({"done": plan.done, "total": plan.total}, 202)

@@ -39,7 +39,9 @@ def ablate(
     dataset = read_dataset(data, split, kind)
     rare = read_dataset(long_tail, split, "nih-lt") if long_tail else None
     magda = Magda(**given)
-    second = open_llm(magda.settings.model_copy(update={"llm_model": other_llm}), magda.store) if other_llm else None
+    second = (
+        open_llm(magda.settings.model_copy(update={"llm_model": other_llm}), magda.disk_cache) if other_llm else None
+    )
     ablations = Ablations(magda, out, llm_cases, second)
     results = ablations.run(dataset, given["guidelines"] or dataset.guidelines, tuple(VARIANTS))
     tables = as_markdown(results, ablations.run(rare, "nih-lt", LONG_TAIL_VARIANTS) if rare else {})

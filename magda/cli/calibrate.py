@@ -46,7 +46,7 @@ def calibrate(
     write_atomically(out, calibration.model_dump_json(indent=2) + "\n")
     fitted = {each.disease: each for each in calibration.diseases}
     for disease in plan.diseases:
-        entry = fitted.get(disease.spoken)
+        entry = fitted.get(disease.clinical_name)
         outcome = (
             f"{entry.target}. {entry.performance.summary}"
             if entry

@@ -13,23 +13,25 @@ def compile_guidelines(guidelines: str, out: Path | None, fresh: bool) -> None:
     """Have the agents write a guideline set's plan. An interrupted run goes on where it stopped."""
     from magda.agents.catalogue import SUFFIX, remember
     from magda.agents.compiler import compile_plan
-    from magda.agents.counsel import Counsel, ShortMemory
     from magda.guidelines.reader import built_in, built_in_names, read_guideline_file
     from magda.llm import open_llm
+    from magda.llm.session import AnswerCache, LLMSession
     from magda.settings import load_settings
-    from magda.storage import Store, write_atomically
+    from magda.storage import DiskCache, write_atomically
 
     settings = load_settings()
-    store = Store(settings.cache)
+    disk_cache = DiskCache(settings.cache)
     source = built_in(guidelines) if guidelines in built_in_names() else read_guideline_file(Path(guidelines))
     with options.compile_progress() as progress:
-        plan = compile_plan(source, Counsel(open_llm(settings, store), ShortMemory() if fresh else store, progress))
+        plan = compile_plan(
+            source, LLMSession(open_llm(settings, disk_cache), AnswerCache() if fresh else disk_cache, progress)
+        )
     if plan.failures:
         raise click.ClickException(f"No plan was written. {'; '.join(plan.failures)}. Run it again to resume.")
     if out is None or out.is_dir():
         out = (out or Path()) / f"{Path(guidelines).stem}{SUFFIX}"
     write_atomically(out, plan.as_yaml())
-    remember(plan, store)
+    remember(plan, disk_cache)
     click.echo(f"Wrote {out}. Read it, then install it by putting it in the folder that MAGDA_PLANS names.")
 
 

@@ -21,10 +21,10 @@ def doctor(**given: Any) -> None:
     from magda.llm.server import ServerLLM
     from magda.pipeline import Magda
     from magda.settings import load_settings
-    from magda.storage import Store
+    from magda.storage import DiskCache
 
     settings = load_settings(**given)
-    store = Store(settings.cache)
+    disk_cache = DiskCache(settings.cache)
 
     def device() -> str:
         return "an NVIDIA GPU" if Hardware(settings.device).uses_cuda() else "the CPU"
@@ -40,7 +40,7 @@ def doctor(**given: Any) -> None:
     def llm() -> str:
         if not settings.llm_url:
             name = settings.llm_model or hub.SMOLLM2
-            return f"{name}, embedded; {'on disk' if hub.on_disk(name, store) else 'downloaded when first needed'}"
+            return f"{name}, embedded; {'on disk' if hub.on_disk(name, disk_cache) else 'downloaded when first needed'}"
         models = ServerLLM(settings).models()
         if settings.llm_model and settings.llm_model not in models:
             raise MagdaError(

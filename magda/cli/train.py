@@ -21,11 +21,11 @@ def train() -> None:
 def compact(data: Path, out: Path, epochs: int) -> None:
     """Tune the compact encoder. An interrupted run goes on from its last epoch."""
     from magda.settings import load_settings
-    from magda.storage import Store
+    from magda.storage import DiskCache
     from magda.training.compact import train_compact
     from magda.vision.compact.encoder import fetch_backbone
 
-    auroc = train_compact(data, fetch_backbone(Store(load_settings().cache)), out, epochs)
+    auroc = train_compact(data, fetch_backbone(DiskCache(load_settings().cache)), out, epochs)
     click.echo(f"Validation macro AUROC {auroc:.4f}. Use it with --encoder compact:{out}")
 
 

@@ -1,16 +1,16 @@
 """Run a torch network as fast as the machine safely allows."""
 
-from magda.engines.blueprint import Blueprint, Engine, Hardware
-from magda.storage import Store
+from magda.engines.spec import Engine, Hardware, NetworkSpec
+from magda.storage import DiskCache
 
-__all__ = ["Blueprint", "Engine", "Hardware", "open_engine"]
+__all__ = ["Engine", "Hardware", "NetworkSpec", "open_engine"]
 
 
-def open_engine(blueprint: Blueprint, hardware: Hardware, store: Store) -> Engine:
+def open_engine(network_spec: NetworkSpec, hardware: Hardware, disk_cache: DiskCache) -> Engine:
     if hardware.uses_cuda():
         from magda.engines.batching import build_batching_engine
 
-        return build_batching_engine(blueprint, "cuda", hardware.precision)
+        return build_batching_engine(network_spec, "cuda", hardware.precision)
     from magda.engines.openvino import open_openvino_engine
 
-    return open_openvino_engine(blueprint, hardware.precision, store)
+    return open_openvino_engine(network_spec, hardware.precision, disk_cache)

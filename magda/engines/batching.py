@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from magda.engines.blueprint import ERROR_BOUND, Array, Blueprint, Reference
+from magda.engines.spec import ERROR_BOUND, Array, Float32Outputs, NetworkSpec
 
 LARGEST_BATCH = 32
 
@@ -19,14 +19,14 @@ class BatchingEngine:
     def __init__(self, network: nn.Module, device: str, half: bool) -> None:
         self._network, self._device, self._half = network, device, half
         self._waiting: SimpleQueue[tuple[Array, Future[Sequence[Array]]]] = SimpleQueue()
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self.description = f"torch {device} {'f16' if half else 'f32'}"
 
     def run(self, pixels: Array) -> Sequence[Array]:
         """Whoever gets the device runs all that is waiting, so a lone request never waits for company."""
         result: Future[Sequence[Array]] = Future()
         self._waiting.put((pixels, result))
-        with self._turn:
+        with self._lock:
             while not result.done():
                 self._run_batch()
         return result.result()
@@ -45,11 +45,11 @@ class BatchingEngine:
                 result.set_result([output[row] for output in outputs])
 
 
-def build_batching_engine(blueprint: Blueprint, device: str, precision: str) -> BatchingEngine:
-    network = blueprint.network()
+def build_batching_engine(network_spec: NetworkSpec, device: str, precision: str) -> BatchingEngine:
+    network = network_spec.network()
     on_device = copy.deepcopy(network).to(device)
     half = BatchingEngine(on_device, device, half=True)
     # The reference stays on the CPU, since a GPU's float32 convolutions are themselves rounded.
-    if precision == "auto" and Reference(blueprint, network).error_of(half) <= ERROR_BOUND:
+    if precision == "auto" and Float32Outputs(network_spec, network).error_of(half) <= ERROR_BOUND:
         return half
     return BatchingEngine(on_device, device, half=False)

@@ -14,8 +14,8 @@ import openvino
 from filelock import FileLock
 
 from magda import __version__
-from magda.engines.blueprint import CALIBRATION_SEEDS, ERROR_BOUND, Array, Blueprint, Reference
-from magda.storage import Store, digest, write_atomically
+from magda.engines.spec import CALIBRATION_SEEDS, ERROR_BOUND, Array, Float32Outputs, NetworkSpec
+from magda.storage import DiskCache, digest, write_atomically
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 LOW_PRECISIONS = {"BF16": "bf16", "FP16": "f16"}
 
 
-class Recipe(NamedTuple):
+class Precisions(NamedTuple):
     floats: str
     eight_bit: str = ""  # the pattern of the convolutions in 8 bits
 
@@ -32,47 +32,49 @@ class Recipe(NamedTuple):
 
 
 class OpenVinoEngine:
-    def __init__(self, model: Path | openvino.Model, recipe: Recipe) -> None:
+    def __init__(self, model: Path | openvino.Model, recipe: Precisions) -> None:
         options = {
             "INFERENCE_PRECISION_HINT": recipe.floats,
             "PERFORMANCE_HINT": "LATENCY",
             "ENABLE_CPU_PINNING": False,
         }
         self._request = _core().compile_model(model, "CPU", options).create_infer_request()
-        self._turn = threading.Lock()  # One image at a time already fills every core.
+        self._lock = threading.Lock()  # One image at a time already fills every core.
         self.description = f"OpenVINO {recipe}"
 
     def run(self, pixels: Array) -> Sequence[Array]:
-        with self._turn:
+        with self._lock:
             return [output[0] for output in self._request.infer([pixels[None]], share_inputs=False).values()]
 
 
-def open_openvino_engine(blueprint: Blueprint, precision: str, store: Store) -> OpenVinoEngine:
+def open_openvino_engine(network_spec: NetworkSpec, precision: str, disk_cache: DiskCache) -> OpenVinoEngine:
     abilities = _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     floats = [low for ability, low in LOW_PRECISIONS.items() if ability in abilities and precision == "auto"]
-    candidates = [Recipe(each) for each in floats]
+    candidates = [Precisions(each) for each in floats]
     if "INT8" in abilities and precision == "auto":
-        candidates[:0] = [Recipe([*floats, "f32"][0], pattern) for pattern in blueprint.eight_bit]
+        candidates[:0] = [Precisions([*floats, "f32"][0], pattern) for pattern in network_spec.eight_bit]
     machine = openvino.__version__, platform.machine(), abilities
-    key = digest([blueprint.digest, __version__, machine, candidates])
-    folder = store.folder / "engines" / f"{blueprint.name}-{key[:16]}"
+    key = digest([network_spec.digest, __version__, machine, candidates])
+    folder = disk_cache.folder / "engines" / f"{network_spec.name}-{key[:16]}"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not (folder / "checked.json").exists():
-            _build(blueprint, candidates, folder)
-    return OpenVinoEngine(folder / "model.xml", Recipe(*json.loads((folder / "checked.json").read_text())["recipe"]))
+            _build(network_spec, candidates, folder)
+    return OpenVinoEngine(
+        folder / "model.xml", Precisions(*json.loads((folder / "checked.json").read_text())["recipe"])
+    )
 
 
-def _build(blueprint: Blueprint, candidates: list[Recipe], folder: Path) -> None:
+def _build(network_spec: NetworkSpec, candidates: list[Precisions], folder: Path) -> None:
     """Keep the first candidate that agrees with float32."""
     import torch
 
     from magda.engines.quantising import quantised
 
-    logger.info("Building the %s engine for this machine. This happens once.", blueprint.name)
-    network = blueprint.network()
-    reference, errors = Reference(blueprint, network), []
-    samples = [torch.tensor(blueprint.sample(seed)[None]).float() for seed in CALIBRATION_SEEDS]
+    logger.info("Building the %s engine for this machine. This happens once.", network_spec.name)
+    network = network_spec.network()
+    reference, errors = Float32Outputs(network_spec, network), []
+    samples = [torch.tensor(network_spec.sample(seed)[None]).float() for seed in CALIBRATION_SEEDS]
 
     @cache
     def converted(eight_bit: str) -> openvino.Model:
@@ -80,7 +82,7 @@ def _build(blueprint: Blueprint, candidates: list[Recipe], folder: Path) -> None
         with warnings.catch_warnings(action="ignore"), torch.no_grad():  # Tracing warns about the shapes that it fixes.
             return openvino.convert_model(source, example_input=samples[0], input=[tuple(samples[0].shape)])
 
-    for recipe in [*candidates, Recipe("f32")]:
+    for recipe in [*candidates, Precisions("f32")]:
         errors.append((recipe, error := reference.error_of(OpenVinoEngine(converted(recipe.eight_bit), recipe))))
         if error <= ERROR_BOUND:
             break

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from tqdm import tqdm
 
-from magda.agents.counsel import Counsel, ShortMemory
 from magda.agents.diagnosis import diagnose, needed_support
 from magda.agents.method import METHODS
 from magda.agents.plan import Plan
@@ -17,8 +16,9 @@ from magda.evaluation.datasets import Case, Dataset
 from magda.evaluation.datasets.cases import POSITIVE, UNCERTAIN
 from magda.evaluation.journal import in_parallel
 from magda.evaluation.runner import check_labels, is_missing
-from magda.evaluation.thresholds import Evidence, fit_for_f1, fit_for_sensitivity, fit_psi
+from magda.evaluation.thresholds import LabelledFindings, fit_for_f1, fit_for_sensitivity, fit_psi
 from magda.guidelines.model import name_key
+from magda.llm.session import AnswerCache, LLMSession
 from magda.odds import within_bounds
 from magda.pipeline import Magda
 from magda.report import Performance
@@ -46,7 +46,7 @@ def calibrate(
         if example.can_be_judged and min(truth.sum(), (~truth).sum()) >= FEWEST_CASES:
             probabilities = np.array([[finding.probability for finding in each[column].assessed] for each in screened])
             roles = [finding.role for finding in example.assessed]
-            evidence[column] = Evidence(probabilities[known], roles, needed_support(example), truth)
+            evidence[column] = LabelledFindings(probabilities[known], roles, needed_support(example), truth)
     if not evidence:
         raise InputError(
             f"No assessable disease has {FEWEST_CASES} positive and {FEWEST_CASES} negative cases. Add more."
@@ -73,7 +73,7 @@ def calibrate(
         by_key = dict(zip(screening.keys(screening.probes(disease)), thresholds[column], strict=True))
         diseases.append(
             CalibratedDisease(
-                disease=disease.spoken, target=targets[column], thresholds=by_key, performance=performance
+                disease=disease.clinical_name, target=targets[column], thresholds=by_key, performance=performance
             )
         )
     calibration = Calibration(
@@ -120,5 +120,5 @@ def _final_verdicts(
             for finding, t in pairs
         }
         again.append(replace(each, findings=[changed.get(finding.name, finding) for finding in each.findings]))
-    counsel = Counsel(magda.llm, ShortMemory())
-    return [each.verdict == "present" for each in refine(plan, diagnose(again, METHOD, counsel), METHOD, counsel)]
+    session = LLMSession(magda.llm, AnswerCache())
+    return [each.verdict == "present" for each in refine(plan, diagnose(again, METHOD, session), METHOD, session)]

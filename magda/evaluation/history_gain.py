@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from magda.evaluation.metrics import Outcomes, interval, tabulate
-from magda.evaluation.run import Earlier, Prediction
+from magda.evaluation.run import Prediction, WithoutHistory
 
-GROUPS: dict[str, Callable[[Earlier], bool]] = {
+GROUPS: dict[str, Callable[[WithoutHistory], bool]] = {
     "any report": lambda _: True,
     "1 report": lambda earlier: earlier.reports == 1,
     "2 to 5 reports": lambda earlier: 2 <= earlier.reports <= 5,
@@ -26,7 +26,7 @@ def history_gain(predictions: Sequence[Prediction], uncertain: str, resamples: i
     return gains
 
 
-def _gain(cases: list[tuple[Prediction, Earlier]], uncertain: str, resamples: int) -> dict[str, Any]:
+def _gain(cases: list[tuple[Prediction, WithoutHistory]], uncertain: str, resamples: int) -> dict[str, Any]:
     after = Outcomes.of([each for each, _ in cases], uncertain)
     alone = [
         each.model_copy(update={"scores": each.scores | earlier.scores, "verdicts": each.verdicts | earlier.verdicts})

@@ -25,7 +25,7 @@ CONFIG, PREDICTIONS = "run_config.json", "predictions.jsonl"
 NO_FINDING = "No Finding"
 
 
-class Earlier(BaseModel):
+class WithoutHistory(BaseModel):
     """A case's history, and what would have been said without it."""
 
     reports: int
@@ -66,7 +66,7 @@ class Prediction(BaseModel):
     detail: str = ""
     verdicts: dict[str, Verdict] = {}
     scores: dict[str, float | None] = {}
-    earlier: Earlier | None = None
+    earlier: WithoutHistory | None = None
 
     @classmethod
     def of(cls, case: Case, report: Report | None = None, **outcome: Any) -> Self:
@@ -75,7 +75,7 @@ class Prediction(BaseModel):
             highest = max((score for score in scores.values() if score is not None), default=None)
             normal = {True: "present", False: "absent", None: "undetermined"}[report.no_finding]
             outcome["verdicts"] = {each.name: each.verdict for each in report.diagnoses} | {NO_FINDING: normal}
-            outcome["earlier"] = Earlier.of(case, report)
+            outcome["earlier"] = WithoutHistory.of(case, report)
             outcome["scores"] = scores | {NO_FINDING: None if highest is None else 1 - highest}
         known = {"labels": case.labels, "sex": case.sex[:1].upper(), "age": case.age, "view": case.view.upper()}
         known["race"] = case.race

@@ -6,7 +6,6 @@ from typing import Any
 
 from tqdm import tqdm
 
-from magda.agents.counsel import Counsel, ShortMemory
 from magda.agents.method import Method
 from magda.agents.plan import Plan
 from magda.errors import InputError, NotAllowedError
@@ -15,6 +14,7 @@ from magda.evaluation.journal import in_parallel
 from magda.evaluation.run import Prediction, Run
 from magda.guidelines.model import name_key
 from magda.llm import LLM
+from magda.llm.session import AnswerCache, LLMSession
 from magda.pipeline import Magda
 from magda.report import Report
 
@@ -42,11 +42,11 @@ class Variant:
 
 def in_process(magda: Magda, variants: Sequence[Variant]) -> Diagnoser:
     def diagnoser(case: Case, rows: list[int]) -> list[Report]:
-        study, memory, reports = magda.look(case.images, history=case.history), ShortMemory(), []
+        study, memory, reports = magda.look(case.images, history=case.history), AnswerCache(), []
         for variant in (variants[row] for row in rows):
             # Variants share what the LLM drew for this case, so that they differ by their option and not by chance.
-            counsel = Counsel(variant.llm, memory, samples=True) if len(variants) > 1 else None
-            reports.append(magda.reason(study, variant.plan, variant.method, counsel=counsel))
+            session = LLMSession(variant.llm, memory, samples=True) if len(variants) > 1 else None
+            reports.append(magda.reason(study, variant.plan, variant.method, session=session))
         return reports
 
     return diagnoser

@@ -21,13 +21,13 @@ Floats = NDArray[np.float64]
 # How many times its prevalence a disease may be flagged
 MULTIPLES = np.geomspace(0.5, 8, 49)
 # With this many positive cases, a disease's own F1 curve counts as much as the mean curve of all diseases.
-EVEN_SAY = 100
+SHRINKAGE_CASES = 100
 MOST_STEPS = 2000
 CONFIDENCE = 0.75  # At 0.9, the one hardest of twenty cases can double the alarms.
 
 
 @dataclass(frozen=True)
-class Evidence:
+class LabelledFindings:
     """One disease over the labelled cases."""
 
     probabilities: Floats  # (cases, assessed findings)
@@ -61,22 +61,22 @@ class Evidence:
         return np.asarray(self.ladder[np.abs(flagged - MULTIPLES[:, None] * self.truth.sum()).argmin(1)])
 
 
-def fit_psi(diseases: Sequence[Evidence]) -> float:
+def fit_psi(diseases: Sequence[LabelledFindings]) -> float:
     """The one threshold for all findings that gives the best macro F1."""
     everything = np.concatenate([each.probabilities.ravel() for each in diseases])
     candidates = np.quantile(everything, np.linspace(0.01, 0.99, 99))
     return float(max(candidates, key=lambda psi: sum(each.f1(psi) for each in diseases)))
 
 
-def fit_for_f1(diseases: Sequence[Evidence]) -> list[Floats]:
+def fit_for_f1(diseases: Sequence[LabelledFindings]) -> list[Floats]:
     """The peak of a raw F1 curve is mostly luck, so each is smoothed and drawn towards the mean of all."""
     curves = gaussian_filter1d([[each.f1(step) for step in each.at_multiples] for each in diseases], 4, mode="nearest")
-    say = np.array([each.truth.sum() / (each.truth.sum() + EVEN_SAY) for each in diseases])
+    say = np.array([each.truth.sum() / (each.truth.sum() + SHRINKAGE_CASES) for each in diseases])
     blended = say[:, None] * curves + (1 - say[:, None]) * np.average(curves, 0, say)
     return [each.at_multiples[best] for each, best in zip(diseases, blended.argmax(1), strict=True)]
 
 
-def fit_for_sensitivity(disease: Evidence, sensitivity: float) -> Floats:
+def fit_for_sensitivity(disease: LabelledFindings, sensitivity: float) -> Floats:
     """The strictest step that catches so many of these cases that it probably reaches `sensitivity` on new ones."""
     positives = int(disease.truth.sum())
     wanted = min(positives, binom.ppf(CONFIDENCE, positives, sensitivity) + 1)

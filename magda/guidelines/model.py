@@ -103,7 +103,7 @@ class DiseaseFacts(Part):
     labs: tuple[Lab, ...] = Field((), max_length=16)
 
     @property
-    def spoken(self) -> str:
+    def clinical_name(self) -> str:
         """The disease as a sentence names it; `name` may be a data set's label."""
         return self.term or self.name
 

@@ -21,7 +21,7 @@ EARLIER_STUDIES = 20
 
 
 @dataclass(frozen=True)
-class Earlier:
+class EarlierStudies:
     history: History | None
     images: list[bytes]  # of the latest earlier study that has radiographs
 
@@ -45,12 +45,12 @@ class Pacs:
             return images
         raise InputError("The DICOMweb server has no radiograph in a study with that UID.")
 
-    def earlier(self, image: Dataset) -> Earlier:
+    def earlier(self, image: Dataset) -> EarlierStudies:
         """The same patient's earlier reports (from structured reports that are not ours) and radiographs."""
         patient, now = str(image.get("PatientID") or "").strip(), _taken(image)
         # An empty id matches every patient, and these characters match many.
         if not now or not patient or set(patient) & set("*?\\,"):
-            return Earlier(None, [])
+            return EarlierStudies(None, [])
         with _reaching():
             found = self._client.search_for_studies(search_filters={"PatientID": patient}, get_remaining=True)
         studies = [
@@ -66,7 +66,7 @@ class Pacs:
                 Event("report", taken, "report", "\n".join(_texts(each))) for each in self._instances(study_uid, {"SR"})
             ]
             images = images or [_as_bytes(each) for each in self._instances(study_uid, RADIOGRAPHS, some=True)]
-        return Earlier(History(events, now) if events else None, images)
+        return EarlierStudies(History(events, now) if events else None, images)
 
     def store(self, data: bytes) -> None:
         with _reaching():

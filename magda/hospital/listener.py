@@ -16,7 +16,7 @@ from magda.agents.study import Study
 from magda.errors import InputError, MagdaError, SetupError, UnavailableError
 from magda.hospital import cstore
 from magda.hospital.capture import secondary_capture
-from magda.hospital.dicomweb import Earlier, Pacs
+from magda.hospital.dicomweb import EarlierStudies, Pacs
 from magda.hospital.spool import Spool
 from magda.hospital.structured_report import structured_report
 from magda.pipeline import Magda
@@ -101,7 +101,7 @@ class Listener:
 
     def _look(self, images: list[bytes]) -> Study:
         tags = dcmread(BytesIO(images[0]), stop_before_pixels=True)
-        earlier = self._web.earlier(tags) if self._web else Earlier(None, [])
+        earlier = self._web.earlier(tags) if self._web else EarlierStudies(None, [])
         study = self._magda.look(images, history=earlier.history)
         for image in earlier.images:
             with suppress(InputError):  # An earlier study has laterals and other body parts too.

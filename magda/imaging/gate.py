@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from magda import limits
-from magda.engines import Blueprint, Hardware, open_engine
+from magda.engines import Hardware, NetworkSpec, open_engine
 from magda.imaging.phantom import phantom
 from magda.imaging.radiograph import Radiograph
-from magda.storage import Store
+from magda.storage import DiskCache
 
 if TYPE_CHECKING:
     from torch import nn
@@ -46,9 +46,11 @@ class Kind(Enum):
 
 
 class Gate:
-    def __init__(self, store: Store) -> None:
-        blueprint = Blueprint("gate", store.file_digest(WEIGHTS), _network, lambda seed: gate_input(phantom(seed)))
-        self._engine = open_engine(blueprint, Hardware("cpu", "float32"), store)
+    def __init__(self, disk_cache: DiskCache) -> None:
+        network_spec = NetworkSpec(
+            "gate", disk_cache.file_digest(WEIGHTS), _network, lambda seed: gate_input(phantom(seed))
+        )
+        self._engine = open_engine(network_spec, Hardware("cpu", "float32"), disk_cache)
 
     def objection(self, film: Radiograph) -> str | None:
         """Why the film must not be read, if there is a reason."""

@@ -11,14 +11,14 @@ from magda.imaging.reader import read_radiograph
 
 
 @dataclass(frozen=True)
-class Film:
+class StudyImage:
     number: int  # counts the request's images from 1
     radiograph: Radiograph
     objection: str | None
     used: bool
 
 
-def admit(images: Sequence[bytes], gate: Gate, override_gate: bool = False) -> list[Film]:
+def admit(images: Sequence[bytes], gate: Gate, override_gate: bool = False) -> list[StudyImage]:
     if not images:
         raise InputError("There is no image. Send a frontal chest radiograph.")
     if len(images) > limits.IMAGES:
@@ -38,7 +38,7 @@ def admit(images: Sequence[bytes], gate: Gate, override_gate: bool = False) -> l
             f"{reasons} Send an upright frontal chest radiograph or, if it is one, override the gate."
         )
     return [
-        Film(number, radiograph, objection, used=override_gate or not objection)
+        StudyImage(number, radiograph, objection, used=override_gate or not objection)
         for number, (radiograph, objection) in enumerate(zip(radiographs, objections, strict=True), 1)
     ]
 

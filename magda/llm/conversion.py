@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 
 from magda import hub
 from magda.errors import SetupError, first_line
-from magda.storage import Store, digest, write_atomically
+from magda.storage import DiskCache, digest, write_atomically
 
 logger = logging.getLogger(__name__)
 
@@ -49,12 +49,12 @@ class EmbeddedModel:
         return self._holding[text]
 
 
-def load_model(source: str, store: Store) -> EmbeddedModel:
+def load_model(source: str, disk_cache: DiskCache) -> EmbeddedModel:
     try:
-        original = hub.fetch(source, FILES, store)
+        original = hub.fetch(source, FILES, disk_cache)
     except SetupError as error:
         raise SetupError(f"The embedded LLM is missing: {error}. Set MAGDA_LLM_MODEL or MAGDA_LLM_URL.") from error
-    folder = store.folder / "llm" / digest(hub.weights_digest(original, store))[:16]
+    folder = disk_cache.folder / "llm" / digest(hub.weights_digest(original, disk_cache))[:16]
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not (folder / "chat.json").exists():

@@ -13,7 +13,7 @@ import numpy as np
 
 from magda.llm.conversion import EmbeddedModel, load_model
 from magda.llm.protocol import CUT_OFF, Answer, Choice, Question, Slot, Text
-from magda.storage import Store
+from magda.storage import DiskCache
 
 # Attention keeps about 400 KB for each token of a batch.
 BATCH_TOKENS = 6000
@@ -23,13 +23,13 @@ Generate = Callable[..., list[Any]]
 
 
 class EmbeddedLLM:
-    def __init__(self, source: str, store: Store) -> None:
-        self.name, self._store = source, store
-        self._turn = threading.Lock()
+    def __init__(self, source: str, disk_cache: DiskCache) -> None:
+        self.name, self._disk_cache = source, disk_cache
+        self._lock = threading.Lock()
 
     @cached_property
     def _model(self) -> EmbeddedModel:
-        return load_model(self.name, self._store)
+        return load_model(self.name, self._disk_cache)
 
     def ask(self, questions: Sequence[Question]) -> list[Answer]:
         alike = defaultdict(list)
@@ -37,7 +37,7 @@ class EmbeddedLLM:
             alike[replace(question, turns=question.turns[: question.fixed_turns])].append(row)
         answers: dict[int, Answer] = {}
         for kind, rows in alike.items():
-            with self._turn:
+            with self._lock:
                 prompts = {row: self._model.chat(questions[row].messages) for row in rows}
                 for row in rows:
                     if len(self._model.tokens(prompts[row])) > LONGEST_PROMPT:

@@ -5,7 +5,7 @@ from importlib import import_module
 from magda.engines import Hardware
 from magda.errors import MagdaError, SetupError, first_line
 from magda.hub import BIOVIL_T, DINOV2
-from magda.storage import Store
+from magda.storage import DiskCache
 from magda.vision.encoder import Encoder
 
 # Kind -> its module, and the source that it has if none is named
@@ -29,10 +29,10 @@ def parse_spec(spec: str) -> tuple[str, str]:
     return kind, source or KINDS[kind][1]
 
 
-def load_encoder(spec: str, hardware: Hardware, store: Store) -> Encoder:
+def load_encoder(spec: str, hardware: Hardware, disk_cache: DiskCache) -> Encoder:
     kind, source = parse_spec(spec)
     try:
-        encoder: Encoder = import_module(f"magda.vision.{KINDS[kind][0]}").load(kind, source, hardware, store)
+        encoder: Encoder = import_module(f"magda.vision.{KINDS[kind][0]}").load(kind, source, hardware, disk_cache)
     except Exception as error:  # Model libraries fail in many ways on files that are not what they expect.
         cause = str(error) if isinstance(error, MagdaError) else first_line(error)
         other = "" if kind == "compact" else ", or choose --encoder compact"

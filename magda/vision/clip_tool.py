@@ -23,14 +23,14 @@ class ClipTool:
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
         self._axes: LRUCache[Probe, Axis] = LRUCache(8192)
-        self._turn = Lock()
+        self._lock = Lock()
 
     def prepare(self, probes: Sequence[Probe]) -> list[Axis | None]:
-        with self._turn:
+        with self._lock:
             axes = {probe: self._axes.get(probe) for probe in probes if self.encoder.key(probe)}
         if missing := [probe for probe, axis in axes.items() if axis is None]:
             new = dict(zip(missing, self.encoder.axes(missing), strict=True))
-            with self._turn:
+            with self._lock:
                 self._axes.update(new)
             axes |= new
         return [axes.get(probe) for probe in probes]

@@ -6,7 +6,7 @@ from threading import Lock
 
 import numpy as np
 
-from magda.storage import Store
+from magda.storage import DiskCache
 from magda.vision.encoder import Axis, EncoderFacts, Probe, Vectors, unit
 
 TEXT_BATCH = 64
@@ -14,9 +14,9 @@ NEUTRAL = "A chest X-ray."
 
 
 class ContrastiveEncoder(ABC):
-    def __init__(self, facts: EncoderFacts, temperature: float, store: Store) -> None:
-        self.facts, self._temperature, self._store = facts, temperature, store
-        self._turn = Lock()
+    def __init__(self, facts: EncoderFacts, temperature: float, disk_cache: DiskCache) -> None:
+        self.facts, self._temperature, self._disk_cache = facts, temperature, disk_cache
+        self._lock = Lock()
 
     @abstractmethod
     def _encode_texts(self, texts: list[str]) -> Vectors: ...
@@ -34,13 +34,13 @@ class ContrastiveEncoder(ABC):
 
     def text_vectors(self, texts: Sequence[str]) -> dict[str, Vectors]:
         """From the disk where possible, so that the text model is seldom loaded at all."""
-        stored = {text: self._store.get("text", self.facts.digest, text) for text in set(texts)}
+        stored = {text: self._disk_cache.get("text", self.facts.digest, text) for text in set(texts)}
         vectors = {text: np.frombuffer(value, np.float32) for text, value in stored.items() if value}
         missing = sorted(stored.keys() - vectors.keys(), key=lambda text: (len(text), text))
         for start in range(0, len(missing), TEXT_BATCH):
             batch = missing[start : start + TEXT_BATCH]
-            with self._turn:
+            with self._lock:
                 vectors |= zip(batch, unit(self._encode_texts(batch)), strict=True)
             for text in batch:
-                self._store.put("text", self.facts.digest, text, value=vectors[text].tobytes())
+                self._disk_cache.put("text", self.facts.digest, text, value=vectors[text].tobytes())
         return vectors

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from magda.engines.blueprint import Array, Blueprint
+from magda.engines.spec import Array, NetworkSpec
 from magda.imaging.radiograph import Radiograph, Region
 
 Vectors = NDArray[np.float32]
@@ -44,7 +44,9 @@ class EncoderFacts:
     threshold: float  # psi
     map_blur: float  # in patches
     neutral: str | None = None  # what a lone positive prompt is weighed against
-    leeway: float = 0.1  # in log-odds: a gap to a threshold that is small for this encoder, and that history may close
+    max_history_shift: float = (
+        0.1  # in log-odds: a gap to a threshold that is small for this encoder, and that history may close
+    )
     supervised: bool = False
     calibration: Path | None = None  # thresholds that ship with the weights
 
@@ -57,7 +59,7 @@ class TemporalEncoder(Protocol):
 
 @runtime_checkable
 class TunableEncoder(Protocol):
-    blueprint: Blueprint
+    network_spec: NetworkSpec
 
     def pixels(self, film: Radiograph) -> Array:
         """The film as the blueprint's network takes it."""

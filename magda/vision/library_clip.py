@@ -10,10 +10,10 @@ from PIL import Image
 from torch import nn
 
 from magda import hub
-from magda.engines import Blueprint, Hardware, open_engine
+from magda.engines import Hardware, NetworkSpec, open_engine
 from magda.imaging.phantom import phantom
 from magda.imaging.radiograph import Radiograph, Region
-from magda.storage import Store, digest
+from magda.storage import DiskCache, digest
 from magda.vision.contrastive import NEUTRAL, ContrastiveEncoder
 from magda.vision.encoder import Embedding, EncoderFacts, Vectors, unit
 
@@ -28,15 +28,15 @@ class Library:
 
 
 class LibraryClip(ContrastiveEncoder):
-    def __init__(self, name: str, folder: Path, library: Library, hardware: Hardware, store: Store) -> None:
+    def __init__(self, name: str, folder: Path, library: Library, hardware: Hardware, disk_cache: DiskCache) -> None:
         self.library = library
-        weights = digest(hub.weights_digest(folder, store))
-        self.blueprint = Blueprint(
+        weights = digest(hub.weights_digest(folder, disk_cache))
+        self.network_spec = NetworkSpec(
             name, weights, lambda: library.tower, lambda seed: library.prepare(phantom(seed).picture)
         )
-        self._engine = open_engine(self.blueprint, hardware, store)
+        self._engine = open_engine(self.network_spec, hardware, disk_cache)
         facts = EncoderFacts(name, weights, self._engine.description, threshold=0.5, map_blur=1.0, neutral=NEUTRAL)
-        super().__init__(facts, 1 / library.logit_scale, store)
+        super().__init__(facts, 1 / library.logit_scale, disk_cache)
 
     def pixels(self, film: Radiograph) -> Vectors:
         return self.library.prepare(film.picture)

@@ -10,7 +10,7 @@ from torch.nn import functional
 from magda import hub
 from magda.engines import Hardware
 from magda.errors import SetupError
-from magda.storage import Store
+from magda.storage import DiskCache
 from magda.vision.encoder import Vectors
 from magda.vision.library_clip import Library, LibraryClip
 
@@ -43,12 +43,12 @@ class _TextTower(nn.Module):
         return vectors
 
 
-def load(kind: str, source: str, hardware: Hardware, store: Store) -> LibraryClip:
+def load(kind: str, source: str, hardware: Hardware, disk_cache: DiskCache) -> LibraryClip:
     if not find_spec("open_clip"):
         raise SetupError("it needs magda's extra `open-clip`")
     import open_clip
 
-    folder = hub.fetch(source, ("open_clip*", "*.json", "*.txt", "*.model"), store)
+    folder = hub.fetch(source, ("open_clip*", "*.json", "*.txt", "*.model"), disk_cache)
     model, transform = open_clip.create_model_from_pretrained(f"local-dir:{folder}")
     tokenizer = open_clip.get_tokenizer(f"local-dir:{folder}")
     model.eval()
@@ -67,4 +67,4 @@ def load(kind: str, source: str, hardware: Hardware, store: Store) -> LibraryCli
         model.logit_scale.exp().item(),
         1.0 if cropped else None,
     )
-    return LibraryClip(kind, folder, library, hardware, store)
+    return LibraryClip(kind, folder, library, hardware, disk_cache)

@@ -11,7 +11,7 @@ from transformers import AutoConfig, AutoImageProcessor, AutoModel, AutoTokenize
 from magda import hub
 from magda.engines import Hardware
 from magda.errors import SetupError
-from magda.storage import Store
+from magda.storage import DiskCache
 from magda.vision.encoder import Vectors
 from magda.vision.library_clip import Library, LibraryClip
 
@@ -45,8 +45,8 @@ class _TextTower(nn.Module):
         return vectors
 
 
-def load(kind: str, source: str, hardware: Hardware, store: Store) -> LibraryClip:
-    folder = hub.fetch(source, hub.TRANSFORMERS_FILES, store)
+def load(kind: str, source: str, hardware: Hardware, disk_cache: DiskCache) -> LibraryClip:
+    folder = hub.fetch(source, hub.TRANSFORMERS_FILES, disk_cache)
     if (family := AutoConfig.from_pretrained(folder, trust_remote_code=False).model_type) not in {"clip", "siglip"}:
         raise SetupError(f"it is a {family} model, not CLIP or SigLIP")
     model = AutoModel.from_pretrained(folder, dtype=torch.float32).eval()
@@ -62,4 +62,4 @@ def load(kind: str, source: str, hardware: Hardware, store: Store) -> LibraryCli
     tower = _Tower(model).eval()
     del model.vision_model  # What is left is the text model.
     library = Library(tower, prepare, _TextTower(model, tokenizer).eval(), model.logit_scale.exp().item(), crop)
-    return LibraryClip(kind, folder, library, hardware, store)
+    return LibraryClip(kind, folder, library, hardware, disk_cache)

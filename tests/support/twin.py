@@ -76,7 +76,7 @@ def reference_text_vectors(folder, prompts):
 
 def parity_error(magda, folder, paths):
     """RMS error of magda's finding probabilities against hi-ml's, as a share of their spread between images."""
-    from magda.engines.blueprint import relative_error
+    from magda.engines.spec import relative_error
 
     reports = [magda.diagnose(path, "chexpert", override_gate=True) for path in paths]
     findings = [[finding for each in report.diagnoses for finding in each.findings] for report in reports]

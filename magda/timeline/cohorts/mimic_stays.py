@@ -16,7 +16,7 @@ from magda.evaluation.datasets.mimic import METADATA, metadata_of, study_folder,
 from magda.timeline.cohorts import mimic_tables
 from magda.timeline.cohorts.cohort import DEATH, Cohort, Example
 from magda.timeline.cohorts.mimic_tables import NUMBER, TIME, WHOLE, Admission, find
-from magda.timeline.model.events import Event, Modality, panels
+from magda.timeline.model.events import Modality, TimelineEvent, panels
 
 # Name -> its unit and its item ids. Free and total calcium are different tests, in different units.
 LABS = {
@@ -39,7 +39,7 @@ FLAT_FOLDERS = ("images", "resized_images")
 def read_stays(root: Path, notes: Path, cxr: Path, wanted: Collection[Modality], window_hours: float) -> Cohort:
     everyone = mimic_tables.admissions(root)
     stays = [each for each in everyone if each.ended - each.admitted > timedelta(hours=window_hours)]
-    windows, events = _Windows(stays, window_hours), defaultdict[int, list[Event]](list)
+    windows, events = _Windows(stays, window_hours), defaultdict[int, list[TimelineEvent]](list)
     if stays and "labs" in wanted:
         results = defaultdict(list)
         for stay, hours, row in windows.join(_labs(root)):
@@ -47,10 +47,10 @@ def read_stays(root: Path, notes: Path, cxr: Path, wanted: Collection[Modality],
         events.update({stay: panels(found) for stay, found in results.items()})
     if stays and "text" in wanted:
         for stay, hours, row in windows.join(mimic_tables.radiology_notes(notes)):
-            events[stay].append(Event("text", hours, row["text"]))
+            events[stay].append(TimelineEvent("text", hours, row["text"]))
     if stays and "image" in wanted:
         for stay, hours, row in windows.join(_films(find(cxr, METADATA).parent)):
-            events[stay].append(Event("image", hours, Path(row["path"])))
+            events[stay].append(TimelineEvent("image", hours, Path(row["path"])))
     examples = [
         Example(
             Case(str(each.id), str(each.patient), (), {DEATH: each.died}, each.sex, each.age, race=each.race),

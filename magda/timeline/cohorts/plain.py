@@ -15,7 +15,7 @@ from magda.history.labs import converted, lab_value
 from magda.history.times import Moment, read_moment
 from magda.tables import Row, Table
 from magda.timeline.cohorts.cohort import DEATH, Cohort, Example
-from magda.timeline.model.events import Event, panels
+from magda.timeline.model.events import TimelineEvent, panels
 
 OUTCOMES, EVENTS = "outcomes.csv", "events.csv"
 KINDS = {"lab": "lab", "labs": "lab", "note": "text", "report": "text", "image": "image", "cxr": "image"}
@@ -55,7 +55,7 @@ def read_plain_studies(root: Path) -> Cohort:
     for row in outcomes.rows:
         taken = _moment(row, "time")
         case = outcomes.case(row, taken, {label: label_in(row, label, blank=UNCERTAIN) for label in labels})
-        examples.append(Example(case, (*events.reports(case.patient, taken), Event("image", 0, _image(row)))))
+        examples.append(Example(case, (*events.reports(case.patient, taken), TimelineEvent("image", 0, _image(row)))))
     return Cohort("csv", (root,), examples, {}, outcomes.parts, events.strangers(outcomes))
 
 
@@ -105,7 +105,7 @@ class _Events:
             {"patients with events but no outcome": len(self._of.keys() - set(map(_patient, outcomes.rows)))}
         )
 
-    def timeline(self, patient: str, admitted: Moment, end: float) -> tuple[Event, ...]:
+    def timeline(self, patient: str, admitted: Moment, end: float) -> tuple[TimelineEvent, ...]:
         events, results = [], []
         for row, kind, time, recorded in self._of.get(patient, ()):
             earliest, latest = time.hours_since(admitted, _place(row))
@@ -117,7 +117,9 @@ class _Events:
             if known >= end:
                 continue
             if kind != "lab":
-                events.append(Event("image", earliest, _image(row)) if kind == "image" else _text(row, earliest))
+                events.append(
+                    TimelineEvent("image", earliest, _image(row)) if kind == "image" else _text(row, earliest)
+                )
             elif (value := lab_value(row.get("value"), f"{_place(row)}, value")) is not None:
                 name, unit = self._spelled[name_key(row.get("name"))]
                 if (value := converted(value, row.get("unit"), unit, name)) is None:
@@ -125,7 +127,7 @@ class _Events:
                 results.append((earliest, name, value))
         return (*events, *panels(results))
 
-    def reports(self, patient: str, taken: Moment) -> Iterator[Event]:
+    def reports(self, patient: str, taken: Moment) -> Iterator[TimelineEvent]:
         """The service's rule decides what lies before a study."""
         for row, _, time, recorded in self._of.get(patient, ()):
             age = row.get("kind").casefold() == "report" and time.age_at(taken, _place(row))
@@ -139,9 +141,9 @@ def _patient(row: Row) -> str:
     raise row.error("it names no patient")
 
 
-def _text(row: Row, hours: float) -> Event:
+def _text(row: Row, hours: float) -> TimelineEvent:
     row.table.require("text")
-    return Event("text", hours, row.get("text"))
+    return TimelineEvent("text", hours, row.get("text"))
 
 
 def _image(row: Row) -> Path:

@@ -12,7 +12,7 @@ from magda.evaluation.datasets.histories import Studies, studies_of
 from magda.history.times import GAP
 from magda.timeline.cohorts import mimic_tables
 from magda.timeline.cohorts.cohort import Cohort, Example
-from magda.timeline.model.events import Event
+from magda.timeline.model.events import TimelineEvent
 
 # Patient -> when each report's exam took place, when it was known, and its text
 Reports = dict[str, list[tuple[datetime, datetime, str]]]
@@ -45,11 +45,11 @@ def read_studies(root: Path, hospital: Path | None, notes: Path | None) -> Cohor
 
 def _example(case: Case, taken: datetime, reports: Reports) -> Example:
     earlier = [
-        Event("text", (time - taken).total_seconds() / 3600, text)
+        TimelineEvent("text", (time - taken).total_seconds() / 3600, text)
         for time, known, text in reports[case.patient]
         if taken - max(time, known) > GAP
     ]
-    return Example(case, (*earlier, *(Event("image", 0, path) for path in case.images)))
+    return Example(case, (*earlier, *(TimelineEvent("image", 0, path) for path in case.images)))
 
 
 def _own_reports(studies: Studies) -> Reports:

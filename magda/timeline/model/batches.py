@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from magda.timeline.model.design import Design
-from magda.timeline.model.events import Event, Modality, Timeline
+from magda.timeline.model.events import Modality, Timeline, TimelineEvent
 
 
 class Inputs(NamedTuple):
@@ -22,10 +22,10 @@ class Inputs(NamedTuple):
 
 Batch = dict[Modality, Inputs]
 # An image or a text as the network takes it: a frozen encoder's vector, or a tuned one's pixels or words
-Lookup = Callable[[Event], Any]
+Lookup = Callable[[TimelineEvent], Any]
 
 
-def value_of(event: Event, design: Design, lookup: Lookup) -> Any:
+def value_of(event: TimelineEvent, design: Design, lookup: Lookup) -> Any:
     if event.modality == "labs":
         return np.array([event.content.get(name, np.nan) for name in design.labs], np.float32)
     return np.ones(1, np.float32) if event.modality == "presence" else lookup(event)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from magda.history.sections import Sections, sections_of
 from magda.history.times import GAP
-from magda.timeline.model.events import Event, Modality, Timeline
+from magda.timeline.model.events import Modality, Timeline, TimelineEvent
 
 Fusion = Literal["vilt", "mbt", "concat-mlp", "block", "meter", "logit-average"]
 TimeEncoding = Literal["rope", "sine-cosine", "learned", "none"]
@@ -55,14 +55,14 @@ class Design(BaseModel):
             raise ValueError(f"the fusion {self.fusion} is made of attention layers, so it takes no mixed backbone")
         return self
 
-    def in_time(self, event: Event) -> bool:
+    def in_time(self, event: TimelineEvent) -> bool:
         if self.task == "mortality":
             return 0 <= event.hours < self.window_hours
         return event.modality == "image" or -24 * (self.max_age_days or float("inf")) <= event.hours < -GAP_HOURS
 
     def view(self, timeline: Timeline) -> Timeline:
         """The events that the model reads, oldest first."""
-        found: dict[Modality, list[Event]] = {"image": [], "text": [], "labs": []}
+        found: dict[Modality, list[TimelineEvent]] = {"image": [], "text": [], "labs": []}
         # Ties are broken by content, so that the order in a file never matters.
         for event in sorted(
             filter(self.in_time, timeline), key=lambda e: (e.hours, (e.modality == "text" and e.content) or "")
@@ -71,7 +71,7 @@ class Design(BaseModel):
                 found[event.modality].append(event)
             elif text := sections_of(event.content, self.sections):
                 found["text"].append(event._replace(content=normalize("NFC", text[:LONGEST_TEXT])))
-        found["presence"] = [Event("presence", self.window_hours, None)] if found["text"] else []
+        found["presence"] = [TimelineEvent("presence", self.window_hours, None)] if found["text"] else []
         if self.task == "history":
             del found["image"][1:]
         return tuple(event for modality in self.inputs for event in found[modality][-self.max_events :])

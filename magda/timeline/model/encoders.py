@@ -9,12 +9,12 @@ import torch
 from torch import nn
 
 from magda import hub
-from magda.engines import Blueprint, Hardware, open_engine
-from magda.engines.blueprint import Array
+from magda.engines import Hardware, NetworkSpec, open_engine
+from magda.engines.spec import Array
 from magda.errors import MagdaError, SetupError, first_line
 from magda.imaging.phantom import phantom
 from magda.imaging.radiograph import Radiograph
-from magda.storage import Store, digest
+from magda.storage import DiskCache, digest
 from magda.timeline.model.design import Design
 from magda.timeline.model.events import Modality
 from magda.vision import load_encoder, parse_spec
@@ -50,8 +50,8 @@ class TextEncoder:
 class Encoders:
     """Loads each once. `loaded` holds encoders that the service has already."""
 
-    def __init__(self, hardware: Hardware, store: Store, loaded: dict[str, Encoder] | None = None) -> None:
-        self._hardware, self._store = hardware, store
+    def __init__(self, hardware: Hardware, disk_cache: DiskCache, loaded: dict[str, Encoder] | None = None) -> None:
+        self._hardware, self._disk_cache = hardware, disk_cache
         self._loaded = {parse_spec(spec): encoder for spec, encoder in (loaded or {}).items()}
         self.device = "cuda" if hardware.uses_cuda() else "cpu"
         self.image, self.text = cache(self._image), cache(self._text)
@@ -78,21 +78,24 @@ class Encoders:
             encoder = self._service_encoder(spec)
             assert isinstance(encoder, TunableEncoder)
             return ImageEncoder(
-                encoder.facts.digest, lambda film: encoder.embed(film).vector, encoder.pixels, encoder.blueprint.network
+                encoder.facts.digest,
+                lambda film: encoder.embed(film).vector,
+                encoder.pixels,
+                encoder.network_spec.network,
             )
         from magda.timeline.model.backbones import ImageBackbone, WholeFilm
 
         folder, weights = self._backbone(spec)
         prepare = WholeFilm(folder)
-        blueprint = Blueprint(
+        network_spec = NetworkSpec(
             "backbone", weights, lambda: ImageBackbone(folder).eval(), lambda seed: prepare(phantom(seed).picture)
         )
-        engine = open_engine(blueprint, self._hardware, self._store)
+        engine = open_engine(network_spec, self._hardware, self._disk_cache)
         return ImageEncoder(
             weights,
             lambda film: engine.run(prepare(film.picture))[0],
             lambda film: prepare(film.picture),
-            blueprint.network,
+            network_spec.network,
         )
 
     def _text(self, spec: str) -> TextEncoder:
@@ -107,7 +110,7 @@ class Encoders:
         elif isinstance(encoder := self._service_encoder(spec), LibraryClip):
             tower, weights = encoder.library.text_tower, encoder.facts.digest
         elif encoder.facts.name == "biovil-t":  # Its text model is a BERT, which the service runs without torch.
-            folder, weights = hub.fetch(parse_spec(spec)[1], (), self._store), encoder.facts.digest
+            folder, weights = hub.fetch(parse_spec(spec)[1], (), self._disk_cache), encoder.facts.digest
             tower = TextBackbone(folder, BertModel, BertTokenizer)
         else:
             raise SetupError("it has no text model")
@@ -115,9 +118,9 @@ class Encoders:
 
     def _service_encoder(self, spec: str) -> Encoder:
         if (key := parse_spec(spec)) not in self._loaded:
-            self._loaded[key] = load_encoder(spec, self._hardware, self._store)
+            self._loaded[key] = load_encoder(spec, self._hardware, self._disk_cache)
         return self._loaded[key]
 
     def _backbone(self, spec: str) -> tuple[Path, str]:
-        folder = hub.fetch(spec.removeprefix(BACKBONE), hub.TRANSFORMERS_FILES, self._store, needs="config.json")
-        return folder, digest(hub.weights_digest(folder, self._store))
+        folder = hub.fetch(spec.removeprefix(BACKBONE), hub.TRANSFORMERS_FILES, self._disk_cache, needs="config.json")
+        return folder, digest(hub.weights_digest(folder, self._disk_cache))

@@ -12,12 +12,12 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 
 from magda.errors import SetupError, first_line
-from magda.report import Trial
+from magda.report import TestMetrics
 from magda.storage import file_digest, write_atomically
 from magda.timeline.model.batches import collate
 from magda.timeline.model.design import Design
 from magda.timeline.model.encoders import Encoders, ImageEncoder, TextEncoder
-from magda.timeline.model.events import Event, Modality, Timeline
+from magda.timeline.model.events import Modality, Timeline, TimelineEvent
 from magda.timeline.model.network import Network
 
 FORMAT = 1
@@ -29,7 +29,7 @@ class Card(BaseModel):
     design: Design
     sizes: dict[Modality, int]
     encoder_digests: dict[Modality, str]
-    trials: dict[str, Trial]  # by label
+    trials: dict[str, TestMetrics]  # by label
 
 
 def save_model(path: Path, network: Network, card: Card) -> None:
@@ -55,11 +55,11 @@ class TrainedModel:
         self._network = Network(self.design, self.card.sizes, self.encoders)
         self._network.load_state_dict(load_file(path))
         self._network.to(encoders.device)
-        self._turn = Lock()  # A tokenizer cannot be shared between threads.
+        self._lock = Lock()  # A tokenizer cannot be shared between threads.
 
     def predict(self, view: Timeline) -> dict[str, float]:
         """Each label's probability, from events that `design.view` chose."""
-        with self._turn:
+        with self._lock:
             texts = self._texts([event.content for event in view if event.modality == "text"])
             batch = collate([view], self.design, lambda e: texts[e.content] if e.modality == "text" else self._image(e))
             return dict(zip(self.design.labels, self._network.probabilities(batch)[0].tolist(), strict=True))
@@ -70,7 +70,7 @@ class TrainedModel:
             return dict(encoder.embed(texts))
         return {text: text for text in texts}
 
-    def _image(self, event: Event) -> Any:
+    def _image(self, event: TimelineEvent) -> Any:
         encoder = self.encoders["image"]
         assert isinstance(encoder, ImageEncoder)
         if isinstance(event.content, np.ndarray):

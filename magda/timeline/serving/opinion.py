@@ -6,7 +6,7 @@ from magda.agents.study import Study
 from magda.guidelines.model import name_key
 from magda.report import SecondOpinion
 from magda.timeline.model.encoders import Encoders
-from magda.timeline.model.events import Event
+from magda.timeline.model.events import TimelineEvent
 from magda.timeline.model.saved import TrainedModel
 
 
@@ -21,10 +21,10 @@ class Opinions:
         if not (study.history and (taken := study.history.study_time)):
             return {}
         film, embedding = study.views[0]
-        events = [Event("image", 0, embedding.vector if self._shares_vectors else film.radiograph)]
+        events = [TimelineEvent("image", 0, embedding.vector if self._shares_vectors else film.radiograph)]
         for event in study.history.events:
             if event.kind == "report" and (age := event.time.age_at(taken, f"{event.field}.time")):
-                events.append(Event("text", -age.total_seconds() / 3600, event.text))
+                events.append(TimelineEvent("text", -age.total_seconds() / 3600, event.text))
         view = self.model.design.view(tuple(events))
         reports = sum(event.modality == "text" for event in view)
         if len(events) == 1 or ("text" in self.model.design.inputs and not reports):

@@ -11,10 +11,10 @@ from magda.guidelines.model import name_key
 from magda.history.events import History
 from magda.history.labs import converted, lab_key
 from magda.history.times import HINT, Moment
-from magda.imaging.study import Film
+from magda.imaging.study import StudyImage
 from magda.report import FEW_POSITIVES, Prognosis
 from magda.timeline.model.encoders import Encoders
-from magda.timeline.model.events import Event, Modality, panels
+from magda.timeline.model.events import Modality, TimelineEvent, panels
 from magda.timeline.model.saved import TrainedModel
 
 SPOKEN: dict[Modality, str] = {"image": "images", "text": "notes", "labs": "lab panels"}
@@ -27,7 +27,7 @@ class Prognoses:
         self._design = self.model.design
         self._labs = {name_key(name): name for name in self._design.labs}
 
-    def of(self, admitted: Moment, history: History, films: Sequence[Film], times: Sequence[Moment]) -> Prognosis:
+    def of(self, admitted: Moment, history: History, films: Sequence[StudyImage], times: Sequence[Moment]) -> Prognosis:
         if admitted.whole_day:
             raise InputError(f"admission_time: the time of day is needed too. {HINT}")
         ignored: Counter[str] = Counter()
@@ -57,13 +57,13 @@ class Prognoses:
             model_digest=self.model.digest,
         )
 
-    def _records(self, admitted: Moment, history: History, ignored: Counter[str]) -> list[Event]:
+    def _records(self, admitted: Moment, history: History, ignored: Counter[str]) -> list[TimelineEvent]:
         notes, results = [], []
         for event in history.events:
             if (hours := self._hours(event.time, admitted, f"{event.field}.time")) is None:
                 ignored["outside the window"] += 1
             elif event.kind != "lab" and "text" in self._design.inputs and event.text.strip():
-                notes.append(Event("text", hours, event.text))
+                notes.append(TimelineEvent("text", hours, event.text))
             elif event.kind == "lab" and event.value is not None and (name := self._lab_named(event.name)):
                 if (value := converted(event.value, event.unit, self._design.labs[name], name)) is None:
                     raise InputError(f"{event.field}.unit: the model needs {name} in '{self._design.labs[name]}'.")
@@ -78,8 +78,8 @@ class Prognoses:
         return self._labs.get(key) or (self._labs.get(lab_key(name)) if BLOOD & set(key.split()) else None)
 
     def _images(
-        self, admitted: Moment, films: Sequence[Film], times: Sequence[Moment], ignored: Counter[str]
-    ) -> list[Event]:
+        self, admitted: Moment, films: Sequence[StudyImage], times: Sequence[Moment], ignored: Counter[str]
+    ) -> list[TimelineEvent]:
         if times and len(times) != len(films):
             raise InputError(f"There are {len(films)} images but {len(times)} of image_time. Give one for each.")
         events = []
@@ -91,7 +91,7 @@ class Prognoses:
             elif (hours := self._hours(time, admitted, f"Image {film.number}")) is None:
                 ignored["outside the window"] += 1
             elif "image" in self._design.inputs:
-                events.append(Event("image", hours, film.radiograph))
+                events.append(TimelineEvent("image", hours, film.radiograph))
             else:
                 ignored["not something that the model reads"] += 1
         return events

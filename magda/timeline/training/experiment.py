@@ -17,7 +17,7 @@ from magda.evaluation.journal import check_outside
 from magda.evaluation.run import CONFIG, FORMAT, PREDICTIONS, Prediction, claim, code_identity
 from magda.imaging.gate import Gate
 from magda.settings import Settings
-from magda.storage import Store, digest, write_atomically
+from magda.storage import DiskCache, digest, write_atomically
 from magda.timeline.cohorts.cohort import Cohort, Example
 from magda.timeline.cohorts.splits import Fold, Split
 from magda.timeline.model.batches import value_of
@@ -43,9 +43,9 @@ class Experiment:
             if json.loads(path.read_bytes()).get("split_sha256") != split.digest:
                 raise InputError(f"{out} holds runs on another split, which cannot be paired. Choose another --out.")
         self._cohort, self._split, self._recipe, self._out = cohort, split, recipe, out
-        store = Store(settings.cache)
-        self._encoders = Encoders(Hardware(settings.device, settings.precision), store)
-        self._features = Features(out / "vectors", Gate(store), settings.workers)
+        disk_cache = DiskCache(settings.cache)
+        self._encoders = Encoders(Hardware(settings.device, settings.precision), disk_cache)
+        self._features = Features(out / "vectors", Gate(disk_cache), settings.workers)
 
     def run(self, arms: Sequence[Arm], seeds: int) -> None:
         for arm in arms:  # Whatever cannot work stops the run before anything is embedded or trained.

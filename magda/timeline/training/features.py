@@ -20,7 +20,7 @@ from magda.storage import digest, read_file
 from magda.timeline.cohorts.cohort import Cohort, Example
 from magda.timeline.model.batches import Lookup
 from magda.timeline.model.encoders import ImageEncoder, TextEncoder
-from magda.timeline.model.events import Event
+from magda.timeline.model.events import TimelineEvent
 from magda.vision.encoder import Vectors
 
 REFUSED = b""
@@ -66,12 +66,12 @@ class Features:
             self._kept[keys[text]] = vector.tobytes()
         self._vectors |= {text: np.frombuffer(self._kept[key], np.float32) for text, key in keys.items()}
 
-    def frozen(self, event: Event) -> Vectors:
+    def frozen(self, event: TimelineEvent) -> Vectors:
         return self._vectors[event.content]
 
 
 def for_tuning(encoder: object, augment: bool) -> Lookup:
-    def lookup(event: Event) -> Any:
+    def lookup(event: TimelineEvent) -> Any:
         if event.modality == "text":
             return event.content
         assert isinstance(encoder, ImageEncoder)

@@ -13,7 +13,7 @@ from sklearn import config_context, metrics
 from magda.evaluation.datasets.cases import POSITIVE
 from magda.evaluation.metrics import Outcomes, interval, ranking
 from magda.evaluation.run import Prediction
-from magda.report import Trial
+from magda.report import TestMetrics
 from magda.timeline.cohorts.cohort import Example
 
 NAMES = ("auroc", "auprc", "brier", "log_loss")
@@ -73,13 +73,13 @@ def rank_sum_p(ours: Any, theirs: Any, better: Any) -> float | None:
     return _plain(stats.mannwhitneyu(ours, theirs, alternative=better, method=method).pvalue)
 
 
-def trials_of(predictions: Sequence[Prediction]) -> dict[str, Trial]:
+def trials_of(predictions: Sequence[Prediction]) -> dict[str, TestMetrics]:
     outcomes, trials = Outcomes.of(predictions), {}
     for label, truth, scores, known in zip(
         outcomes.labels, outcomes.truth.T, outcomes.scores.T, outcomes.known.T, strict=True
     ):
         auroc, auprc = map(_plain, ranking(truth[known], scores[known]))
-        trials[label] = Trial(cases=int(known.sum()), positives=int(truth.sum()), auroc=auroc, auprc=auprc)
+        trials[label] = TestMetrics(cases=int(known.sum()), positives=int(truth.sum()), auroc=auroc, auprc=auprc)
     return trials
 
 

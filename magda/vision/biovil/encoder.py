@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from magda import hub
-from magda.engines import Blueprint, Hardware, open_engine
+from magda.engines import Hardware, NetworkSpec, open_engine
 from magda.errors import SetupError
 from magda.imaging.phantom import phantom, reframed_phantom
 from magda.imaging.radiograph import Radiograph, Region
-from magda.storage import Store, digest
+from magda.storage import DiskCache, digest
 from magda.vision.contrastive import ContrastiveEncoder
 from magda.vision.encoder import Embedding, EncoderFacts, Vectors, unit
 
@@ -33,21 +33,21 @@ TEMPERATURE, PSI = 0.5, 0.55
 
 
 class BioViLT(ContrastiveEncoder):
-    def __init__(self, folder: Path, hardware: Hardware, store: Store) -> None:
+    def __init__(self, folder: Path, hardware: Hardware, disk_cache: DiskCache) -> None:
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise SetupError(f"{folder} lacks {', '.join(missing)}")
         self._folder = folder
-        digests = [store.file_digest(folder / name) for name in FILES]
-        self.blueprint = Blueprint(
+        digests = [disk_cache.file_digest(folder / name) for name in FILES]
+        self.network_spec = NetworkSpec(
             "biovil-t", digests[0], self._image_model, lambda seed: preprocess(reframed_phantom(seed))[0], EIGHT_BIT
         )
-        self._engine = open_engine(self.blueprint, hardware, store)
-        pairs = Blueprint(
+        self._engine = open_engine(self.network_spec, hardware, disk_cache)
+        pairs = NetworkSpec(
             "biovil-t-pair", digests[0], self._image_model, lambda seed: _stacked(phantom(seed), phantom(seed + 50))
         )
-        self._pair_engine = cache(lambda: open_engine(pairs, hardware, store))
+        self._pair_engine = cache(lambda: open_engine(pairs, hardware, disk_cache))
         facts = EncoderFacts("biovil-t", digest(digests), self._engine.description, PSI, map_blur=1.5)
-        super().__init__(facts, TEMPERATURE, store)
+        super().__init__(facts, TEMPERATURE, disk_cache)
 
     def pixels(self, film: Radiograph) -> NDArray[np.uint8]:
         return preprocess(film)[0]
@@ -88,5 +88,5 @@ def _stacked(film: Radiograph, earlier: Radiograph) -> NDArray[np.uint8]:
     return np.concatenate([preprocess(film)[0], preprocess(earlier)[0]])
 
 
-def load(_kind: str, source: str, hardware: Hardware, store: Store) -> BioViLT:
-    return BioViLT(hub.fetch(source, (*FILES, "tokenizer_config.json"), store), hardware, store)
+def load(_kind: str, source: str, hardware: Hardware, disk_cache: DiskCache) -> BioViLT:
+    return BioViLT(hub.fetch(source, (*FILES, "tokenizer_config.json"), disk_cache), hardware, disk_cache)

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from magda import hub
-from magda.engines import Blueprint, Hardware, open_engine
+from magda.engines import Hardware, NetworkSpec, open_engine
 from magda.imaging.phantom import phantom
 from magda.imaging.radiograph import Radiograph
-from magda.storage import Store
+from magda.storage import DiskCache
 from magda.vision.compact.concepts import CONCEPTS
 from magda.vision.encoder import Axis, Embedding, EncoderFacts, Probe
 
@@ -27,15 +27,15 @@ BACKBONE_FILE = "model.safetensors"
 
 
 class Compact:
-    def __init__(self, folder: Path, hardware: Hardware, store: Store) -> None:
+    def __init__(self, folder: Path, hardware: Hardware, disk_cache: DiskCache) -> None:
         def network() -> nn.Module:
             from magda.vision.compact.network import load_tuned
 
-            return load_tuned(fetch_backbone(store), folder / WEIGHTS)
+            return load_tuned(fetch_backbone(disk_cache), folder / WEIGHTS)
 
-        weights = store.file_digest(folder / WEIGHTS)
-        self.blueprint = Blueprint("compact", weights, network, lambda seed: preprocess(phantom(seed)))
-        self._engine = open_engine(self.blueprint, hardware, store)
+        weights = disk_cache.file_digest(folder / WEIGHTS)
+        self.network_spec = NetworkSpec("compact", weights, network, lambda seed: preprocess(phantom(seed)))
+        self._engine = open_engine(self.network_spec, hardware, disk_cache)
         calibration = folder / CALIBRATION if (folder / CALIBRATION).exists() else None
         self.facts = EncoderFacts(
             "compact",
@@ -43,7 +43,7 @@ class Compact:
             self._engine.description,
             0.5,
             map_blur=0.6,
-            leeway=0.5,
+            max_history_shift=0.5,
             supervised=True,
             calibration=calibration,
         )
@@ -69,10 +69,10 @@ def preprocess(film: Radiograph) -> NDArray[np.uint8]:
     return np.asarray(film.picture.resize((SIDE, SIDE), Image.Resampling.BILINEAR, box))[None]
 
 
-def fetch_backbone(store: Store) -> Path:
-    return hub.fetch(hub.DINOV2, [BACKBONE_FILE], store) / BACKBONE_FILE
+def fetch_backbone(disk_cache: DiskCache) -> Path:
+    return hub.fetch(hub.DINOV2, [BACKBONE_FILE], disk_cache) / BACKBONE_FILE
 
 
-def load(_kind: str, source: str, hardware: Hardware, store: Store) -> Compact:
+def load(_kind: str, source: str, hardware: Hardware, disk_cache: DiskCache) -> Compact:
     """A source is the folder that `magda train compact` wrote."""
-    return Compact(Path(__file__).parent if source == hub.DINOV2 else Path(source).expanduser(), hardware, store)
+    return Compact(Path(__file__).parent if source == hub.DINOV2 else Path(source).expanduser(), hardware, disk_cache)

@@ -22,7 +22,7 @@ class Job:
     total: int = 0
 
 
-class Compiling:
+class CompileJobs:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self._jobs: dict[tuple[str, bool], Job] = {}

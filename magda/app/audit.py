@@ -24,7 +24,7 @@ IN_FLIGHT = Gauge("magda_requests_in_flight", "Requests being received, queued o
 UNAUDITED = {"/health", "/ready", "/metrics"}
 
 
-class Observing:
+class AuditMiddleware:
     def __init__(self, app: ASGIApp, audit_log: Path | None) -> None:
         self._app = app
         self._audit = logging.Logger("magda.audit")

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from cachetools import LRUCache
 
-from magda.llm import LLM, Answer, Question
+from magda.llm.protocol import LLM, Answer, Question
 from magda.storage import digest
 
 ATTEMPTS = 3
@@ -24,23 +24,23 @@ class Memory(Protocol):
     def put(self, *key: object, value: bytes) -> None: ...
 
 
-class ShortMemory:
+class AnswerCache:
     """For questions about a study, which must not reach the disk."""
 
     def __init__(self) -> None:
         self._values: LRUCache[str, bytes] = LRUCache(8192)
-        self._turn = Lock()
+        self._lock = Lock()
 
     def get(self, *key: object) -> bytes | None:
-        with self._turn:
+        with self._lock:
             return self._values.get(digest(key))
 
     def put(self, *key: object, value: bytes) -> None:
-        with self._turn:
+        with self._lock:
             self._values[digest(key)] = value
 
 
-class Counsel:
+class LLMSession:
     def __init__(self, llm: LLM, memory: Memory, progress: Progress | None = None, samples: bool = False) -> None:
         """With `samples`, answers drawn at a temperature are remembered too, so that ablations share their draws."""
         self.llm, self._memory, self._progress, self._samples = llm, memory, progress, samples

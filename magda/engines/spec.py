@@ -24,7 +24,7 @@ CHECK_SEEDS, CALIBRATION_SEEDS = range(12), range(100, 112)
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class NetworkSpec:
     name: str
     digest: str  # of the weights
     network: Callable[[], nn.Module]  # takes a float batch, returns a tuple; the first output is the one checked
@@ -56,13 +56,13 @@ class Engine(Protocol):
         """The network's outputs for one input, both without a batch axis. Safe to call from many threads."""
 
 
-class Reference:
+class Float32Outputs:
     """What the network gives in float32 on generated films."""
 
-    def __init__(self, blueprint: Blueprint, network: nn.Module) -> None:
+    def __init__(self, network_spec: NetworkSpec, network: nn.Module) -> None:
         import torch
 
-        self._inputs = [blueprint.sample(seed) for seed in CHECK_SEEDS]
+        self._inputs = [network_spec.sample(seed) for seed in CHECK_SEEDS]
         with torch.no_grad():
             batches = (torch.tensor(pixels[None]).float() for pixels in self._inputs)
             self._outputs = np.stack([network(batch)[0][0].numpy() for batch in batches])

@@ -8,10 +8,10 @@ from anyio import CapacityLimiter, to_thread
 
 from magda.agents.method import METHODS, Method
 from magda.agents.plan import Plan
-from magda.app.admission import Places
-from magda.app.compiling import Compiling, Job
+from magda.app.compile_jobs import CompileJobs, Job
 from magda.app.form import Fields
 from magda.app.rendering import RENDERERS
+from magda.app.request_queue import Capacity
 from magda.errors import BusyError, InputError
 from magda.guidelines.model import GuidelineSet
 from magda.guidelines.reader import read_guidelines
@@ -22,13 +22,13 @@ if TYPE_CHECKING:
     from magda.hospital.dicomweb import Pacs
 
 
-class Diagnosing:
+class DiagnosisService:
     def __init__(self, magda: Magda) -> None:
         self._magda, settings = magda, magda.settings
-        self.compiling = Compiling(magda.catalogue)
+        self.compile_jobs = CompileJobs(magda.catalogue)
         self._workers = CapacityLimiter(settings.workers)
         slow = max(1, settings.queue // 2)  # The other half of the queue stays free for quick requests.
-        self._slow_places = Places(slow, "Too many requests are waiting for the LLM or the PACS.")
+        self._slow_capacity = Capacity(slow, "Too many requests are waiting for the LLM or the PACS.")
         self._slow_lane = CapacityLimiter(slow)
 
     async def answer(self, fields: Fields, media_type: str) -> bytes:
@@ -36,7 +36,7 @@ class Diagnosing:
         if study_uid := fields.text("study_uid"):
             if fields.files("image"):
                 raise InputError("Give either images or a study_uid, not both.")
-            with self._slow_places.held():
+            with self._slow_capacity.held():
                 fetched = await to_thread.run_sync(self._pacs.radiographs, study_uid, limiter=self._slow_lane)
 
         def begin() -> bytes | tuple[Plan | GuidelineSet, Callable[[Plan], bytes]]:
@@ -53,14 +53,14 @@ class Diagnosing:
             )
 
             def finish(plan: Plan) -> bytes:
-                return RENDERERS[media_type](self._magda.reason(study, plan, method, counsel=None, **pictures), study)
+                return RENDERERS[media_type](self._magda.reason(study, plan, method, session=None, **pictures), study)
 
             return finish(guidelines) if isinstance(guidelines, Plan) and not method.asks_llm else (guidelines, finish)
 
         if isinstance(begun := await to_thread.run_sync(begin, limiter=self._workers), bytes):
             return begun
-        with self._slow_places.held():
-            plan = await self.compiling.plan(begun[0], method, self._magda.settings.compile_wait_seconds)
+        with self._slow_capacity.held():
+            plan = await self.compile_jobs.plan(begun[0], method, self._magda.settings.compile_wait_seconds)
             if isinstance(plan, Job):
                 raise BusyError(
                     f"The guidelines are still being compiled ({plan.done} of {plan.total} answers so far). "
@@ -84,8 +84,8 @@ class Diagnosing:
         if not fields.file("guidelines_file"):
             raise InputError("There are no guidelines. Send them as guidelines_file.")
         guidelines = await to_thread.run_sync(self._guidelines, fields, METHODS["compiled"], limiter=self._workers)
-        with self._slow_places.held():
-            return await self.compiling.plan(guidelines, METHODS["compiled"], wait_seconds)
+        with self._slow_capacity.held():
+            return await self.compile_jobs.plan(guidelines, METHODS["compiled"], wait_seconds)
 
     def _guidelines(self, fields: Fields, method: Method) -> Plan | GuidelineSet:
         """A plan, or the caller's guidelines if they have yet to be compiled. A name is never taken for a path."""

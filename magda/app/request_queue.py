@@ -17,7 +17,7 @@ UPLOAD_SECONDS, SILENCE_SECONDS = 600, 30
 TOO_LARGE = f"The request is past the limit of {limits.REQUEST_BYTES // limits.MB} MB. Compress the images."
 
 
-class Places:
+class Capacity:
     """A number of places, used from the event loop alone."""
 
     def __init__(self, count: int, when_full: str) -> None:
@@ -44,10 +44,10 @@ class _InMemoryParser(MultiPartParser):
     spool_max_size = limits.REQUEST_BYTES + 1  # Starlette would write larger uploads to a temporary file.
 
 
-class Admission:
+class RequestQueue:
     def __init__(self, queue: int) -> None:
-        self._requests = Places(queue, "The queue is full.")
-        self._bytes = Places(HELD_BYTES, "Too many large uploads are waiting.")
+        self._requests = Capacity(queue, "The queue is full.")
+        self._bytes = Capacity(HELD_BYTES, "Too many large uploads are waiting.")
 
     @asynccontextmanager
     async def form(self, request: Request) -> AsyncIterator[FormData]:
