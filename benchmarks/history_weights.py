@@ -12,8 +12,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from magda import Magda
 from magda.agents.history import HistoryAgent, Weights
-from magda.evaluation.datasets import read_dataset
-from magda.evaluation.datasets.histories import with_histories
+from magda.datasets import read_dataset
+from magda.datasets.histories import with_histories
 from magda.history.reader import read_history
 
 if __name__ == "__main__":

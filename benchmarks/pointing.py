@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from magda import Magda
-from magda.evaluation.datasets import nih, read_dataset
+from magda.datasets import nih, read_dataset
 
 if __name__ == "__main__":
     root, magda, hits = Path(sys.argv[1]), Magda(encoder="compact", guidelines="nih"), defaultdict(list)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from magda.errors import MagdaError
     from magda.pipeline import Magda
-    from magda.report import Report
+    from magda.reporting.report import Report
 
 __version__ = "0.2.0"
 __all__ = ["Magda", "MagdaError", "Report"]
@@ -25,7 +25,7 @@ os.environ.update(
 
 def __getattr__(name: str) -> object:
     """Import on first use, so that `magda --help` answers at once."""
-    homes = {"Magda": "pipeline", "MagdaError": "errors", "Report": "report"}
+    homes = {"Magda": "pipeline", "MagdaError": "errors", "Report": "reporting.report"}
     if name not in homes:
         raise AttributeError(f"module 'magda' has no attribute {name!r}")
     return getattr(import_module(f"magda.{homes[name]}"), name)

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationError
 
 from magda.errors import SetupError, explain
-from magda.report import FrozenModel, Performance
+from magda.reporting.report import FrozenModel, Performance
 from magda.storage import decode_text, digest
 
 Threshold = Annotated[float, Field(gt=0, lt=1)]

@@ -27,12 +27,12 @@ from magda.imaging.gate import Gate
 from magda.imaging.study import StudyImage, admit
 from magda.llm import LLM, open_llm
 from magda.llm.session import AnswerCache, LLMSession, Progress
-from magda.report import Prognosis, Provenance, Report
+from magda.reporting.report import Prognosis, Provenance, Report
 from magda.settings import Settings, load_settings
 from magda.storage import DiskCache, digest, read_file, source_digest
-from magda.vision import load_encoder
-from magda.vision.clip_tool import ClipTool
-from magda.vision.encoder import Encoder, TemporalEncoder
+from magda.tools import load_encoder
+from magda.tools.clip_tool import ClipTool
+from magda.tools.encoder import Encoder, TemporalEncoder
 
 if TYPE_CHECKING:
     from magda.timeline.serving.opinion import Opinions

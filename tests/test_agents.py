@@ -13,7 +13,7 @@ from magda.agents.screening import Screened
 from magda.llm import Answer
 from magda.llm.answer_checks import is_meaning, is_prompt_pair
 from magda.llm.session import AnswerCache, LLMSession
-from magda.report import FindingResult
+from magda.reporting.report import FindingResult
 from tests.support.films import chest, dicom
 from tests.support.scripted import ScriptedLLM
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 
 from magda.app.access import check_exposure
 from magda.errors import SetupError
-from magda.report import Diagnosis, Report
+from magda.reporting.report import Diagnosis, Report
 from magda.settings import load_settings
 from tests.support.films import RG1, chest, dicom
 from tests.support.processes import free_port, serving, wait_until

@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from magda.report import Report
+from magda.reporting.report import Report
 from tests.support.films import RG1, chest
 from tests.support.processes import MAGDA, free_port
 
@@ -91,7 +91,7 @@ def test_a_warm_start_imports_no_heavy_library(biovil, twin):
 def test_nothing_reaches_for_the_network_once_the_models_are_on_disk(compact, disk_cache, tmp_path):
     """Even while the engines are built and the LLM is loaded, and with CI unset, which some telemetry heeds."""
     from magda.llm.conversion import load_model
-    from magda.vision.compact.encoder import fetch_backbone
+    from magda.tools.compact.encoder import fetch_backbone
 
     fetch_backbone(disk_cache)
     load_model(small := "HuggingFaceTB/SmolLM2-135M-Instruct", disk_cache)

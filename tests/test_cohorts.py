@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from magda.datasets import Case
 from magda.errors import InputError
-from magda.evaluation.datasets import Case
 from magda.history.sections import sections_of
 from magda.timeline.cohorts import mimic_tables
 from magda.timeline.cohorts.cohort import Cohort, Example

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import httpx
 
-from magda.report import Report
+from magda.reporting.report import Report
 from magda.settings import Settings
 from tests.support.films import chest
 from tests.support.processes import serving

@@ -14,7 +14,7 @@ from magda.engines.batching import BatchingEngine, build_batching_engine
 from magda.errors import SetupError
 from magda.imaging.reader import read_radiograph
 from magda.storage import DiskCache
-from magda.vision.encoder import Probe
+from magda.tools.encoder import Probe
 from tests.support import library_models
 from tests.support.films import RG1, chest, real_film, saved
 from tests.support.twin import parity_error, reference_engine, reference_text_vectors, varied_films

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from magda import Magda
+from magda.datasets import read_dataset
+from magda.datasets.histories import with_histories
 from magda.errors import InputError, SetupError
 from magda.evaluation.ablations import VARIANTS, Ablations, as_markdown
-from magda.evaluation.datasets import read_dataset
-from magda.evaluation.datasets.histories import with_histories
 from magda.evaluation.evaluate import Evaluation
 from magda.evaluation.results import score
 from magda.evaluation.run import Prediction
@@ -244,8 +244,8 @@ def test_calibrating_on_a_test_split_is_refused(cli, data):
 def test_training_writes_weights_that_load(cli, data, tmp_path):
     from magda.settings import load_settings
     from magda.storage import DiskCache
-    from magda.vision.compact.encoder import fetch_backbone
-    from magda.vision.compact.network import load_tuned
+    from magda.tools.compact.encoder import fetch_backbone
+    from magda.tools.compact.network import load_tuned
 
     datasets.make_nih(data)
     assert cli("train", "compact", "--data", data, "--out", tmp_path / "new", "--epochs", 1).exit_code == 0

@@ -9,7 +9,7 @@ from magda.agents.catalogue import BUILT_IN
 from magda.agents.plan import guidelines_digest, read_plan
 from magda.errors import InputError, LimitError
 from magda.guidelines.reader import built_in, built_in_names, read_guidelines
-from magda.vision.compact.concepts import CONCEPTS
+from magda.tools.compact.concepts import CONCEPTS
 
 CLEAN = """\
 diseases:

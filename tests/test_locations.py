@@ -12,7 +12,7 @@ from PIL import Image
 from magda import Magda
 from magda.agents.location import locate
 from magda.imaging.reader import read_radiograph
-from magda.vision.encoder import Axis
+from magda.tools.encoder import Axis
 from tests.support import library_models
 from tests.support.films import dicom, real_film, saved
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
-from magda.evaluation.datasets import Case
+from magda.datasets import Case
 from magda.evaluation.metrics import Outcomes
 from magda.imaging.phantom import phantom
 from magda.timeline.cohorts.cohort import Example

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from magda.agents.plan import PlannedDisease
-from magda.report import Comparison, Diagnosis
-from magda.vision.clip_tool import ClipTool
-from magda.vision.encoder import Embedding, Probe
+from magda.reporting.report import Comparison, Diagnosis
+from magda.tools.clip_tool import ClipTool
+from magda.tools.encoder import Embedding, Probe
 
 # The words of BioViL-T's own temporal classification
 COURSES = ("improving", "stable", "worsening")

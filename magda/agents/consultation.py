@@ -13,7 +13,7 @@ from magda.agents.summary import caveats_for
 from magda.agents.tool_loop import screen_in_tool_loop
 from magda.guidelines.model import DiseaseFacts, name_key
 from magda.llm.session import LLMSession
-from magda.report import Diagnosis, HistorySummary, SecondOpinion
+from magda.reporting.report import Diagnosis, HistorySummary, SecondOpinion
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from magda.llm.answer_checks import DOUBTS, without_claims
 from magda.llm.session import LLMSession
 from magda.odds import log_odds, probability_of
 from magda.prompts import question
-from magda.report import SPOKEN, Diagnosis, FindingResult, Verdict
+from magda.reporting.report import SPOKEN, Diagnosis, FindingResult, Verdict
 
 WEIGHTS = {"decisive": 3, "supporting": 1, "against": -1}
 # An echo of the instruction, "yes/no", is no answer.

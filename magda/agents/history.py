@@ -14,7 +14,7 @@ from magda.history.events import Event, History
 from magda.history.labs import is_raised, is_test
 from magda.history.mentions import Kind, Vocabulary
 from magda.history.times import Moment
-from magda.report import SPOKEN, Clue, Diagnosis, HistoryNote, HistorySummary
+from magda.reporting.report import SPOKEN, Clue, Diagnosis, HistoryNote, HistorySummary
 
 State = Literal["present", "uncertain", "absent"]
 

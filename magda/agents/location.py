@@ -3,8 +3,8 @@
 import numpy as np
 
 from magda.imaging.radiograph import Radiograph, Region
-from magda.report import Location
-from magda.vision.encoder import Vectors
+from magda.reporting.report import Location
+from magda.tools.encoder import Vectors
 
 # In the exposed film, the lungs run from about 0.15 to 0.8 of the height; these cut them in thirds.
 UPPER_ZONE_ENDS, MIDDLE_ZONE_ENDS = 0.37, 0.58

@@ -7,7 +7,7 @@ from magda.agents.consultation import Outcome
 from magda.agents.study import Study
 from magda.agents.summary import is_child
 from magda.imaging.radiograph import Radiograph
-from magda.report import Box, View
+from magda.reporting.report import Box, View
 
 
 def views_of(study: Study, previews: bool) -> list[View]:

@@ -11,7 +11,7 @@ from magda.llm import Answer, Choice, Slot, Text
 from magda.llm.answer_checks import without_claims
 from magda.llm.session import LLMSession
 from magda.prompts import question
-from magda.report import Diagnosis
+from magda.reporting.report import Diagnosis
 
 UNCHANGED = {
     "present": "No other diagnosis accounts for its findings, so it stands.",

@@ -11,9 +11,9 @@ from magda.agents.plan import Plan, PlannedDisease, PlannedFinding
 from magda.calibration import Calibration
 from magda.imaging.study import StudyImage
 from magda.odds import log_odds, probability_of, within_bounds
-from magda.report import FindingResult, Performance
-from magda.vision.clip_tool import ClipTool, Measurement
-from magda.vision.encoder import Embedding, Probe
+from magda.reporting.report import FindingResult, Performance
+from magda.tools.clip_tool import ClipTool, Measurement
+from magda.tools.encoder import Embedding, Probe
 
 
 class Leaning(NamedTuple):

@@ -8,8 +8,8 @@ from magda.history.events import History
 from magda.history.times import Moment, dicom_moment
 from magda.imaging.radiograph import Radiograph
 from magda.imaging.study import StudyImage, check_one_patient
-from magda.report import SecondOpinion
-from magda.vision.encoder import Embedding
+from magda.reporting.report import SecondOpinion
+from magda.tools.encoder import Embedding
 
 Views = list[tuple[StudyImage, Embedding]]
 

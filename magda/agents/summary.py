@@ -5,7 +5,7 @@ from typing import Any
 
 from magda.agents.plan import Plan, PlannedDisease
 from magda.imaging.radiograph import Radiograph
-from magda.report import Diagnosis
+from magda.reporting.report import Diagnosis
 
 URGENCIES = ("urgent", "soon", "routine")
 ADULT_YEARS = 16

@@ -10,7 +10,7 @@ from magda.app import problems
 from magda.app.audit import AuditMiddleware
 from magda.app.routes import build_router
 from magda.pipeline import Magda
-from magda.report import DISCLAIMER
+from magda.reporting.report import DISCLAIMER
 
 DESCRIPTION = f"""
 Reads a chest X-ray against written guidelines and says, for each disease, whether it is present, what was seen and why.

@@ -16,7 +16,7 @@ from magda.errors import BusyError, InputError
 from magda.guidelines.model import GuidelineSet
 from magda.guidelines.reader import read_guidelines
 from magda.pipeline import Magda
-from magda.report import Prognosis
+from magda.reporting.report import Prognosis
 
 if TYPE_CHECKING:
     from magda.hospital.dicomweb import Pacs

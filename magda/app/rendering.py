@@ -7,7 +7,7 @@ from fastapi import HTTPException
 from mimeparse import best_match
 
 from magda.agents.study import Study
-from magda.report import Report
+from magda.reporting.report import Report
 
 JSON, DICOM, FHIR = "application/json", "application/dicom", "application/fhir+json"
 

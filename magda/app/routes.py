@@ -20,7 +20,7 @@ from magda.app.request_queue import RequestQueue
 from magda.llm.server import ServerLLM
 from magda.page import render_page
 from magda.pipeline import Magda
-from magda.report import Prognosis, Report
+from magda.reporting.report import Prognosis, Report
 
 EXAMPLE = Path(__file__).with_name("example_report.json")
 

@@ -30,8 +30,8 @@ def ablate(
     **given: Any,
 ) -> None:
     """Run the paper's tables 1 to 5, with the published figures beside ours."""
+    from magda.datasets import read_dataset
     from magda.evaluation.ablations import LONG_TAIL_VARIANTS, VARIANTS, Ablations, as_markdown
-    from magda.evaluation.datasets import read_dataset
     from magda.llm import open_llm
     from magda.pipeline import Magda
     from magda.storage import write_atomically

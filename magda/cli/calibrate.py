@@ -27,8 +27,8 @@ def calibrate(
     **given: Any,
 ) -> None:
     """Fit thresholds to your own labelled cases."""
+    from magda.datasets import read_dataset
     from magda.evaluation import calibrate as fitting
-    from magda.evaluation.datasets import read_dataset
     from magda.evaluation.journal import check_outside
     from magda.pipeline import Magda
     from magda.settings import load_settings

@@ -40,8 +40,8 @@ ABLATIONS: dict[str, tuple[dict[str, Any], str]] = {
 def evaluate(data: Path, kind: str | None, split: str, out: Path | None, limit: int | None, **given: Any) -> None:
     """Measure accuracy on a labelled data set."""
     from magda.cli.figures import show_results
-    from magda.evaluation.datasets import read_dataset, sample
-    from magda.evaluation.datasets.histories import with_histories
+    from magda.datasets import read_dataset, sample
+    from magda.datasets.histories import with_histories
     from magda.evaluation.evaluate import Evaluation
     from magda.pipeline import Magda
 

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from magda.agents.summary import by_importance
-from magda.report import SPOKEN, Diagnosis, Report
+from magda.reporting.report import SPOKEN, Diagnosis, Report
 
 STYLES = {"present": "bold red", "undetermined": "yellow", "absent": "", "unassessed": "dim"}
 

@@ -22,8 +22,8 @@ def compact(data: Path, out: Path, epochs: int) -> None:
     """Tune the compact encoder. An interrupted run goes on from its last epoch."""
     from magda.settings import load_settings
     from magda.storage import DiskCache
+    from magda.tools.compact.encoder import fetch_backbone
     from magda.training.compact import train_compact
-    from magda.vision.compact.encoder import fetch_backbone
 
     auroc = train_compact(data, fetch_backbone(DiskCache(load_settings().cache)), out, epochs)
     click.echo(f"Validation macro AUROC {auroc:.4f}. Use it with --encoder compact:{out}")

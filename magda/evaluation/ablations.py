@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from magda.agents.method import METHODS, Method
-from magda.evaluation.datasets import Dataset, sample
+from magda.datasets import Dataset, sample
 from magda.evaluation.results import score, write_results
 from magda.evaluation.run import describe, open_run, read_run
 from magda.evaluation.runner import Variant, check_labels, in_process, work_through

@@ -11,9 +11,9 @@ from magda.agents.plan import Plan
 from magda.agents.refinement import refine
 from magda.agents.screening import Screened, Screening
 from magda.calibration import CalibratedDisease, Calibration
+from magda.datasets import Case, Dataset
+from magda.datasets.cases import POSITIVE, UNCERTAIN
 from magda.errors import InputError
-from magda.evaluation.datasets import Case, Dataset
-from magda.evaluation.datasets.cases import POSITIVE, UNCERTAIN
 from magda.evaluation.journal import in_parallel
 from magda.evaluation.runner import check_labels, is_missing
 from magda.evaluation.thresholds import LabelledFindings, fit_for_f1, fit_for_sensitivity, fit_psi
@@ -21,7 +21,7 @@ from magda.guidelines.model import name_key
 from magda.llm.session import AnswerCache, LLMSession
 from magda.odds import within_bounds
 from magda.pipeline import Magda
-from magda.report import Performance
+from magda.reporting.report import Performance
 
 METHOD = METHODS["compiled"]
 FEWEST_CASES = 3  # of each kind, positive and negative

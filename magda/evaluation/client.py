@@ -8,9 +8,9 @@ from pydantic import ValidationError
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_exponential_jitter
 
 from magda import limits
+from magda.datasets import Case
 from magda.errors import BusyError, InputError, SetupError, UnavailableError
-from magda.evaluation.datasets import Case
-from magda.report import Report
+from magda.reporting.report import Report
 from magda.storage import read_file
 
 PATIENCE_SECONDS = 600

@@ -7,8 +7,8 @@ from typing import Any
 from magda import limits
 from magda.agents.method import Method
 from magda.agents.plan import Plan
+from magda.datasets import Dataset, chexpert, plain
 from magda.evaluation.client import Client
-from magda.evaluation.datasets import Dataset, chexpert, plain
 from magda.evaluation.results import score, write_results
 from magda.evaluation.results_page import write_page
 from magda.evaluation.run import Prediction, describe, open_run, read_run

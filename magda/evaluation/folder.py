@@ -12,7 +12,7 @@ from magda.agents.plan import Plan
 from magda.errors import InputError
 from magda.evaluation.journal import appending, check_outside, in_parallel, whole_lines
 from magda.pipeline import Magda
-from magda.report import Report
+from magda.reporting.report import Report
 from magda.storage import digest, locked
 from magda.tables import as_cell, csv_line
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy import stats
 from sklearn import config_context, metrics
 
+from magda.datasets.cases import POSITIVE, UNCERTAIN
 from magda.errors import InputError
-from magda.evaluation.datasets.cases import POSITIVE, UNCERTAIN
 from magda.evaluation.run import Prediction
 from magda.guidelines.model import name_key
 

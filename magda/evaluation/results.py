@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from magda.datasets.nih import GROUPS
 from magda.errors import InputError
-from magda.evaluation.datasets.nih import GROUPS
 from magda.evaluation.history_gain import history_gain
 from magda.evaluation.metrics import NAMES, Outcomes, interval, tabulate
 from magda.evaluation.run import Prediction, read_run
-from magda.report import DISCLAIMER
+from magda.reporting.report import DISCLAIMER
 from magda.storage import write_atomically
 from magda.tables import csv_line
 

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from magda.agents.notices import jpeg_url
+from magda.datasets import Dataset
 from magda.errors import InputError
-from magda.evaluation.datasets import Dataset
 from magda.evaluation.metrics import NAMES, Outcomes
 from magda.evaluation.results import rows_of
 from magda.evaluation.run import Prediction

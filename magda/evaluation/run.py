@@ -13,11 +13,11 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from magda import __version__
+from magda.datasets import Case, Dataset
 from magda.errors import InputError
-from magda.evaluation.datasets import Case, Dataset
 from magda.evaluation.journal import appending, check_outside, whole_lines
 from magda.history.times import GAP
-from magda.report import Report, Verdict
+from magda.reporting.report import Report, Verdict
 from magda.storage import PACKAGE, locked, source_digest, write_atomically
 
 FORMAT = 1

@@ -8,15 +8,15 @@ from tqdm import tqdm
 
 from magda.agents.method import Method
 from magda.agents.plan import Plan
+from magda.datasets import Case, Dataset
 from magda.errors import InputError, NotAllowedError
-from magda.evaluation.datasets import Case, Dataset
 from magda.evaluation.journal import in_parallel
 from magda.evaluation.run import Prediction, Run
 from magda.guidelines.model import name_key
 from magda.llm import LLM
 from magda.llm.session import AnswerCache, LLMSession
 from magda.pipeline import Magda
-from magda.report import Report
+from magda.reporting.report import Report
 
 # Given a case and the rows of the runs that need it, one report for each of them
 Diagnoser = Callable[[Case, list[int]], list[Report]]

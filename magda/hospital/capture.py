@@ -10,7 +10,7 @@ from magda.agents.study import Study
 from magda.agents.summary import by_importance
 from magda.hospital.source import as_file, new_series, sources
 from magda.imaging.radiograph import Radiograph, Region
-from magda.report import FindingResult, Report
+from magda.reporting.report import FindingResult, Report
 
 SIDE = 1024
 AMBER, BLUE = (255, 176, 0), (110, 170, 230)

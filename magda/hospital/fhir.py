@@ -10,7 +10,7 @@ from pydicom import Dataset
 from magda.agents.study import Study, taken_at
 from magda.history.fhir import OWN_TAG
 from magda.hospital.source import VERDICT_CODES, sources
-from magda.report import Diagnosis, FindingResult, Report
+from magda.reporting.report import Diagnosis, FindingResult, Report
 
 Resource = dict[str, Any]
 

@@ -7,7 +7,7 @@ from pydicom import Dataset, uid
 from magda.agents.study import Study
 from magda.agents.summary import by_importance
 from magda.hospital.source import MANUFACTURER, VERDICT_CODES, as_file, new_series, new_uid, sources
-from magda.report import Diagnosis, Report
+from magda.reporting.report import Diagnosis, Report
 from magda.storage import digest
 
 # Private coding schemes start with 99. Ours names what the guideline gives no code for.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
-from magda.report import DISCLAIMER, Report
+from magda.reporting.report import DISCLAIMER, Report
 
 FOLDER = Path(__file__).parent
 READING = ("dom.js", "viewer.js", "report.js")

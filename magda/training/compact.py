@@ -12,9 +12,9 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import tqdm
 
 from magda.storage import replacing
+from magda.tools.compact.dinov2 import DEPTH, PATCH
+from magda.tools.compact.network import CompactNetwork, TwoLooks, save_changes
 from magda.training.nih_examples import LABELS, Examples, read_examples
-from magda.vision.compact.dinov2 import DEPTH, PATCH
-from magda.vision.compact.network import CompactNetwork, TwoLooks, save_changes
 
 BATCH = 16
 FROZEN_BLOCKS = 2

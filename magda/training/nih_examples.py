@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor
 
-from magda.evaluation.datasets import Case, nih
+from magda.datasets import Case, nih
 
 SIDE = 384
 BOX_GRID = 48

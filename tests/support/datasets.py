@@ -5,7 +5,7 @@ import gzip
 
 from PIL import Image
 
-from magda.evaluation.datasets import chexpert, nih
+from magda.datasets import chexpert, nih
 from magda.imaging.phantom import phantom
 
 

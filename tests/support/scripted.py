@@ -9,7 +9,7 @@ import numpy as np
 
 from magda.imaging.radiograph import Region
 from magda.odds import log_odds
-from magda.vision.encoder import Axis, Embedding, EncoderFacts
+from magda.tools.encoder import Axis, Embedding, EncoderFacts
 
 
 class ScriptedEncoder:

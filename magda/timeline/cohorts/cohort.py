@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from magda.datasets import Case
 from magda.errors import InputError
-from magda.evaluation.datasets import Case
 from magda.timeline.model.events import Timeline
 
 DEATH = "death"

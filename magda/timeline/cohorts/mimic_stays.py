@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow
 from pyarrow import compute
 
+from magda.datasets import Case
+from magda.datasets.mimic import METADATA, metadata_of, study_folder, study_time
 from magda.errors import InputError
-from magda.evaluation.datasets import Case
-from magda.evaluation.datasets.mimic import METADATA, metadata_of, study_folder, study_time
 from magda.timeline.cohorts import mimic_tables
 from magda.timeline.cohorts.cohort import DEATH, Cohort, Example
 from magda.timeline.cohorts.mimic_tables import NUMBER, TIME, WHOLE, Admission, find

@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow
 from pyarrow import csv
 
+from magda.datasets.cases import required_file
 from magda.errors import InputError, first_line
-from magda.evaluation.datasets.cases import required_file
 
 TIME, WHOLE, NUMBER, TEXT = pyarrow.timestamp("s"), pyarrow.int64(), pyarrow.float64(), pyarrow.string()
 

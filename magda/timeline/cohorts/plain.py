@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from magda.datasets import Case
+from magda.datasets.cases import UNCERTAIN, label_in, required_file
+from magda.datasets.plain import IMAGE, PATIENT, SEX, label_columns, lines_of, split_of
 from magda.errors import InputError
-from magda.evaluation.datasets import Case
-from magda.evaluation.datasets.cases import UNCERTAIN, label_in, required_file
-from magda.evaluation.datasets.plain import IMAGE, PATIENT, SEX, label_columns, lines_of, split_of
 from magda.guidelines.model import name_key
 from magda.history.labs import converted, lab_value
 from magda.history.times import Moment, read_moment

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
+from magda.datasets.cases import POSITIVE
 from magda.errors import InputError
-from magda.evaluation.datasets.cases import POSITIVE
 from magda.storage import digest
 from magda.timeline.cohorts.cohort import Cohort
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from magda.datasets import Case, read_dataset
+from magda.datasets.cases import UNCERTAIN
+from magda.datasets.histories import Studies, studies_of
 from magda.errors import InputError
-from magda.evaluation.datasets import Case, read_dataset
-from magda.evaluation.datasets.cases import UNCERTAIN
-from magda.evaluation.datasets.histories import Studies, studies_of
 from magda.history.times import GAP
 from magda.timeline.cohorts import mimic_tables
 from magda.timeline.cohorts.cohort import Cohort, Example

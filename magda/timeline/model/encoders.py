@@ -17,9 +17,9 @@ from magda.imaging.radiograph import Radiograph
 from magda.storage import DiskCache, digest
 from magda.timeline.model.design import Design
 from magda.timeline.model.events import Modality
-from magda.vision import load_encoder, parse_spec
-from magda.vision.encoder import Encoder, TunableEncoder, Vectors, unit
-from magda.vision.library_clip import LibraryClip
+from magda.tools import load_encoder, parse_spec
+from magda.tools.clip.library_clip import LibraryClip
+from magda.tools.encoder import Encoder, TunableEncoder, Vectors, unit
 
 BACKBONE = "backbone:"
 TEXT_BATCH = 16

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 
 from magda.errors import SetupError, first_line
-from magda.report import TestMetrics
+from magda.reporting.report import TestMetrics
 from magda.storage import file_digest, write_atomically
 from magda.timeline.model.batches import collate
 from magda.timeline.model.design import Design

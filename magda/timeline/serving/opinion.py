@@ -4,7 +4,7 @@ from pathlib import Path
 
 from magda.agents.study import Study
 from magda.guidelines.model import name_key
-from magda.report import SecondOpinion
+from magda.reporting.report import SecondOpinion
 from magda.timeline.model.encoders import Encoders
 from magda.timeline.model.events import TimelineEvent
 from magda.timeline.model.saved import TrainedModel

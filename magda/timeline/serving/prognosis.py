@@ -12,7 +12,7 @@ from magda.history.events import History
 from magda.history.labs import converted, lab_key
 from magda.history.times import HINT, Moment
 from magda.imaging.study import StudyImage
-from magda.report import FEW_POSITIVES, Prognosis
+from magda.reporting.report import FEW_POSITIVES, Prognosis
 from magda.timeline.model.encoders import Encoders
 from magda.timeline.model.events import Modality, TimelineEvent, panels
 from magda.timeline.model.saved import TrainedModel

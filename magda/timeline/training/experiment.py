@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from magda.datasets.cases import POSITIVE, UNCERTAIN
 from magda.engines import Hardware
 from magda.errors import InputError
-from magda.evaluation.datasets.cases import POSITIVE, UNCERTAIN
 from magda.evaluation.journal import check_outside
 from magda.evaluation.run import CONFIG, FORMAT, PREDICTIONS, Prediction, claim, code_identity
 from magda.imaging.gate import Gate

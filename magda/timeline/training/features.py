@@ -21,7 +21,7 @@ from magda.timeline.cohorts.cohort import Cohort, Example
 from magda.timeline.model.batches import Lookup
 from magda.timeline.model.encoders import ImageEncoder, TextEncoder
 from magda.timeline.model.events import TimelineEvent
-from magda.vision.encoder import Vectors
+from magda.tools.encoder import Vectors
 
 REFUSED = b""
 

@@ -19,8 +19,8 @@ from torch.utils.data import DataLoader, Dataset
 from tqdm import tqdm
 from transformers import get_cosine_schedule_with_warmup
 
+from magda.datasets.cases import POSITIVE, UNCERTAIN
 from magda.errors import InputError
-from magda.evaluation.datasets.cases import POSITIVE, UNCERTAIN
 from magda.evaluation.metrics import ranking
 from magda.timeline.cohorts.cohort import Example
 from magda.timeline.model.batches import Batch, Lookup, collate

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.preprocessing import StandardScaler
 
-from magda.evaluation.datasets.cases import UNCERTAIN
+from magda.datasets.cases import UNCERTAIN
 from magda.timeline.cohorts.cohort import Example
 from magda.timeline.model.batches import Lookup
 from magda.timeline.training.learner import labels_of

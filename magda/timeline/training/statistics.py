@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy import stats
 from sklearn import config_context, metrics
 
-from magda.evaluation.datasets.cases import POSITIVE
+from magda.datasets.cases import POSITIVE
 from magda.evaluation.metrics import Outcomes, interval, ranking
 from magda.evaluation.run import Prediction
-from magda.report import TestMetrics
+from magda.reporting.report import TestMetrics
 from magda.timeline.cohorts.cohort import Example
 
 NAMES = ("auroc", "auprc", "brier", "log_loss")

@@ -11,7 +11,7 @@ import numpy as np
 from magda.evaluation.metrics import Outcomes
 from magda.evaluation.results import slices
 from magda.evaluation.run import PREDICTIONS, Prediction, read_run
-from magda.report import DISCLAIMER
+from magda.reporting.report import DISCLAIMER
 from magda.timeline.training.arms import Arm
 from magda.timeline.training.statistics import describe
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from magda.report import FEW_POSITIVES
+from magda.reporting.report import FEW_POSITIVES
 from magda.timeline.training.statistics import NAMES
 
 HEADS = ("AUROC", "AUPRC", "Brier", "Log-loss")

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from magda.datasets.cases import Case, Dataset, first_file, label_in, merged, required_file
 from magda.errors import InputError
-from magda.evaluation.datasets.cases import Case, Dataset, first_file, label_in, merged, required_file
 from magda.guidelines.model import name_key
 from magda.storage import decode_text
 from magda.tables import Row, Table
-from magda.vision.compact.concepts import CONCEPTS
+from magda.tools.compact.concepts import CONCEPTS
 
 LABELS = tuple(CONCEPTS.values())
 # The official lists are train_val and test; a site may divide the first further.

@@ -3,8 +3,8 @@
 from datetime import datetime
 from pathlib import Path
 
-from magda.evaluation.datasets.cases import UNCERTAIN, Case, Dataset, label_in, merged, required_file
-from magda.evaluation.datasets.chexpert import LABELS
+from magda.datasets.cases import UNCERTAIN, Case, Dataset, label_in, merged, required_file
+from magda.datasets.chexpert import LABELS
 from magda.tables import Row, Table
 
 SPLITS = {"train": "train", "val": "validate", "test": "test"}

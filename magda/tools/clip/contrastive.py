@@ -7,7 +7,7 @@ from threading import Lock
 import numpy as np
 
 from magda.storage import DiskCache
-from magda.vision.encoder import Axis, EncoderFacts, Probe, Vectors, unit
+from magda.tools.encoder import Axis, EncoderFacts, Probe, Vectors, unit
 
 TEXT_BATCH = 64
 NEUTRAL = "A chest X-ray."

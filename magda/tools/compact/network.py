@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from magda.vision.compact.concepts import CONCEPTS
-from magda.vision.compact.dinov2 import WIDTH, Dinov2
+from magda.tools.compact.concepts import CONCEPTS
+from magda.tools.compact.dinov2 import WIDTH, Dinov2
 
 # A tuned matrix is stored as its change from the backbone, in steps of this share of that change's spread.
 STEP = 0.6

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from magda.datasets import nih
+from magda.datasets.cases import Dataset
+from magda.datasets.mimic import metadata_of, study_folder, study_time
 from magda.errors import InputError
-from magda.evaluation.datasets import nih
-from magda.evaluation.datasets.cases import Dataset
-from magda.evaluation.datasets.mimic import metadata_of, study_folder, study_time
 from magda.storage import decode_text
 
 # Study -> its patient, its time and its report

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from magda.datasets.cases import UNCERTAIN, WORDS, Case, Dataset, label_in, merged, required_file
 from magda.errors import InputError
-from magda.evaluation.datasets.cases import UNCERTAIN, WORDS, Case, Dataset, label_in, merged, required_file
 from magda.guidelines.model import name_key
 from magda.tables import Row, Table
 

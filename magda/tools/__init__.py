@@ -6,16 +6,16 @@ from magda.engines import Hardware
 from magda.errors import MagdaError, SetupError, first_line
 from magda.hub import BIOVIL_T, DINOV2
 from magda.storage import DiskCache
-from magda.vision.encoder import Encoder
+from magda.tools.encoder import Encoder
 
 # Kind -> its module, and the source that it has if none is named
 KINDS = {
-    "biovil-t": ("biovil.encoder", BIOVIL_T),
+    "biovil-t": ("clip.biovil.encoder", BIOVIL_T),
     "compact": ("compact.encoder", DINOV2),
-    "biomedclip": ("open_clip", "microsoft/BiomedCLIP-PubMedBERT_256-vit_base_patch16_224"),
-    "open-clip": ("open_clip", ""),
-    "medsiglip": ("transformers_clip", "google/medsiglip-448"),
-    "transformers": ("transformers_clip", ""),
+    "biomedclip": ("clip.open_clip", "microsoft/BiomedCLIP-PubMedBERT_256-vit_base_patch16_224"),
+    "open-clip": ("clip.open_clip", ""),
+    "medsiglip": ("clip.transformers_clip", "google/medsiglip-448"),
+    "transformers": ("clip.transformers_clip", ""),
 }
 
 
@@ -32,7 +32,7 @@ def parse_spec(spec: str) -> tuple[str, str]:
 def load_encoder(spec: str, hardware: Hardware, disk_cache: DiskCache) -> Encoder:
     kind, source = parse_spec(spec)
     try:
-        encoder: Encoder = import_module(f"magda.vision.{KINDS[kind][0]}").load(kind, source, hardware, disk_cache)
+        encoder: Encoder = import_module(f"magda.tools.{KINDS[kind][0]}").load(kind, source, hardware, disk_cache)
     except Exception as error:  # Model libraries fail in many ways on files that are not what they expect.
         cause = str(error) if isinstance(error, MagdaError) else first_line(error)
         other = "" if kind == "compact" else ", or choose --encoder compact"

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from magda.evaluation.datasets.cases import Case, Dataset, first_file, label_in, merged, required_file
+from magda.datasets.cases import Case, Dataset, first_file, label_in, merged, required_file
 from magda.tables import Row, Table
 
 LABELS = (

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models import resnet50
 
-from magda.vision.biovil.pooler import WIDTH, Pooler
+from magda.tools.clip.biovil.pooler import WIDTH, Pooler
 
 
 class _Trunk(nn.Module):

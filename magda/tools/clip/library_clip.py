@@ -14,8 +14,8 @@ from magda.engines import Hardware, NetworkSpec, open_engine
 from magda.imaging.phantom import phantom
 from magda.imaging.radiograph import Radiograph, Region
 from magda.storage import DiskCache, digest
-from magda.vision.contrastive import NEUTRAL, ContrastiveEncoder
-from magda.vision.encoder import Embedding, EncoderFacts, Vectors, unit
+from magda.tools.clip.contrastive import NEUTRAL, ContrastiveEncoder
+from magda.tools.encoder import Embedding, EncoderFacts, Vectors, unit
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import random
 from dataclasses import replace
 from pathlib import Path
 
+from magda.datasets import chexpert, mimic, nih, plain
+from magda.datasets.cases import Case, Dataset, first_file
 from magda.errors import InputError
-from magda.evaluation.datasets import chexpert, mimic, nih, plain
-from magda.evaluation.datasets.cases import Case, Dataset, first_file
 
 __all__ = ["Case", "Dataset", "read_dataset", "sample"]
 

@@ -16,13 +16,13 @@ from magda.errors import SetupError
 from magda.imaging.phantom import phantom, reframed_phantom
 from magda.imaging.radiograph import Radiograph, Region
 from magda.storage import DiskCache, digest
-from magda.vision.contrastive import ContrastiveEncoder
-from magda.vision.encoder import Embedding, EncoderFacts, Vectors, unit
+from magda.tools.clip.contrastive import ContrastiveEncoder
+from magda.tools.encoder import Embedding, EncoderFacts, Vectors, unit
 
 if TYPE_CHECKING:
     from torch import nn
 
-    from magda.vision.biovil.text import TextModel
+    from magda.tools.clip.biovil.text import TextModel
 
 IMAGE_WEIGHTS = "biovil_t_image_model_proj_size_128.pt"
 FILES = (IMAGE_WEIGHTS, "model.safetensors", "config.json", "vocab.txt")
@@ -65,12 +65,12 @@ class BioViLT(ContrastiveEncoder):
 
     @cached_property
     def _text_model(self) -> TextModel:
-        from magda.vision.biovil.text import TextModel
+        from magda.tools.clip.biovil.text import TextModel
 
         return TextModel(self._folder)
 
     def _image_model(self) -> nn.Module:
-        from magda.vision.biovil.image import load_image_model
+        from magda.tools.clip.biovil.image import load_image_model
 
         return load_image_model(self._folder / IMAGE_WEIGHTS)
 

@@ -11,8 +11,8 @@ from magda import hub
 from magda.engines import Hardware
 from magda.errors import SetupError
 from magda.storage import DiskCache
-from magda.vision.encoder import Vectors
-from magda.vision.library_clip import Library, LibraryClip
+from magda.tools.clip.library_clip import Library, LibraryClip
+from magda.tools.encoder import Vectors
 
 
 class _Tower(nn.Module):

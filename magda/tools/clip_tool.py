@@ -9,7 +9,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from magda.errors import SetupError
-from magda.vision.encoder import Axis, Embedding, Encoder, Probe, Vectors
+from magda.tools.encoder import Axis, Embedding, Encoder, Probe, Vectors
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from magda.engines import Hardware, NetworkSpec, open_engine
 from magda.imaging.phantom import phantom
 from magda.imaging.radiograph import Radiograph
 from magda.storage import DiskCache
-from magda.vision.compact.concepts import CONCEPTS
-from magda.vision.encoder import Axis, Embedding, EncoderFacts, Probe
+from magda.tools.compact.concepts import CONCEPTS
+from magda.tools.encoder import Axis, Embedding, EncoderFacts, Probe
 
 if TYPE_CHECKING:
     from torch import nn
@@ -29,7 +29,7 @@ BACKBONE_FILE = "model.safetensors"
 class Compact:
     def __init__(self, folder: Path, hardware: Hardware, disk_cache: DiskCache) -> None:
         def network() -> nn.Module:
-            from magda.vision.compact.network import load_tuned
+            from magda.tools.compact.network import load_tuned
 
             return load_tuned(fetch_backbone(disk_cache), folder / WEIGHTS)
 

@@ -1,0 +1,1 @@
+"""CLIP models, which answer any finding that can be put in words."""
