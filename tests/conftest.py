@@ -17,6 +17,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+DOWNLOADING_FIXTURES = {"compact", "twin", "cli"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if DOWNLOADING_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.download)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def cache_folder(request):
     """Engines take long to build, so they are kept between test runs, and apart from the user's own."""

@@ -11,7 +11,6 @@ from magda.agents.plan import Plan, PlannedDisease, PlannedFinding
 from magda.agents.refinement import refine
 from magda.agents.screening import Screened
 from magda.llm import Answer
-from magda.llm.answer_checks import is_meaning, is_prompt_pair
 from magda.llm.session import AnswerCache, LLMSession
 from magda.reporting.report import FindingResult
 from tests.support.films import chest, dicom
@@ -226,21 +225,6 @@ def test_final_answers(text, verdict):
 def test_paper_refuses_a_call_whose_descriptions_are_swapped(scripted):
     swapped = ScriptedLLM(lambda *_: "CLIP: There is no such thing. / There is such a thing.")
     assert verdicts(scripted(llm=swapped).diagnose(chest(), method="paper"))["Cardiomegaly"] == "undetermined"
-
-
-def test_prompts_must_state_and_deny_the_finding():
-    assert is_prompt_pair("a cavity", "There is a cavity.", "There is no cavity.")
-    assert not is_prompt_pair("a cavity", "There is no cavity.", "There is a cavity.")
-    assert not is_prompt_pair("a cavity", "There is a cavity.", "There is a small cavity.")
-    assert not is_prompt_pair("a cavity", "There is a mass.", "There is no mass.")
-
-
-def test_a_meaning_must_keep_to_its_state():
-    assert is_meaning("This suggests infection.", "Infection is less likely.", in_favour=True)
-    assert not is_meaning("This suggests infection.", "Infection is more likely.", in_favour=True)
-    assert not is_meaning("This suggests infection.", "Infection is highly likely.", in_favour=True)
-    assert not is_meaning("Its absence suggests health.", "Infection is less likely.", in_favour=True)
-    assert not is_meaning("This suggests infection.", "This rules out infection.", in_favour=True)
 
 
 @pytest.mark.parametrize(("tags", "word"), [({"ViewPosition": "AP"}, "bedside"), ({"PatientAge": "018M"}, "child")])

@@ -12,6 +12,7 @@ from tests.support.scripted import scripted_server, sensible_completion
 
 KEY = "a-secret-of-enough-length"
 MARKUP = "<img src=x onerror=alert(1)></script>"
+pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)
 
 

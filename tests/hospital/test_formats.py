@@ -1,0 +1,107 @@
+import json
+import subprocess
+from io import BytesIO
+
+import numpy as np
+import pytest
+from fhir.resources.R4B.bundle import Bundle
+from PIL import Image
+from pydicom import dcmread
+
+from magda.hospital.capture import secondary_capture
+from magda.hospital.structured_report import structured_report
+from tests.support.films import RG1, chest, dicom
+
+HISTORY = {
+    "study_time": "2025-03-14T12:00",
+    "events": [{"kind": "report", "time": "2025-01-02", "text": "A mass <b>here</b>."}],
+}
+SOURCES = {
+    "real": RG1.read_bytes,
+    "no tags": dicom,
+    "anonymised": lambda: dicom(
+        PatientSex="U", PatientBirthDate="XXXXXXXX", StudyTime="99", StudyInstanceUID="", PatientName="ANON"
+    ),
+    "japanese": lambda: dicom(
+        SpecificCharacterSet=["", "ISO 2022 IR 87"], PatientName="Yamada^Tarou=山田^太郎", PatientID="7"
+    ),
+    "greek": lambda: dicom(SpecificCharacterSet="ISO_IR 126", PatientName="Διονυσιος^Ελένη", StudyDate="20250314"),
+    "png": chest,
+}
+
+
+def dciodvfy_errors(path):
+    checked = subprocess.run(["dciodvfy", path], capture_output=True, text=True, errors="replace")
+    assert "ComprehensiveSR" in checked.stderr or "SCImage" in checked.stderr
+    return [line for line in checked.stderr.splitlines() if line.startswith("Error")]
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_dicom_results_are_valid_and_in_the_sources_study(compact, tmp_path, source):
+    study = compact.look(data := SOURCES[source](), history=HISTORY, prior_image=chest(1))
+    report = compact.reason(study, compact.catalogue.named("chexpert"), compact.method(None), heat_maps=True)
+    original = dcmread(BytesIO(data), force=True) if source != "png" else {}
+    for name, make in (("sr.dcm", structured_report), ("sc.dcm", secondary_capture)):
+        (tmp_path / name).write_bytes(make(report, study))
+        assert dciodvfy_errors(tmp_path / name) == []
+        result = dcmread(tmp_path / name)
+        assert result.PatientName == original.get("PatientName", "")
+        assert result.StudyInstanceUID == (original.get("StudyInstanceUID") or result.StudyInstanceUID)
+    dump = subprocess.run(["dsrdump", "+Pl", tmp_path / "sr.dcm"], capture_output=True, text=True, check=True).stdout
+    assert all(
+        phrase in dump
+        for phrase in (
+            "UNVERIFIED",
+            "Indeterminate",
+            "A mass <b>here</b>.",
+            "On the earlier image",
+            "Not a medical device",
+        )
+    )
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_fhir_bundles_validate(serve, compact, source):
+    fields = {"guidelines": "chexpert", "history": json.dumps(HISTORY)}
+    response = serve(compact).post(
+        "/diagnose", files={"image": SOURCES[source]()}, data=fields, headers={"Accept": "application/fhir+json"}
+    )
+    assert response.headers["content-type"] == "application/fhir+json"
+    entries = Bundle.model_validate_json(response.content).entry
+    kinds = [entry.resource.get_resource_type() for entry in entries]
+    assert kinds == ["DiagnosticReport", *["Observation"] * 13, "ImagingStudy", "Device", "Patient"]
+    assert {each.reference for each in entries[0].resource.result} == {entry.fullUrl for entry in entries[1:14]}
+    observed = {entry.resource.code.text: entry.resource for entry in entries[1:14]}
+    assert (observed["Fracture"].valueCodeableConcept.text, observed["Fracture"].code.coding[0].code) == (
+        "Indeterminate",
+        "125605004",
+    )
+    assert observed["Pleural Other"].code.coding is None
+    assert any("A mass \\<b\\>here" in note.text for note in observed["Lung Lesion"].note)
+
+
+@pytest.mark.parametrize(
+    ("accept", "kind"),
+    [
+        ("*/*", "json"),
+        ("application/dicom", "dicom"),
+        ("application/json;q=0.2, application/fhir+json", "fhir+json"),
+        ("text/csv", "problem+json"),
+    ],
+)
+def test_accept_chooses_the_format(serve, scripted, accept, kind):
+    assert (
+        serve(scripted())
+        .post("/diagnose", files={"image": chest()}, headers={"Accept": accept})
+        .headers["content-type"]
+        == f"application/{kind}"
+    )
+
+
+def test_the_overlay_is_amber_where_the_finding_is(compact):
+    study = compact.look(RG1)
+    report = compact.reason(study, compact.catalogue.named("nih"), compact.method(None), heat_maps=True)
+    pixels = dcmread(BytesIO(secondary_capture(report, study))).pixel_array[:1024].astype(int)
+    peak = next(each for each in report.diagnoses if each.name == "Mass").findings[0].location
+    warmth = np.asarray(Image.fromarray((pixels[..., 0] - pixels[..., 2]).clip(0).astype(np.uint8)).reduce(32))
+    assert warmth[int(peak.y * warmth.shape[0]), int(peak.x * warmth.shape[1])] > 20 > np.median(warmth)

@@ -1,0 +1,16 @@
+from magda.llm.answer_checks import is_meaning, is_prompt_pair
+
+
+def test_prompts_must_state_and_deny_the_finding():
+    assert is_prompt_pair("a cavity", "There is a cavity.", "There is no cavity.")
+    assert not is_prompt_pair("a cavity", "There is no cavity.", "There is a cavity.")
+    assert not is_prompt_pair("a cavity", "There is a cavity.", "There is a small cavity.")
+    assert not is_prompt_pair("a cavity", "There is a mass.", "There is no mass.")
+
+
+def test_a_meaning_must_keep_to_its_state():
+    assert is_meaning("This suggests infection.", "Infection is less likely.", in_favour=True)
+    assert not is_meaning("This suggests infection.", "Infection is more likely.", in_favour=True)
+    assert not is_meaning("This suggests infection.", "Infection is highly likely.", in_favour=True)
+    assert not is_meaning("Its absence suggests health.", "Infection is less likely.", in_favour=True)
+    assert not is_meaning("This suggests infection.", "This rules out infection.", in_favour=True)
