@@ -20,12 +20,12 @@ if __name__ == "__main__":
     magda = Magda(encoder="compact")
     cases = [case for case in with_histories(read_dataset(Path(sys.argv[1]), "val")).cases if case.history["events"]]
     truth, histories = [list(case.labels.values()) for case in cases], [read_history(case.history) for case in cases]
-    image = np.array([magda.look(case.images, override_gate=True).views[0][1].vector for case in cases])
-    diseases, results = magda.catalogue.named("nih").diseases, []
+    image = np.array([magda.measure(case.images, override_gate=True).views[0][1].vector for case in cases])
+    diseases, results = magda.named_plan("nih").diseases, []
     print(f"{len(cases)} images alone: {roc_auc_score(truth, image):.4f}, {average_precision_score(truth, image):.4f}")
     for shape in product((0.4, 0.55, 0.7), (0.7, 0.85), (0.3, 1), (0.5, 0.75)):
         agents = (
-            HistoryAgent(diseases, each, magda.encoder.facts.max_history_shift, Weights(*shape, score=1))
+            HistoryAgent(diseases, each, magda.tools[0].info.max_history_shift, Weights(*shape, score=1))
             for each in histories
         )
         thresholds, shifts = np.array([agent.leanings() for agent in agents]).transpose(2, 0, 1)

@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 import numpy as np
 from sklearn.metrics import f1_score
 
-from magda.agents.catalogue import BUILT_IN
 from magda.agents.history import HistoryAgent
-from magda.agents.plan import read_plan
+from magda.guidelines.catalogue import BUILT_IN
+from magda.guidelines.plan import read_plan
 from magda.history.reader import read_history
 
 MESH = {

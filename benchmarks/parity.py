@@ -23,4 +23,4 @@ if __name__ == "__main__":
             for path, film in zip(paths, films(), strict=True):
                 path.write_bytes(make(film))
             error = parity_error(magda, biovil_folder(), paths)
-            print(f"{magda.encoder.facts.engine}, {suffix}: {error:.1%} of the spread")
+            print(f"{magda.tools[0].info.engine}, {suffix}: {error:.1%} of the spread")

@@ -240,9 +240,9 @@ if __name__ == "__main__":
     from magda import Magda
 
     magda = Magda()
-    for name in magda.catalogue.names:
+    for name in magda.guideline_sets:
         magda.diagnose(saved(films()[0]), name)
-    print(f"Engine: {magda.encoder.facts.engine}\n\n| Task | Time | Against | Peak memory |\n|---|---|---|---|")
+    print(f"Engine: {magda.tools[0].info.engine}\n\n| Task | Time | Against | Peak memory |\n|---|---|---|---|")
     for part in (requests, start, folder, llm):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             with TemporaryDirectory() as scratch:

@@ -6,7 +6,7 @@ COPY magda /source/magda
 RUN pip install --no-cache-dir /source && rm -r /source
 
 USER 10001
-ENV MAGDA_CACHE=/data/cache MAGDA_SPOOL=/data/spool HF_HOME=/data/hub
+ENV MAGDA_CACHE=/data/cache MAGDA_STATE=/data/state MAGDA_SPOOL=/data/spool HF_HOME=/data/hub
 VOLUME /data
 EXPOSE 8000
 # The first start downloads the encoder and builds its engine.

@@ -18,7 +18,7 @@ x-service: &service
   MAGDA_API_KEYS: ${MAGDA_API_KEYS:-}  # magda refuses to start without any
   MAGDA_TLS_CERTIFICATE: /tls/certificate.pem
   MAGDA_TLS_KEY: /tls/key.pem
-  MAGDA_ENCODER: ${MAGDA_ENCODER:-biovil-t}
+  MAGDA_ENCODER: ${MAGDA_ENCODER:-}
   MAGDA_CALIBRATION: ${MAGDA_CALIBRATION:-}
   MAGDA_CORS_ORIGINS: ${MAGDA_CORS_ORIGINS:-}
 

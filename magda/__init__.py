@@ -1,8 +1,8 @@
 """magda reads a chest X-ray against written guidelines.
 
 import magda
-report = magda.Magda(encoder="compact").diagnose("chest.dcm", guidelines="nih")
-print(report.model_dump_json(indent=2))
+report = magda.Magda().diagnose("chest.dcm", guidelines="nih")
+print(report.impression, report["Pneumothorax"].reasoning)
 """
 
 import os
@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from magda.errors import MagdaError
-    from magda.pipeline import Magda
     from magda.reporting.report import Report
+    from magda.service import Magda
 
 __version__ = "0.2.0"
 __all__ = ["Magda", "MagdaError", "Report"]
@@ -25,7 +25,7 @@ os.environ.update(
 
 def __getattr__(name: str) -> object:
     """Import on first use, so that `magda --help` answers at once."""
-    homes = {"Magda": "pipeline", "MagdaError": "errors", "Report": "reporting.report"}
+    homes = {"Magda": "service", "MagdaError": "errors", "Report": "reporting.report"}
     if name not in homes:
         raise AttributeError(f"module 'magda' has no attribute {name!r}")
     return getattr(import_module(f"magda.{homes[name]}"), name)

@@ -49,12 +49,14 @@ def explain(error: ValidationError) -> str:
     """The first few faults as one line of `field: cause`. Values are left out: they may be patient data."""
     # A list whose only item is faulty is also reported as too short.
     found = [fault for fault in error.errors() if fault["type"] != "too_short"] or error.errors()
-    faults = [
-        ".".join(map(str, fault["loc"])) + ": " * bool(fault["loc"]) + fault["msg"].removeprefix("Value error, ")
-        for fault in found[:3]
-    ]
+    faults = []
+    for fault in found[:3]:
+        field = ".".join(map(str, fault["loc"]))
+        cause = fault["msg"].removeprefix("Value error, ")
+        faults.append(f"{field}: {cause}" if field else cause)
     return "; ".join(faults)
 
 
-def first_line(error: BaseException) -> str:
-    return (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+def whole_message(error: BaseException) -> str:
+    """A library's message on one line. None of it is cut, since its remedy often comes last."""
+    return " ".join(str(error).split()).rstrip(".") or type(error).__name__

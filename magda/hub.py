@@ -1,11 +1,12 @@
 """Model files, from a folder or from the Hugging Face hub at a pinned revision."""
 
+import errno
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from magda.errors import SetupError, first_line
-from magda.storage import DiskCache
+from magda.errors import SetupError, whole_message
+from magda.storage import DiskCache, digest, write_state
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ BIOVIL_T = "microsoft/BiomedVLP-BioViL-T"
 DINOV2 = "facebook/dinov2-small"
 SMOLLM2 = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 TRANSFORMERS_FILES = ("*.safetensors", "*.json", "*.txt", "*.model")
+MODEL_SUFFIXES = {".safetensors", ".bin", ".pt", ".json", ".txt", ".model"}
 
 PINS = {
     BIOVIL_T: Pin(
@@ -38,45 +40,75 @@ PINS = {
 }
 
 
-def on_disk(source: str, disk_cache: DiskCache) -> Path | None:
-    """The folder of a model that needs no download."""
-    if Path(source).expanduser().is_dir():
-        return Path(source).expanduser()
-    known = disk_cache.get("snapshot", source)
-    return Path(known.decode()) if known and Path(known.decode()).is_dir() else None
+class Hub:
+    """A model is downloaded once. After that the hub is never asked again, so it cannot change under a site."""
+
+    def __init__(self, disk_cache: DiskCache, state: Path) -> None:
+        self.disk_cache = disk_cache
+        self._revisions = state / "revisions"  # Not in the cache: downloading again would not give them back.
+
+    def on_disk(self, source: str) -> Path | None:
+        """The folder of a model that needs no download."""
+        if _is_folder(source):
+            return Path(source).expanduser()
+        known = self.disk_cache.get("snapshot", source)
+        return Path(known.decode()) if known and Path(known.decode()).is_dir() else None
+
+    def fetch(self, source: str, patterns: Sequence[str], needs: str = "") -> Path:
+        """The folder holding `source`: a folder, a hub name, or `name@revision`.
+
+        A download that lacks the file `needs`, because it was made for another use, is completed.
+        """
+        name, _, revision = source.partition("@")
+        pin = Pin(revision) if revision else PINS.get(name, Pin())
+        folder = self.on_disk(source)
+        if not _is_folder(source):
+            if not folder or not (folder / needs).exists():
+                folder = _download(source, name, self._first_revision(source) or pin.revision, patterns)
+                self.disk_cache.put("snapshot", source, value=str(folder).encode())
+            if not pin.sha256 and not self._first_revision(source):
+                write_state(self._revisions / digest(source), folder.name)  # The hub names a snapshot by its commit.
+        assert folder
+        for file, expected in pin.sha256.items():
+            if not (folder / file).is_file() or self.disk_cache.file_digest(folder / file) != expected:
+                raise SetupError(f"{folder / file} does not match its published checksum. Delete {folder} and retry.")
+        return folder
+
+    def weights_digest(self, folder: Path) -> list[tuple[str, str]]:
+        """Name and SHA-256 of each file that decides what a model computes."""
+        files = [path for path in sorted(folder.iterdir()) if path.suffix in MODEL_SUFFIXES]
+        return [(path.name, self.disk_cache.file_digest(path)) for path in files]
+
+    def _first_revision(self, source: str) -> str | None:
+        path = self._revisions / digest(source)
+        return path.read_text() if path.exists() else None
 
 
-def fetch(source: str, patterns: Sequence[str], disk_cache: DiskCache, needs: str = "") -> Path:
-    """The folder holding `source`: a folder, a hub name, or `name@revision`.
-
-    A model is downloaded once. After that the hub is never asked again, so it cannot change under a site. The
-    exception is a download that lacks the file `needs`, because it was made for another use.
-    """
-    name, _, revision = source.partition("@")
-    pin = Pin(revision) if revision else PINS.get(name, Pin())
-    folder = on_disk(source, disk_cache)
-    if not folder or not ((folder / needs).exists() or Path(source).expanduser().is_dir()):
-        folder = _download(source, name, pin, patterns)
-    for file, expected in pin.sha256.items():
-        if not (folder / file).is_file() or disk_cache.file_digest(folder / file) != expected:
-            raise SetupError(f"{folder / file} does not match its published checksum. Delete {folder} and try again.")
-    if not on_disk(source, disk_cache):
-        disk_cache.put("snapshot", source, value=str(folder).encode())
-    return folder
+def model_name(source: str) -> str:
+    """How a report names it. A folder's path stays private."""
+    return Path(source).expanduser().resolve().name if _is_folder(source) else source
 
 
-def weights_digest(folder: Path, disk_cache: DiskCache) -> list[tuple[str, str]]:
-    """Name and SHA-256 of each file that decides what a model computes."""
-    kinds = {".safetensors", ".bin", ".pt", ".json", ".txt", ".model"}
-    return [(path.name, disk_cache.file_digest(path)) for path in sorted(folder.iterdir()) if path.suffix in kinds]
+def _is_folder(source: str) -> bool:
+    return Path(source).expanduser().is_dir()
 
 
-def _download(source: str, name: str, pin: Pin, patterns: Sequence[str]) -> Path:
+def _download(source: str, name: str, revision: str | None, patterns: Sequence[str]) -> Path:
     if source.startswith((".", "/", "~")) or name.count("/") > 1:
-        raise SetupError(f"There is no model folder {source}.")
-    from huggingface_hub import snapshot_download
+        raise SetupError(f"There is no model folder {source}. Check the path.")
+    from huggingface_hub import errors, snapshot_download
 
     try:
-        return Path(snapshot_download(name, revision=pin.revision, allow_patterns=list(patterns)))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=list(patterns)))
     except Exception as error:  # The hub client raises its own, its HTTP library's and the system's errors.
-        raise SetupError(f"{name} is not a folder and could not be downloaded ({first_line(error)})") from error
+        if isinstance(error, errors.GatedRepoError):
+            remedy = "Accept its terms on the hub, and set HF_TOKEN."
+        elif isinstance(
+            error, errors.RepositoryNotFoundError | errors.RevisionNotFoundError | errors.HFValidationError
+        ):
+            remedy = "Check its name, and set HF_TOKEN if it is private."
+        elif getattr(error, "errno", None) in {errno.ENOSPC, errno.EACCES, errno.EROFS}:
+            remedy = "Set HF_HOME to a folder with room that magda may write to."
+        else:
+            remedy = "Check this machine's access to the hub, or download the model elsewhere and name its folder."
+        raise SetupError(f"{name} could not be downloaded ({whole_message(error)}). {remedy}") from error

@@ -19,13 +19,19 @@ def _split(value: object) -> object:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
+def _joined(value: object) -> object:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+
+
 CommaSeparated = BeforeValidator(_split)
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="MAGDA_", env_ignore_empty=True, frozen=True)
 
-    encoder: str = "biovil-t"
+    encoder: Annotated[str | None, BeforeValidator(_joined)] = (
+        None  # None is the default, of which parts may be missing.
+    )
     guidelines: str = "chexpert"
     method: MethodName = "compiled"
     calibration: Path | None = None
@@ -34,6 +40,7 @@ class Settings(BaseSettings):
     plans: Path | None = None
     installed_plans_only: bool = False
     cache: Path = Field(default_factory=lambda: user_cache_path("magda"))
+    state: Path = Field(default_factory=lambda: user_state_path("magda"))
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Precision = "auto"
 
@@ -82,9 +89,10 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
-def load_settings(**given: Any) -> Settings:
-    """The environment's settings, overridden by those given that are not None."""
+def load_settings(base: Settings | None = None, **given: Any) -> Settings:
+    """`base`, or else the environment's settings, overridden by those given that are not None."""
+    overrides = {name: value for name, value in given.items() if value is not None}
     try:
-        return Settings(**{name: value for name, value in given.items() if value is not None})
+        return Settings(**dict(base or {}) | overrides)
     except ValidationError as error:
         raise SetupError(f"Invalid setting (MAGDA_*): {explain(error)}") from None

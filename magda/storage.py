@@ -56,6 +56,14 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         os.fsync(file.fileno())
 
 
+def write_state(path: Path, content: str) -> None:
+    """For what must outlast the cache."""
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        raise SetupError(f"{path.parent} cannot be written ({error.strerror}). Set MAGDA_STATE.") from None
+
+
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     path.parent.mkdir(parents=True, exist_ok=True)

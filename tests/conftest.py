@@ -8,8 +8,11 @@ from hypothesis import HealthCheck, settings
 from magda import Magda
 from magda.app import create_app
 from magda.cli import main
-from magda.storage import DiskCache
-from tests.support.scripted import ScriptedEncoder, ScriptedLLM
+from magda.errors import SetupError
+from magda.hub import BIOVIL_T, Hub
+from magda.settings import load_settings
+from magda.tools import ToolContext
+from tests.support.scripted import ScriptedClip, ScriptedLLM
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -28,26 +31,28 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def cache_folder(request):
+def cache_folder(request, tmp_path_factory):
     """Engines take long to build, so they are kept between test runs, and apart from the user's own."""
     for name in [name for name in os.environ if name.startswith("MAGDA_") and not name.startswith("MAGDA_TEST")]:
         del os.environ[name]
     folder = request.config.cache.mkdir("magda")
     (folder / "engines").mkdir(exist_ok=True)
     os.environ["MAGDA_CACHE"] = str(folder)
+    os.environ["MAGDA_STATE"] = str(tmp_path_factory.mktemp("state"))
     return folder
 
 
 @pytest.fixture(scope="session")
-def disk_cache(cache_folder):
-    return DiskCache(cache_folder)
+def context(cache_folder):
+    return ToolContext.from_settings(load_settings())
 
 
 @pytest.fixture
-def fresh_cache(tmp_path, cache_folder):
-    """A cache that remembers no plan and no answer."""
+def fresh_cache(tmp_path, cache_folder, monkeypatch):
+    """A cache and a state folder that remember no plan and no answer."""
     (tmp_path / "cache").mkdir()
     (tmp_path / "cache" / "engines").symlink_to(cache_folder / "engines")
+    monkeypatch.setenv("MAGDA_STATE", str(tmp_path / "state"))
     return tmp_path / "cache"
 
 
@@ -56,7 +61,8 @@ def scripted(fresh_cache):
     def make(probabilities=None, default=0.1, **given):
         if "llm_url" not in given:
             given.setdefault("llm", ScriptedLLM())
-        return Magda(vision=ScriptedEncoder(probabilities, default), cache=fresh_cache, **given)
+        given.setdefault("tools", [ScriptedClip(probabilities, default)])
+        return Magda(cache=fresh_cache, **given)
 
     return make
 
@@ -77,6 +83,30 @@ def twin(request):
 @pytest.fixture(scope="session")
 def biovil(twin):
     return Magda(encoder=f"biovil-t:{twin}", llm=ScriptedLLM())
+
+
+def _on_the_hub(monkeypatch, fetch_biovil_t):
+    fetch = Hub.fetch
+    monkeypatch.setattr(
+        Hub,
+        "fetch",
+        lambda hub, name, *more, **options: (
+            fetch_biovil_t() if name == BIOVIL_T else fetch(hub, name, *more, **options)
+        ),
+    )
+
+
+@pytest.fixture
+def twin_on_the_hub(twin, monkeypatch):
+    _on_the_hub(monkeypatch, lambda: twin)
+
+
+@pytest.fixture
+def no_biovil_t(monkeypatch):
+    def refuse():
+        raise SetupError("The hub refuses it.")
+
+    _on_the_hub(monkeypatch, refuse)
 
 
 @pytest.fixture

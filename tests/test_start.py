@@ -24,15 +24,15 @@ def test_a_warm_start_imports_no_heavy_library(biovil, twin):
     assert run_python(code, f"biovil-t:{twin}", RG1).split() == ["[]", "[]"]
 
 
-def test_nothing_reaches_for_the_network_once_the_models_are_on_disk(compact, disk_cache, tmp_path):
+def test_nothing_reaches_for_the_network_once_the_models_are_on_disk(compact, context, tmp_path):
     """Even while the engines are built and the LLM is loaded, and with CI unset, which some telemetry heeds."""
     from magda.llm.conversion import load_model
-    from magda.tools.compact.encoder import fetch_backbone
+    from magda.tools.compact.tool import fetch_backbone
 
-    fetch_backbone(disk_cache)
-    load_model(small := "HuggingFaceTB/SmolLM2-135M-Instruct", disk_cache)
+    fetch_backbone(context.hub)
+    load_model(small := "HuggingFaceTB/SmolLM2-135M-Instruct", context.hub)
     for name in ("values", "llm"):
-        (tmp_path / name).symlink_to(disk_cache.folder / name)
+        (tmp_path / name).symlink_to(context.disk_cache.folder / name)
     code = """
         import os, sys
         os.environ.pop("CI", None)

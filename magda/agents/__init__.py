@@ -1,1 +1,1 @@
-"""The screening, diagnosis, refinement and history agents, and the plan that holds what they can do in advance."""
+"""The screening, diagnosis, refinement and history agents. They pass on typed decisions; `reporting` words them."""

@@ -1,152 +1,173 @@
-"""The refinement agent: settle the diagnoses against each other."""
+"""The refinement agent: settle the diagnoses against each other, and choose a single-label set's label."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
-from magda.agents.diagnosis import final_answer, overruled
-from magda.agents.method import Method
-from magda.agents.plan import Plan
+from magda.agents.decision import Cause, Decision, FreeText
+from magda.agents.relations import accounts_for, apply_implications
 from magda.guidelines.model import name_key
 from magda.llm import Answer, Choice, Slot, Text
-from magda.llm.answer_checks import without_claims
+from magda.llm.answer_checks import final_answer, without_claims
 from magda.llm.session import LLMSession
 from magda.prompts import question
-from magda.reporting.report import Diagnosis
-
-UNCHANGED = {
-    "present": "No other diagnosis accounts for its findings, so it stands.",
-    "absent": "No other diagnosis implies it.",
-    "undetermined": "No other diagnosis settles it.",
-}
+from magda.verdicts import Verdict
 
 
-def refine(plan: Plan, diagnoses: Sequence[Diagnosis], method: Method, session: LLMSession) -> list[Diagnosis]:
-    agent = _Refinement(plan, list(diagnoses), method, session)
-    if plan.single_label:
-        agent.keep_one()
-    elif method.refinement == "free":
-        agent.ask_about_each()
-    elif method.refinement == "none":
-        return [each.model_copy(update={"refinement": "This method has no refinement."}) for each in diagnoses]
-    else:
-        (agent.explain_away if method.refinement == "plan" else agent.ask_what_to_keep)()
-        agent.apply_implications()
-    return [each.model_copy(update={"refinement": each.refinement or _unchanged(each)}) for each in agent.diagnoses]
+@dataclass(frozen=True)
+class LabelChoice:
+    disease: str | None  # its name; none where the LLM failed
+    candidates: int
+    reason: str = ""  # the LLM's words, or why it failed
+    by_llm: bool = False
 
 
-def _unchanged(diagnosis: Diagnosis) -> str:
-    if diagnosis.verdict == "present" and diagnosis.urgency == "urgent":
-        return "It stands: refinement never removes an urgent disease."
-    return UNCHANGED[diagnosis.verdict]
+class RefinementStrategy(ABC):
+    asks_llm: ClassVar[bool] = False
+    follows_plan: ClassVar[bool] = True
+
+    @abstractmethod
+    def refine(self, decisions: Sequence[Decision], session: LLMSession) -> list[Decision]: ...
+
+    def implied(self, decisions: Sequence[Decision]) -> list[Decision]:
+        return apply_implications(decisions) if self.follows_plan else list(decisions)
+
+    def choose_label(self, present: Sequence[Decision], session: LLMSession) -> LabelChoice:
+        """Among at least one present disease. No verdict changes."""
+        best = max(self._eligible(present), key=lambda decision: decision.log_odds or 0)
+        return LabelChoice(best.disease.name, len(present))
+
+    def _eligible(self, present: Sequence[Decision]) -> list[Decision]:
+        """The published methods go by the evidence alone. Ours put validated diseases first, and then urgent ones."""
+        if not self.follows_plan:
+            return list(present)
+        highest = max((decision.is_validated, decision.is_urgent) for decision in present)
+        return [decision for decision in present if (decision.is_validated, decision.is_urgent) == highest]
 
 
-class _Refinement:
-    def __init__(self, plan: Plan, diagnoses: list[Diagnosis], method: Method, session: LLMSession) -> None:
-        self.plan, self.diagnoses, self.method, self.session = plan, diagnoses, method, session
-        self.names = [disease.clinical_name for disease in plan.diseases]
+@dataclass(frozen=True)
+class NoRefinement(RefinementStrategy):
+    follows_plan: ClassVar[bool] = False
 
-    def present(self) -> list[int]:
-        return [row for row, each in enumerate(self.diagnoses) if each.verdict == "present"]
+    def refine(self, decisions: Sequence[Decision], session: LLMSession) -> list[Decision]:
+        return [decision.revised(Cause.NOT_REFINED, decision.verdict) for decision in decisions]
 
-    def removable(self) -> list[int]:
-        return [row for row in self.present() if self.diagnoses[row].urgency != "urgent"]
 
-    def explain_away(self) -> None:
-        """Drop a disease that rests only on supporting findings which another present disease accounts for."""
-        relied_on = set()  # Two diseases must not explain each other away.
-        for row in self.removable():
-            seen = self.diagnoses[row].seen()
-            for name, why in self.plan.diseases[row].explained_by.items():
-                other = self.plan.row_of(name)
-                theirs = {name_key(finding.name) for finding in self.diagnoses[other].seen()}
-                shared = all(finding.role == "supporting" and name_key(finding.name) in theirs for finding in seen)
-                if shared and other in self.present() and row not in relied_on:
-                    relied_on.add(other)
-                    note = f"Every finding in its favour is also a finding of {self.names[other]}. {why}"
-                    self.diagnoses[row] = overruled(self.diagnoses[row], "absent", note)
-                    break
+@dataclass(frozen=True)
+class PlanRefinement(RefinementStrategy):
+    """Drops a disease where the plan says that another accounts for its findings."""
 
-    def apply_implications(self) -> None:
-        waiting = self.present()
-        while waiting:
-            row = waiting.pop(0)
-            for other in map(self.plan.row_of, self.plan.diseases[row].implies):
-                if self.diagnoses[other].verdict != "present":
-                    note = f"Rule: by the guideline, {self.names[row]} implies {self.names[other]}."
-                    self.diagnoses[other] = overruled(self.diagnoses[other], "present", note)
-                    waiting.append(other)
+    def refine(self, decisions: Sequence[Decision], session: LLMSession) -> list[Decision]:
+        by_name = {name_key(decision.disease.name): decision for decision in decisions}
+        return self.implied([self._explained_away(decision, by_name) for decision in decisions])
 
-    def ask_what_to_keep(self) -> None:
-        present = self.present()
-        rows = self.removable() if len(present) > 1 else []
-        positives = [(self.names[row], [finding.name for finding in self.diagnoses[row].seen()]) for row in present]
-        slots = self._slots(Choice("keep", ("yes", "no")))
-        questions = [
-            question("live_refinement", *slots, disease=self.names[row], positives=positives, **self._options())
-            for row in rows
-        ]
-        for row, answer in zip(rows, self.session.ask(questions), strict=True):
-            if answer.failure:
-                self._give_up(row, answer)
-            elif answer.values["keep"] == "yes":
-                self.diagnoses[row] = overruled(self.diagnoses[row], "present", self._reason(answer) or "It stands.")
-            elif len(self.present()) > 1:  # Something must remain to account for the findings.
-                reason = self._reason(answer) or "The other diagnoses account for its findings."
-                self.diagnoses[row] = overruled(self.diagnoses[row], "absent", reason)
+    def _explained_away(self, decision: Decision, by_name: dict[str, Decision]) -> Decision:
+        for name, why in decision.disease.explained_by.items():
+            other = by_name[name_key(name)]
+            if accounts_for(other, decision):
+                return decision.revised(Cause.EXPLAINED_AWAY, Verdict.ABSENT, other.disease.clinical_name, why)
+        return decision
 
-    def ask_about_each(self) -> None:
-        """As published: every disease is asked about again, in the light of all positive diagnoses."""
-        rows = [row for row, each in enumerate(self.diagnoses) if each.verdict != "undetermined"]
-        positives = [(self.names[row], self.diagnoses[row].reasoning) for row in self.present()]
-        questions = [
-            question("paper_refinement", disease=self.names[row], positives=positives, **self._options())
-            for row in rows
-        ]
-        answers = self.session.ask(questions, lambda _, answer: bool(final_answer(answer)))
-        for row, answer in zip(rows, answers, strict=True):
-            if verdict := final_answer(answer):
-                self.diagnoses[row] = self.diagnoses[row].model_copy(
-                    update={"verdict": verdict, "refinement": answer.text}
-                )
-            else:
-                self._give_up(row, answer)
 
-    def keep_one(self) -> None:
-        if len(rows := self.present()) < 2:
-            return
-        chosen, why = max(rows, key=lambda row: self.diagnoses[row].score or 0), "It has the highest score."
-        if self.method.refinement in {"checked", "free"}:
-            slots = self._slots(Choice("diagnosis", tuple(self.diagnoses[row].name for row in rows)))
-            positives = [(self.diagnoses[row].name, self.diagnoses[row].reasoning) for row in rows]
-            (answer,) = self.session.ask([question("pick_label", *slots, positives=positives, **self._options())])
-            if answer.failure:
-                for row in rows:
-                    self._give_up(row, answer)
-                return
-            chosen, why = self.plan.row_of(answer.values["diagnosis"]), self._reason(answer)
-        for row in rows:
-            note = f"Rule: this set gives a study one label, and that is {self.names[chosen]}. {why}".strip()
-            self.diagnoses[row] = overruled(self.diagnoses[row], "present" if row == chosen else "absent", note)
+@dataclass(frozen=True)
+class LLMRefinement(RefinementStrategy):
+    asks_llm: ClassVar[bool] = True
 
-    def _give_up(self, row: int, answer: Answer) -> None:
-        note = f"Refinement reached no verdict, because {answer.failure}."
-        self.diagnoses[row] = overruled(self.diagnoses[row], "undetermined", note)
+    temperature: float = 0.0
+    chain_of_thought: bool = True
+    disease_graph: bool = False  # shown to the LLM; it made the paper's results worse
+
+    def choose_label(self, present: Sequence[Decision], session: LLMSession) -> LabelChoice:
+        eligible = self._eligible(present)
+        if len(eligible) == 1:
+            return super().choose_label(present, session)
+        slots = self._slots(Choice("diagnosis", tuple(decision.disease.name for decision in eligible)))
+        positives = [(decision.disease.name, _grounds(decision)) for decision in eligible]
+        (answer,) = session.ask([question("pick_label", *slots, positives=positives, **self._options(present))])
+        if answer.failure:
+            return LabelChoice(None, len(present), answer.failure, by_llm=True)
+        return LabelChoice(answer.values["diagnosis"], len(present), _checked_reason(answer, present), by_llm=True)
 
     def _slots(self, choice: Choice) -> tuple[Slot, ...]:
-        return (Text("reason", 96), choice) if self.method.chain_of_thought else (choice,)
+        return (Text("reason", 96), choice) if self.chain_of_thought else (choice,)
 
-    def _reason(self, answer: Answer) -> str:
-        findings = (finding.name for diagnosis in self.diagnoses for finding in diagnosis.findings)
-        return without_claims(answer.values.get("reason", ""), findings)
-
-    def _options(self) -> dict[str, Any]:
+    def _options(self, decisions: Sequence[Decision]) -> dict[str, Any]:
+        names = {name_key(decision.disease.name): decision.disease.clinical_name for decision in decisions}
         graph = [
-            (each.clinical_name, self.names[self.plan.row_of(other)])
-            for each in self.plan.diseases
-            for other in each.implies
+            (decision.disease.clinical_name, names.get(name_key(implied), implied))
+            for decision in decisions
+            for implied in decision.disease.implies
         ]
         return {
-            "temperature": self.method.temperature,
-            "chain_of_thought": self.method.chain_of_thought,
-            "graph": graph if self.method.disease_graph else [],
+            "temperature": self.temperature,
+            "chain_of_thought": self.chain_of_thought,
+            "graph": graph if self.disease_graph else [],
         }
+
+
+@dataclass(frozen=True)
+class LiveRefinement(LLMRefinement):
+    """The LLM reviews each present disease, and may drop one whose findings another accounts for."""
+
+    def refine(self, decisions: Sequence[Decision], session: LLMSession) -> list[Decision]:
+        present = [decision for decision in decisions if decision.is_present]
+        reviewed = [decision for decision in present if not decision.is_urgent and len(present) > 1]
+        positives = [(decision.disease.clinical_name, _grounds(decision)) for decision in present]
+        values: dict[str, Any] = self._options(decisions) | {"positives": positives}
+        slots = self._slots(Choice("keep", ("yes", "no")))
+        names = [decision.disease.clinical_name for decision in reviewed]
+        answers = session.ask([question("live_refinement", *slots, disease=name, **values) for name in names])
+        revised = {
+            decision.disease.name: self._checked(decision, answer, decisions)
+            for decision, answer in zip(reviewed, answers, strict=True)
+        }
+        return self.implied([revised.get(decision.disease.name, decision) for decision in decisions])
+
+    def _checked(self, decision: Decision, answer: Answer, decisions: Sequence[Decision]) -> Decision:
+        if answer.failure:
+            return decision.revised(Cause.LLM_FAILED, Verdict.UNDETERMINED, text=answer.failure)
+        reason = _checked_reason(answer, decisions)
+        if answer.values["keep"] == "yes":
+            return decision.revised(Cause.KEPT_BY_LLM, Verdict.PRESENT, text=reason)
+        if other := next((other for other in decisions if accounts_for(other, decision)), None):
+            return decision.revised(Cause.DROPPED_BY_LLM, Verdict.ABSENT, other.disease.clinical_name, reason)
+        return decision.revised(Cause.OWN_EVIDENCE, Verdict.PRESENT)
+
+
+@dataclass(frozen=True)
+class PaperRefinement(LLMRefinement):
+    """As published: every disease is asked about again, in the light of all positive diagnoses."""
+
+    follows_plan: ClassVar[bool] = False
+
+    def refine(self, decisions: Sequence[Decision], session: LLMSession) -> list[Decision]:
+        if not (reviewed := [decision for decision in decisions if decision.verdict is not Verdict.UNDETERMINED]):
+            return list(decisions)
+        present = [decision for decision in decisions if decision.is_present]
+        positives = [(decision.disease.clinical_name, _grounds(decision)) for decision in present]
+        values: dict[str, Any] = self._options(decisions) | {"positives": positives}
+        names = [decision.disease.clinical_name for decision in reviewed]
+        questions = [question("paper_refinement", disease=name, **values) for name in names]
+        answers = session.ask(questions, lambda _, answer: final_answer(answer) is not None)
+        revised = {}
+        for decision, answer in zip(reviewed, answers, strict=True):
+            if answer.failure:
+                outcome = decision.revised(Cause.LLM_FAILED, Verdict.UNDETERMINED, text=answer.failure)
+            else:
+                verdict = Verdict.PRESENT if final_answer(answer) else Verdict.ABSENT
+                outcome = decision.revised(Cause.REVIEWED_BY_LLM, verdict, text=answer.text)
+            revised[decision.disease.name] = outcome
+        return [revised.get(decision.disease.name, decision) for decision in decisions]
+
+
+def _grounds(decision: Decision) -> str:
+    """What the LLM is shown of a present disease."""
+    if isinstance(decision.basis, FreeText):
+        return decision.basis.text
+    return "; ".join(finding.name for finding in decision.evidence.support)
+
+
+def _checked_reason(answer: Answer, decisions: Sequence[Decision]) -> str:
+    findings = (finding.name for decision in decisions for finding in decision.evidence.routed.findings)
+    return without_claims(answer.values.get("reason", ""), findings)

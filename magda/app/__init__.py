@@ -9,11 +9,12 @@ from magda import __version__
 from magda.app import problems
 from magda.app.audit import AuditMiddleware
 from magda.app.routes import build_router
-from magda.pipeline import Magda
 from magda.reporting.report import DISCLAIMER
+from magda.service import Magda
 
 DESCRIPTION = f"""
-Reads a chest X-ray against written guidelines and says, for each disease, whether it is present, what was seen and why.
+Reads a chest X-ray against written guidelines and says, for each disease, whether it is present, what was measured
+and why.
 
 Open **POST /diagnose**, choose a film under **image**, pick the **guidelines** and press **Execute**.
 If this site needs a key, enter it under **Authorize** first.

@@ -6,11 +6,11 @@ from threading import Event
 
 from anyio import CapacityLimiter, to_thread
 
-from magda.agents.catalogue import Catalogue
 from magda.agents.method import Method
-from magda.agents.plan import Plan, guidelines_digest
 from magda.errors import BusyError
 from magda.guidelines.model import GuidelineSet
+from magda.guidelines.plan import Plan, guidelines_digest
+from magda.service import Magda
 
 WAITING_JOBS = 8
 
@@ -23,8 +23,8 @@ class Job:
 
 
 class CompileJobs:
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+    def __init__(self, magda: Magda) -> None:
+        self._magda = magda
         self._jobs: dict[tuple[str, bool], Job] = {}
         self._lane = CapacityLimiter(WAITING_JOBS)  # They take turns at the LLM, so a long one holds up no short one.
         self.stopping = Event()
@@ -51,4 +51,4 @@ class CompileJobs:
             if self.stopping.is_set():  # The answers so far are cached, so nothing is lost.
                 raise BusyError("magda is shutting down. Try again shortly.")
 
-        return await to_thread.run_sync(self._catalogue.plan_for, guidelines, method, progress, limiter=self._lane)
+        return await to_thread.run_sync(self._magda.plan, guidelines, method, progress, limiter=self._lane)

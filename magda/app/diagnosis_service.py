@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING
 from anyio import CapacityLimiter, to_thread
 
 from magda.agents.method import METHODS, Method
-from magda.agents.plan import Plan
 from magda.app.compile_jobs import CompileJobs, Job
 from magda.app.form import Fields
 from magda.app.rendering import RENDERERS
 from magda.app.request_queue import Capacity
 from magda.errors import BusyError, InputError
 from magda.guidelines.model import GuidelineSet
-from magda.guidelines.reader import read_guidelines
-from magda.pipeline import Magda
+from magda.guidelines.plan import Plan
 from magda.reporting.report import Prognosis
+from magda.service import Magda
 
 if TYPE_CHECKING:
     from magda.hospital.dicomweb import Pacs
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 class DiagnosisService:
     def __init__(self, magda: Magda) -> None:
         self._magda, settings = magda, magda.settings
-        self.compile_jobs = CompileJobs(magda.catalogue)
+        self.compile_jobs = CompileJobs(magda)
         self._workers = CapacityLimiter(settings.workers)
         slow = max(1, settings.queue // 2)  # The other half of the queue stays free for quick requests.
         self._slow_capacity = Capacity(slow, "Too many requests are waiting for the LLM or the PACS.")
@@ -44,16 +43,19 @@ class DiagnosisService:
             guidelines = self._guidelines(fields, method)
             pictures = {name: fields.flag(name) for name in ("heat_maps", "previews")}
             history, prior = fields.file("history"), fields.file("prior_image")
-            study = self._magda.look(
+            study = self._magda.measure(
                 fetched or [upload.data for upload in fields.files("image")],
-                fields.flag("override_gate"),
-                history.data if history else None,
-                fields.text("study_time"),
-                prior.data if prior else None,
+                method,
+                history=history.data if history else None,
+                study_time=fields.text("study_time"),
+                prior_image=prior.data if prior else None,
+                override_gate=fields.flag("override_gate"),
             )
 
             def finish(plan: Plan) -> bytes:
-                return RENDERERS[media_type](self._magda.reason(study, plan, method, session=None, **pictures), study)
+                return RENDERERS[media_type](
+                    self._magda.interpret(study, plan, method, session=None, **pictures), study
+                )
 
             return finish(guidelines) if isinstance(guidelines, Plan) and not method.asks_llm else (guidelines, finish)
 
@@ -88,12 +90,9 @@ class DiagnosisService:
             return await self.compile_jobs.plan(guidelines, METHODS["compiled"], wait_seconds)
 
     def _guidelines(self, fields: Fields, method: Method) -> Plan | GuidelineSet:
-        """A plan, or the caller's guidelines if they have yet to be compiled. A name is never taken for a path."""
         if upload := fields.file("guidelines_file"):
-            self._magda.catalogue.allow(method, own_guidelines=True)
-            guidelines = read_guidelines(upload.data, upload.filename)
-            return self._magda.catalogue.ready(guidelines, method) or guidelines
-        return self._magda.catalogue.named(fields.text("guidelines") or self._magda.settings.guidelines)
+            return self._magda.uploaded_plan(upload.data, upload.filename, method)
+        return self._magda.named_plan(fields.text("guidelines") or self._magda.settings.guidelines)
 
     @cached_property
     def _pacs(self) -> "Pacs":

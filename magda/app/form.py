@@ -9,7 +9,7 @@ from starlette.datastructures import FormData
 from magda import limits
 from magda.agents.method import METHODS
 from magda.errors import InputError
-from magda.pipeline import Magda
+from magda.service import Magda
 
 FILE = {"type": "string", "format": "binary"}
 _flag = TypeAdapter(bool)
@@ -26,7 +26,7 @@ def diagnose_fields(magda: Magda) -> dict[str, dict[str, Any]]:
         },
         "guidelines": {
             "type": "string",
-            "enum": magda.catalogue.names,
+            "enum": magda.guideline_sets,
             "default": magda.settings.guidelines,
             "description": "The diseases to look for. `GET /guidelines` describes each set.",
         },

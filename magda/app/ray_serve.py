@@ -9,7 +9,7 @@ from ray import serve
 from magda.app import create_app
 from magda.app.access import check_exposure
 from magda.errors import SetupError
-from magda.pipeline import Magda
+from magda.service import Magda
 from magda.settings import Settings
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from fastapi import HTTPException
 from mimeparse import best_match
 
-from magda.agents.study import Study
 from magda.reporting.report import Report
+from magda.study import Study
 
 JSON, DICOM, FHIR = "application/json", "application/dicom", "application/fhir+json"
 

@@ -10,17 +10,16 @@ from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
-from magda.agents.plan import Plan
 from magda.app.access import ApiKeyAuth
 from magda.app.diagnosis_service import DiagnosisService
 from magda.app.form import FILE, PROGNOSIS_FIELDS, Fields, diagnose_fields, request_body
 from magda.app.problems import documented
 from magda.app.rendering import DICOM, FHIR, JSON, negotiate
 from magda.app.request_queue import RequestQueue
-from magda.llm.server import ServerLLM
+from magda.guidelines.plan import Plan
 from magda.page import render_page
-from magda.pipeline import Magda
 from magda.reporting.report import Prognosis, Report
+from magda.service import Magda
 
 EXAMPLE = Path(__file__).with_name("example_report.json")
 
@@ -64,7 +63,7 @@ def build_router(magda: Magda) -> APIRouter:
         dependencies=guarded,
     )
     async def diagnose(request: Request) -> Response:
-        """For each disease of the guidelines: whether it is present, what was seen, and why."""
+        """For each disease of the guidelines: whether it is present, what was measured, and why."""
         media_type = negotiate(request.headers.get("accept", ""))
         async with queue.form(request) as form:
             return Response(await service.answer(Fields(form, fields), media_type), media_type=media_type)
@@ -104,7 +103,7 @@ def build_router(magda: Magda) -> APIRouter:
         dependencies=guarded,
     )
     def guideline(name: str) -> str:
-        return magda.catalogue.named(name).as_guidelines()
+        return magda.named_plan(name).as_guidelines()
 
     @router.get("/guidelines", summary="List the guideline sets", responses=documented(401, 403), dependencies=guarded)
     def guidelines() -> list[GuidelineSummary]:
@@ -115,8 +114,8 @@ def build_router(magda: Magda) -> APIRouter:
                 default=name == magda.settings.guidelines,
                 diseases=[disease.name for disease in plan.diseases],
             )
-            for name in magda.catalogue.names
-            for plan in [magda.catalogue.named(name)]
+            for name in magda.guideline_sets
+            for plan in [magda.named_plan(name)]
         ]
 
     @router.get("/health", summary="Is the service alive?")
@@ -126,8 +125,7 @@ def build_router(magda: Magda) -> APIRouter:
     @router.get("/ready", summary="Can it diagnose?", responses=documented(503))
     def ready() -> Status:
         """The models are loaded, and the LLM server answers if the default method needs it."""
-        if magda.method(None).asks_llm and isinstance(magda.llm, ServerLLM):
-            magda.llm.models()
+        magda.check_ready()
         return Status(status="ready")
 
     @router.get("/metrics", include_in_schema=False, dependencies=guarded)

@@ -1,6 +1,7 @@
 """The command line. Commands import what they need only when they run, so that `--help` is instant."""
 
 import logging
+import os
 import sys
 from io import TextIOWrapper
 from typing import Any
@@ -33,6 +34,8 @@ def main() -> None:
     """Read a chest X-ray against written guidelines. Decision support for research, not a medical device."""
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # The terminal may lack a guideline's letters.
+    if not sys.stderr.isatty():  # The hub client and transformers would draw their progress bars into the pipe.
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     logger = logging.getLogger("magda")
     logger.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False

@@ -29,19 +29,23 @@ def ablate(
     llm_cases: int | None,
     **given: Any,
 ) -> None:
-    """Run the paper's tables 1 to 5, with the published figures beside ours."""
+    """Run the paper's tables 1 to 5, with the published figures beside ours. It uses the first encoder alone."""
     from magda.datasets import read_dataset
     from magda.evaluation.ablations import LONG_TAIL_VARIANTS, VARIANTS, Ablations, as_markdown
     from magda.llm import open_llm
-    from magda.pipeline import Magda
+    from magda.service import Magda
+    from magda.settings import load_settings
     from magda.storage import write_atomically
+    from magda.tools.loading import DEFAULT_ENCODERS, split_encoders
+    from magda.tools.protocol import ToolContext
 
     dataset = read_dataset(data, split, kind)
     rare = read_dataset(long_tail, split, "nih-lt") if long_tail else None
-    magda = Magda(**given)
-    second = (
-        open_llm(magda.settings.model_copy(update={"llm_model": other_llm}), magda.disk_cache) if other_llm else None
-    )
+    settings = load_settings(**given)
+    first_encoder = split_encoders(settings.encoder)[0] if settings.encoder else DEFAULT_ENCODERS[0]
+    magda = Magda(settings, encoder=first_encoder)
+    hub = ToolContext.from_settings(settings).hub
+    second = open_llm(load_settings(settings, llm_model=other_llm), hub) if other_llm else None
     ablations = Ablations(magda, out, llm_cases, second)
     results = ablations.run(dataset, given["guidelines"] or dataset.guidelines, tuple(VARIANTS))
     tables = as_markdown(results, ablations.run(rare, "nih-lt", LONG_TAIL_VARIANTS) if rare else {})

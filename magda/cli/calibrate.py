@@ -30,7 +30,8 @@ def calibrate(
     from magda.datasets import read_dataset
     from magda.evaluation import calibrate as fitting
     from magda.evaluation.journal import check_outside
-    from magda.pipeline import Magda
+    from magda.reporting.report import Performance
+    from magda.service import Magda
     from magda.settings import load_settings
     from magda.storage import write_atomically
 
@@ -42,18 +43,20 @@ def calibrate(
     magda = Magda(load_settings(**given).model_copy(update={"calibration": None}))
     with options.compile_progress() as progress:
         plan = magda.plan(given["guidelines"] or dataset.guidelines, fitting.METHOD, progress)
-    calibration, unread = fitting.calibrate(magda, plan, dataset, sensitivity, urgent_sensitivity)
+    calibration, unread = fitting.calibrate(magda, plan, dataset, fitting.Targets(sensitivity, urgent_sensitivity))
     write_atomically(out, calibration.model_dump_json(indent=2) + "\n")
-    fitted = {each.disease: each for each in calibration.diseases}
+    fitted = {entry.disease: entry for entry in calibration.diseases}
+    names = {encoder.digest: encoder.name for encoder in calibration.encoders}
     for disease in plan.diseases:
         entry = fitted.get(disease.clinical_name)
-        outcome = (
-            f"{entry.target}. {entry.performance.summary}"
-            if entry
-            else "not calibrated: too few cases, or not assessable."
-        )
-        click.echo(f"{disease.name}: {outcome}")
-    click.echo(f"psi is {calibration.psi:.3f}. Fitted on {calibration.data}; {unread} more were missing or refused.")
+        if entry and entry.performance:
+            figures = Performance(**dict(entry.performance)).summary
+            click.echo(f"{disease.name}: by {names[entry.encoder_digest]}, for {entry.target}. {figures}")
+        else:
+            click.echo(f"{disease.name}: not calibrated here: too few cases, or not assessable.")
+    for encoder in calibration.encoders:
+        click.echo(f"psi is {encoder.psi:.3f} for {encoder.name}.")
+    click.echo(f"Fitted on {calibration.data}; {unread} more were missing or refused.")
     click.echo(f"Wrote {out}. Use it with `magda serve --calibration {out}`.")
 
 

@@ -17,12 +17,14 @@ from magda.cli import options
 @click.option("--prior-image", type=options.FILE, help="An earlier film of the same patient, to compare with.")
 @click.option("--html", type=options.OUTPUT, help="Also write the report, with the film, as one HTML file.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON and nothing else.")
+@click.option("--all", "explain_all", is_flag=True, help="Explain every disease, and not only those that are present.")
 @click.option("--heat-maps", is_flag=True, help="Add a heat map to each finding of the JSON.")
 @click.option("--override-gate", is_flag=True, help="Read images that do not look like frontal chest films.")
 @click.option("--out", type=options.OUTPUT, help="For a folder: the .jsonl or .csv file to write, or to resume.")
 def diagnose(
     images: tuple[Path, ...],
     as_json: bool,
+    explain_all: bool,
     heat_maps: bool,
     override_gate: bool,
     out: Path | None,
@@ -38,11 +40,11 @@ def diagnose(
         raise click.ClickException("--html, --heat-maps, --history and --prior-image are for one study, not a folder.")
     if missing := [image for image in images if not image.exists()]:
         raise click.ClickException(f"There is no file {missing[0]}.")
-    from magda.pipeline import Magda
+    from magda.service import Magda
 
     magda = Magda(**settings)
     with options.compile_progress() as progress:
-        plan = magda.plan(None, magda.method(None), progress)
+        plan = magda.plan(progress=progress)
     if out:
         from magda.evaluation.folder import diagnose_folder
 
@@ -58,9 +60,9 @@ def diagnose(
     if as_json:
         click.echo(report.model_dump_json(indent=2).encode())
     else:
-        from magda.cli.table import show
+        from magda.cli.terminal import show
 
-        show(report)
+        show(report, explain_all)
 
 
 COMMANDS = [diagnose]

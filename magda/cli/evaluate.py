@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,15 +6,15 @@ import click
 
 from magda.cli import options
 
-# Option -> what it changes in the method, and its help
-ABLATIONS: dict[str, tuple[dict[str, Any], str]] = {
-    "no-guidelines": ({"guidelines": False}, "the LLM lists each disease's findings itself"),
-    "naive-negation": ({"prompts": "naive"}, "put 'no' before each finding"),
-    "no-negation": ({"negation": False}, "score the positive prompt alone"),
-    "name-only": ({"prompts": "name"}, "prompt with the disease's name alone"),
-    "no-refinement": ({"refinement": "none"}, "the verdicts before refinement"),
-    "no-chain-of-thought": ({"chain_of_thought": False}, "the LLM refines without reasoning"),
-    "disease-graph": ({"disease_graph": True}, "the LLM refines knowing what implies what"),
+# `evaluation/variants.py` says what each changes.
+ABLATIONS = {
+    "no-guidelines": "the LLM lists each disease's findings itself",
+    "naive-negation": "put 'no' before each finding",
+    "no-negation": "score the positive prompt alone",
+    "name-only": "prompt with the disease's name alone",
+    "no-refinement": "the verdicts before refinement",
+    "no-chain-of-thought": "the LLM refines without reasoning",
+    "disease-graph": "the LLM refines knowing what implies what",
 }
 
 
@@ -43,7 +42,8 @@ def evaluate(data: Path, kind: str | None, split: str, out: Path | None, limit: 
     from magda.datasets import read_dataset, sample
     from magda.datasets.histories import with_histories
     from magda.evaluation.evaluate import Evaluation
-    from magda.pipeline import Magda
+    from magda.evaluation.variants import ablated
+    from magda.service import Magda
 
     dataset = sample(read_dataset(data, split, kind), limit)
     dataset = with_histories(dataset) if given["history"] else dataset
@@ -63,19 +63,15 @@ def evaluate(data: Path, kind: str | None, split: str, out: Path | None, limit: 
         )
     else:
         magda = Magda(**settings)
-        method = magda.method(given["method"])
-        for name in chosen:
-            method = replace(method, name=f"{method.name}-{name}", **ABLATIONS[name][0])
-        if {"no-chain-of-thought", "disease-graph"} & set(chosen) and method.refinement not in {"checked", "free"}:
-            raise click.UsageError("That ablation needs an LLM to refine. Choose --method paper or live.")
+        method = magda.method(ablated(magda.method(given["method"]), *chosen))
         with options.compile_progress() as progress:
-            plan = magda.plan(guidelines, magda.method(method), progress)
+            plan = magda.plan(guidelines, method, progress)
         folder, results = evaluation.in_process(magda, plan, method, given["concurrency"])
     show_results(results)
     click.echo(f"Wrote {folder / 'results.html'}, with results.json, results.csv and the run's record beside it.")
 
 
-for _name, (_, _help) in ABLATIONS.items():
+for _name, _help in ABLATIONS.items():
     evaluate.params.append(click.Option([f"--{_name}"], is_flag=True, help=f"Ablation: {_help}."))
 
 

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from magda.evaluation.metrics import NAMES
-from magda.evaluation.results import rows_of
+from magda.evaluation.results import rows_of, zero_shot_text
 
 
 def show_figures(rows: dict[str, dict[str, Any]], style: str = ".4f") -> None:
@@ -35,6 +35,8 @@ def show_results(results: dict[str, Any]) -> None:
         show_figures({f"{name} ({row['cases']})": row["gain"] for name, row in gains.items()}, "+.3f")
     for group, accuracy in results.get("accuracy", {}).items():
         print(f"Accuracy, {group}: {'-' if accuracy is None else format(accuracy, '.4f')}")
+    if "zero_shot" in results:
+        print(zero_shot_text(results))
     print("Cases:", ", ".join(f"{count} {name}" for name, count in results["cases"].items()))
     if unscored := results["labels_without_a_disease"]:
         print("Not in the guidelines, so not scored:", ", ".join(unscored))

@@ -27,7 +27,7 @@ spool_option = click.option("--spool", type=options.OUTPUT, help="The folder whe
 def listen(trial: bool, **given: Any) -> None:
     """Receive studies by DICOM, and send a report and an overlay to the PACS."""
     from magda.hospital.listener import Listener
-    from magda.pipeline import Magda
+    from magda.service import Magda
     from magda.settings import load_settings
     from magda.storage import locked
 

@@ -12,9 +12,9 @@ OUTPUT = click.Path(path_type=Path)
 
 encoder = click.option(
     "--encoder",
-    metavar="SPEC",
-    help="biovil-t (default), compact, biomedclip, medsiglip, open-clip:SOURCE or transformers:SOURCE. "
-    "A source is a hub name or a folder.",
+    metavar="SPEC,...",
+    help="One or several of biovil-t, compact, biomedclip, medsiglip, open-clip:SOURCE, transformers:SOURCE and "
+    "installed tools. A source is a hub name or a folder. The default is whatever can be had of biovil-t,compact.",
 )
 guidelines = click.option(
     "--guidelines", metavar="NAME|FILE", help="chexpert (default), nih, nih-lt, emergency, an installed set or a file."
@@ -30,7 +30,7 @@ def compile_progress() -> Iterator[Callable[[int, int], None]]:
     """A bar that appears only if the LLM really has work to do."""
     from tqdm import tqdm
 
-    with tqdm(desc="Compiling the guidelines", unit=" answers", delay=0.5) as bar:
+    with tqdm(desc="Compiling the guidelines", unit=" answers", delay=0.5, disable=None) as bar:
 
         def show(done: int, total: int) -> None:
             bar.total = total

@@ -21,11 +21,11 @@ def train() -> None:
 def compact(data: Path, out: Path, epochs: int) -> None:
     """Tune the compact encoder. An interrupted run goes on from its last epoch."""
     from magda.settings import load_settings
-    from magda.storage import DiskCache
-    from magda.tools.compact.encoder import fetch_backbone
+    from magda.tools.compact.tool import fetch_backbone
+    from magda.tools.protocol import ToolContext
     from magda.training.compact import train_compact
 
-    auroc = train_compact(data, fetch_backbone(DiskCache(load_settings().cache)), out, epochs)
+    auroc = train_compact(data, fetch_backbone(ToolContext.from_settings(load_settings()).hub), out, epochs)
     click.echo(f"Validation macro AUROC {auroc:.4f}. Use it with --encoder compact:{out}")
 
 

@@ -7,27 +7,28 @@ from typing import Any
 
 from magda.agents.method import METHODS, Method
 from magda.datasets import Dataset, sample
-from magda.evaluation.results import score, write_results
-from magda.evaluation.run import describe, open_run, read_run
+from magda.evaluation.results import score, write_results, zero_shot_text
+from magda.evaluation.run import describe, made_with, open_run, read_run
 from magda.evaluation.runner import Variant, check_labels, in_process, work_through
+from magda.evaluation.variants import ablated
 from magda.llm import LLM
-from magda.pipeline import Magda
+from magda.service import Magda
 
 COMPILED, PAPER = METHODS["compiled"], METHODS["paper"]
-UNREFINED = replace(PAPER, refinement="none")
+UNREFINED = ablated(PAPER, "no-refinement")
 VARIANTS: dict[str, Method] = {
     **METHODS,
-    "compiled-naive-negation": replace(COMPILED, prompts="naive"),
-    "compiled-no-negation": replace(COMPILED, negation=False),
-    "compiled-unrefined": replace(COMPILED, refinement="none"),
-    "compiled-name-only": replace(COMPILED, prompts="name"),
-    "paper-no-guidelines": replace(PAPER, guidelines=False),
+    "compiled-naive-negation": ablated(COMPILED, "naive-negation"),
+    "compiled-no-negation": ablated(COMPILED, "no-negation"),
+    "compiled-unrefined": ablated(COMPILED, "no-refinement"),
+    "compiled-name-only": ablated(COMPILED, "name-only"),
+    "paper-no-guidelines": ablated(PAPER, "no-guidelines"),
     "paper-unrefined": UNREFINED,
     "paper-unrefined-other-llm": UNREFINED,
-    "paper-unrefined-naive-negation": replace(UNREFINED, prompts="naive"),
-    "paper-no-cot": replace(PAPER, chain_of_thought=False),
-    "paper-no-cot-graph": replace(PAPER, chain_of_thought=False, disease_graph=True),
-    "paper-graph": replace(PAPER, disease_graph=True),
+    "paper-unrefined-naive-negation": ablated(UNREFINED, "naive-negation"),
+    "paper-no-cot": ablated(PAPER, "no-chain-of-thought"),
+    "paper-no-cot-graph": ablated(PAPER, "no-chain-of-thought", "disease-graph"),
+    "paper-graph": ablated(PAPER, "disease-graph"),
 }
 LONG_TAIL_VARIANTS = ("xplainer", "compiled", "paper")
 
@@ -83,7 +84,8 @@ class Ablations:
             work_through(dataset, runs, in_process(self.magda, list(variants.values())), self.magda.settings.workers)
         results = {}
         for name, run in zip(variants, runs, strict=True):
-            results[name] = score(read_run(run.folder)[1], dataset.single_label, "ignore", resamples=0)
+            config, predictions = read_run(run.folder)
+            results[name] = score(predictions, dataset.single_label, "ignore", resamples=0) | made_with(config)
             write_results(run.folder, results[name])
         return results
 
@@ -126,6 +128,8 @@ def as_markdown(results: dict[str, dict[str, Any]], long_tail: dict[str, dict[st
         ),
     ]
     sections = ["Figures are percentages; pairs are micro / macro. An empty cell was not run."]
+    if results:
+        sections.append(zero_shot_text(next(iter(results.values()))))
     for title in sorted(tables, key=lambda title: (not title.startswith("Table"), title)):
         head, *rows = tables[title]
         lines = [f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows)]

@@ -1,124 +1,181 @@
 """Fit a calibration to a site's labelled cases, and measure what it then achieves on them."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from tqdm import tqdm
 
-from magda.agents.diagnosis import diagnose, needed_support
 from magda.agents.method import METHODS
-from magda.agents.plan import Plan
-from magda.agents.refinement import refine
-from magda.agents.screening import Screened, Screening
-from magda.calibration import CalibratedDisease, Calibration
+from magda.agents.screening.evidence import gather
+from magda.agents.screening.routing import RoutedDisease
+from magda.calibration.model import CalibratedDisease, CalibratedEncoder, Calibration, Counts
+from magda.calibration.thresholds import one_for_each_query
 from magda.datasets import Case, Dataset
 from magda.datasets.cases import POSITIVE, UNCERTAIN
 from magda.errors import InputError
-from magda.evaluation.journal import in_parallel
+from magda.evaluation.fitting import LabelledFindings, fit_for_f1, fit_for_sensitivity, fit_psi
 from magda.evaluation.runner import check_labels, is_missing
-from magda.evaluation.thresholds import LabelledFindings, fit_for_f1, fit_for_sensitivity, fit_psi
 from magda.guidelines.model import name_key
-from magda.llm.session import AnswerCache, LLMSession
+from magda.guidelines.plan import Plan, PlannedDisease
 from magda.odds import within_bounds
-from magda.pipeline import Magda
-from magda.reporting.report import Performance
+from magda.parallel import in_parallel
+from magda.service import Magda
+from magda.tools.measured import MeasuredStudy
+from magda.tools.protocol import Tool
 
 METHOD = METHODS["compiled"]
 FEWEST_CASES = 3  # of each kind, positive and negative
 
 
-def calibrate(
-    magda: Magda, plan: Plan, dataset: Dataset, sensitivity: float | None, urgent_sensitivity: float
-) -> tuple[Calibration, int]:
+@dataclass(frozen=True)
+class Targets:
+    sensitivity: float | None  # none asks for the best F1
+    urgent_sensitivity: float
+
+    def of(self, disease: PlannedDisease) -> float | None:
+        if disease.urgency == "urgent":
+            return max(self.urgent_sensitivity, self.sensitivity or 0)
+        return self.sensitivity
+
+
+@dataclass(frozen=True)
+class LabelledStudies:
+    measured: Sequence[MeasuredStudy]
+    labels: NDArray[np.int_]  # (studies, the plan's diseases)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One tool's thresholds for one disease."""
+
+    entry: CalibratedDisease
+    findings: LabelledFindings
+    is_validated: bool  # by the thresholds that ship with the tool
+
+
+def calibrate(magda: Magda, plan: Plan, dataset: Dataset, targets: Targets) -> tuple[Calibration, int]:
     """Also returns how many cases were missing or refused."""
     if "test" in dataset.split:
         raise InputError("Thresholds must not be fitted on a test split. Choose --split val.")
     check_labels(dataset, plan)
-    cases, screened = _screen(magda, plan, dataset)
-    spelled = {name_key(label): label for label in dataset.labels}
-    labels = np.array(
-        [[case.labels.get(spelled.get(name_key(each.name), ""), UNCERTAIN) for each in plan.diseases] for case in cases]
-    )
-    evidence = {}
-    for column, example in enumerate(screened[0]):
-        known = labels[:, column] != UNCERTAIN
-        truth = labels[known, column] == POSITIVE
-        if example.can_be_judged and min(truth.sum(), (~truth).sum()) >= FEWEST_CASES:
-            probabilities = np.array([[finding.probability for finding in each[column].assessed] for each in screened])
-            roles = [finding.role for finding in example.assessed]
-            evidence[column] = LabelledFindings(probabilities[known], roles, needed_support(example), truth)
-    if not evidence:
+    studies = _measure(magda, plan, dataset)
+    encoders: list[CalibratedEncoder] = []
+    candidates: dict[int, list[Candidate]] = {}
+    for tool in magda.tools:
+        if of_tool := _fit_tool(magda.reconfigured([tool], None).route(plan, METHOD), tool, studies, targets):
+            psi = fit_psi([candidate.findings for candidate in of_tool.values()])
+            encoders.append(CalibratedEncoder(name=tool.info.name, digest=tool.info.digest, psi=within_bounds(psi)))
+        for row, candidate in of_tool.items():
+            candidates.setdefault(row, []).append(candidate)
+    if not candidates:
         raise InputError(
             f"No assessable disease has {FEWEST_CASES} positive and {FEWEST_CASES} negative cases. Add more."
         )
-
-    fitted, targets = dict(zip(evidence, fit_for_f1(list(evidence.values())), strict=True)), {}
-    for column, each in evidence.items():
-        target = max(urgent_sensitivity, sensitivity or 0) if plan.diseases[column].urgency == "urgent" else sensitivity
-        targets[column] = f"sensitivity {target:.0%}" if target else "best F1"
-        fitted[column] = fit_for_sensitivity(each, target) if target else fitted[column]
-    thresholds = {column: [within_bounds(float(value)) for value in values] for column, values in fitted.items()}
-    psi = within_bounds(fit_psi(list(evidence.values())))
-
-    flagged = np.array([_final_verdicts(magda, plan, each, thresholds, psi) for each in screened])
-    screening, diseases = Screening(magda.tool, plan, METHOD, None), []
-    for column, each in evidence.items():
-        disease, alarms = plan.diseases[column], flagged[labels[:, column] != UNCERTAIN, column]
-        performance = Performance(
-            sensitivity=round(alarms[each.truth].mean(), 4),
-            precision=round(each.truth[alarms].mean(), 4) if alarms.any() else None,
-            positives=int(each.truth.sum()),
-            cases=len(each.truth),
-        )
-        by_key = dict(zip(screening.keys(screening.probes(disease)), thresholds[column], strict=True))
-        diseases.append(
-            CalibratedDisease(
-                disease=disease.clinical_name, target=targets[column], thresholds=by_key, performance=performance
-            )
-        )
     calibration = Calibration(
-        encoder=magda.encoder.facts.name,
-        encoder_digest=magda.encoder.facts.digest,
+        encoders=encoders,
         guidelines=plan.name,
-        single_label=plan.single_label,
-        data=f"{len(cases)} cases ({dataset.kind}, {dataset.split})",
-        psi=psi,
-        diseases=diseases,
+        data=f"{len(studies.measured)} cases ({dataset.kind}, {dataset.split})",
+        diseases=_with_shared_thresholds([_best(candidates[row]).entry for row in sorted(candidates)]),
     )
-    return calibration, len(dataset.cases) - len(cases)
+    return _with_performance(calibration, magda, plan, studies), len(dataset.cases) - len(studies.measured)
 
 
-def _screen(magda: Magda, plan: Plan, dataset: Dataset) -> tuple[list[Case], list[list[Screened]]]:
-    def attempt(case: Case) -> list[Screened] | None:
+def _measure(magda: Magda, plan: Plan, dataset: Dataset) -> LabelledStudies:
+    def attempt(case: Case) -> MeasuredStudy | None:
         try:
-            return (
-                None
-                if is_missing(case)
-                else Screening(magda.tool, plan, METHOD, None, magda.look(case.images).views).screen()
-            )
+            return None if is_missing(case) else _without_grids(magda.measure(case.images).measured)
         except InputError:
             return None
 
-    results = tqdm(in_parallel(attempt, dataset.cases, magda.settings.workers), total=len(dataset.cases), unit=" cases")
-    read = [(case, each) for each, case in zip(results, dataset.cases, strict=True) if each]
+    results = in_parallel(attempt, dataset.cases, magda.settings.workers)
+    measured = tqdm(results, total=len(dataset.cases), unit=" cases", disable=None)
+    read = [(case, study) for study, case in zip(measured, dataset.cases, strict=True) if study]
     if not read:
         raise InputError("Not one case could be read. Run `magda evaluate` on them to see why.")
-    return [case for case, _ in read], [each for _, each in read]
+    spelled = {name_key(label): label for label in dataset.labels}
+    columns = [spelled.get(name_key(disease.name), "") for disease in plan.diseases]
+    labels = [[case.labels.get(column, UNCERTAIN) for column in columns] for case, _ in read]
+    return LabelledStudies([study for _, study in read], np.array(labels))
 
 
-def _final_verdicts(
-    magda: Magda, plan: Plan, screened: list[Screened], thresholds: dict[int, list[float]], psi: float
-) -> list[bool]:
-    """What both agents would have said of one case under the new thresholds."""
-    again = []
-    for column, each in enumerate(screened):
-        pairs = zip(each.assessed, thresholds.get(column) or [psi] * len(each.assessed), strict=True)
-        changed = {
-            finding.name: finding.model_copy(
-                update={"threshold": t, "state": "present" if (finding.probability or 0) > t else "absent"}
-            )
-            for finding, t in pairs
-        }
-        again.append(replace(each, findings=[changed.get(finding.name, finding) for finding in each.findings]))
-    session = LLMSession(magda.llm, AnswerCache())
-    return [each.verdict == "present" for each in refine(plan, diagnose(again, METHOD, session), METHOD, session)]
+def _without_grids(study: MeasuredStudy) -> MeasuredStudy:
+    """They are needed only for heat maps, and would fill the memory."""
+    views = []
+    for view in study.views:
+        measurements = {name: replace(measurement, grid=None) for name, measurement in view.measurements.items()}
+        views.append(replace(view, measurements=measurements))
+    return MeasuredStudy(views)
+
+
+def _fit_tool(
+    diseases: list[RoutedDisease], tool: Tool, studies: LabelledStudies, targets: Targets
+) -> dict[int, Candidate]:
+    """By the row of each disease that the tool can assess, and that has enough cases."""
+    labelled = {}
+    for row, disease in enumerate(diseases):
+        known = studies.labels[:, row] != UNCERTAIN
+        truth = studies.labels[known, row] == POSITIVE
+        if disease.can_be_judged and min(truth.sum(), (~truth).sum()) >= FEWEST_CASES:
+            observed = (gather([disease], study.views)[0].observations for study in studies.measured)
+            probabilities = np.array([[observation.probability for observation in study] for study in observed])
+            roles = [finding.role for finding in disease.findings_of(tool)]
+            labelled[row] = LabelledFindings(probabilities[known], roles, disease.needed_support, truth)
+    if not labelled:
+        return {}
+    candidates = {}
+    for (row, findings), best_f1 in zip(labelled.items(), fit_for_f1(list(labelled.values())), strict=True):
+        disease = diseases[row]
+        sensitivity = targets.of(disease.planned)
+        thresholds = fit_for_sensitivity(findings, sensitivity) if sensitivity else best_f1
+        keys = [finding.query.key for finding in disease.findings_of(tool)]
+        entry = CalibratedDisease(
+            disease=disease.planned.clinical_name,
+            encoder_digest=tool.info.digest,
+            target=f"sensitivity {sensitivity:.0%}" if sensitivity else "best F1",
+            thresholds=dict(zip(keys, map(within_bounds, thresholds.tolist()), strict=True)),
+            rules=disease.rules_for(tool),
+        )
+        candidates[row] = Candidate(entry, findings, disease.validated_tool is not None)
+    return candidates
+
+
+def _best(candidates: list[Candidate]) -> Candidate:
+    """A tool that is validated already keeps the disease, unless another is better by more than luck would give."""
+
+    def merit(candidate: Candidate) -> float:
+        truth = candidate.findings.truth
+        luck = 1 / np.sqrt(min(truth.sum(), (~truth).sum()))  # twice the largest standard error of an AUROC
+        return float(candidate.findings.auroc() + (luck if candidate.is_validated else 0))
+
+    return max(candidates, key=merit)
+
+
+def _with_shared_thresholds(entries: list[CalibratedDisease]) -> list[CalibratedDisease]:
+    in_force = one_for_each_query(entries)
+    return [
+        entry.model_copy(update={"thresholds": {key: in_force[entry.encoder_digest, key] for key in entry.thresholds}})
+        for entry in entries
+    ]
+
+
+def _with_performance(calibration: Calibration, magda: Magda, plan: Plan, studies: LabelledStudies) -> Calibration:
+    """By the very code that will serve it."""
+    calibrated = magda.reconfigured(magda.tools, calibration)
+    alarms = np.array([calibrated.present_diseases(study, plan) for study in studies.measured])
+    entries = []
+    for row, disease in enumerate(calibrated.route(plan, METHOD)):
+        if disease.calibration not in calibration.diseases:
+            continue
+        assert disease.calibration
+        known = studies.labels[:, row] != UNCERTAIN
+        truth, flagged = studies.labels[known, row] == POSITIVE, alarms[known, row]
+        counts = Counts(
+            sensitivity=round(flagged[truth].mean(), 4),
+            precision=round(truth[flagged].mean(), 4) if flagged.any() else None,
+            positives=int(truth.sum()),
+            cases=len(truth),
+        )
+        entries.append(disease.calibration.model_copy(update={"performance": counts, "related": disease.related}))
+    return Calibration.model_validate(dict(calibration) | {"diseases": entries})

@@ -6,17 +6,19 @@ from typing import Any
 
 from magda import limits
 from magda.agents.method import Method
-from magda.agents.plan import Plan
 from magda.datasets import Dataset, chexpert, plain
+from magda.datasets.cases import NEGATIVE, POSITIVE, UNCERTAIN
 from magda.evaluation.client import Client
 from magda.evaluation.results import score, write_results
 from magda.evaluation.results_page import write_page
-from magda.evaluation.run import Prediction, describe, open_run, read_run
+from magda.evaluation.run import Prediction, describe, made_with, open_run, read_run
 from magda.evaluation.runner import Diagnoser, Variant, check_labels, in_process, work_through
-from magda.pipeline import Magda
+from magda.guidelines.plan import Plan
+from magda.service import Magda
 from magda.storage import digest, file_digest, read_file
+from magda.verdicts import Verdict
 
-VERDICTS = {1: "present", 0: "absent", -1: "undetermined"}
+VERDICTS = {POSITIVE: Verdict.PRESENT, NEGATIVE: Verdict.ABSENT, UNCERTAIN: Verdict.UNDETERMINED}
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Evaluation:
 
     def finish(self, folder: Path) -> dict[str, Any]:
         config, predictions = read_run(folder)
-        results = score(predictions, self.dataset.single_label, self.uncertain, self.resamples)
+        results = score(predictions, self.dataset.single_label, self.uncertain, self.resamples) | made_with(config)
         write_results(folder, results)
         write_page(folder, config, results, predictions, self.dataset)
         return results

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from magda.agents.plan import Plan
 from magda.errors import InputError
-from magda.evaluation.journal import appending, check_outside, in_parallel, whole_lines
-from magda.pipeline import Magda
+from magda.evaluation.journal import appending, check_outside, whole_lines
+from magda.guidelines.plan import Plan
+from magda.parallel import in_parallel
 from magda.reporting.report import Report
+from magda.service import Magda
 from magda.storage import digest, locked
 from magda.tables import as_cell, csv_line
 
@@ -23,10 +24,7 @@ def diagnose_folder(magda: Magda, plan: Plan, folder: Path, out: Path, override_
         raise InputError("The name after --out must end in .jsonl or .csv.")
     check_outside(out, folder)
     as_csv, method = out.suffix.lower() == ".csv", magda.method(None)
-    thresholds = magda.calibration and magda.calibration.digest
-    setup = digest(
-        [str(folder.resolve()), magda.encoder.facts.digest, plan.digest, method.name, thresholds, override_gate]
-    )[:12]
+    setup = digest([str(folder.resolve()), magda.setup(plan, method).digest, override_gate])[:12]
     names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     names = [name for name in names if not name.startswith(".") and "/." not in name]
     if not names:
@@ -51,7 +49,9 @@ def diagnose_folder(magda: Magda, plan: Plan, folder: Path, out: Path, override_
                 columns = [f"{each.name}{part}" for each in plan.diseases for part in ("", " score")]
                 write(csv_line(["file", "setup", "status", "detail", "no_finding", *columns]))
             results = in_parallel(attempt, left, magda.settings.workers)
-            for status, line in tqdm(results, total=len(names), initial=len(names) - len(left), unit=" images"):
+            for status, line in tqdm(
+                results, total=len(names), initial=len(names) - len(left), unit=" images", disable=None
+            ):
                 write(line)
                 counts[status] += 1
     return f"{counts['ok']} diagnosed and {counts['refused']} refused, in {out}."

@@ -1,16 +1,10 @@
-"""Work through many items on several threads, writing a line for each, so that a killed run can go on."""
+"""A file with a line for each item, so that a killed run can go on."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from magda.errors import InputError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def whole_lines(path: Path) -> Iterator[bytes]:
@@ -25,21 +19,6 @@ def appending(path: Path) -> Iterator[Callable[[str], object]]:
     with path.open("ab", buffering=0) as file:
         file.truncate(sum(map(len, whole_lines(path))))
         yield lambda line: file.write(line.encode(errors="backslashreplace"))
-
-
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
-    """Results in order. Only a few items are under way at once, so memory does not grow with their number."""
-    pool = ThreadPoolExecutor(workers)
-    running: deque[Future[Result]] = deque()
-    try:
-        for item in items:
-            running.append(pool.submit(work, item))
-            if len(running) >= 2 * workers:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def check_outside(out: Path, data: Path) -> None:

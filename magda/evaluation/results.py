@@ -85,6 +85,14 @@ def _overall(outcomes: Outcomes) -> dict[str, dict[str, Any]]:
     return tabulate(["macro", "micro"], outcomes.figures()[-2:])
 
 
+def zero_shot_text(results: dict[str, Any]) -> str:
+    if results["zero_shot"]:
+        return f"Zero-shot: {results['encoder']} was not trained on disease labels."
+    return (
+        f"Not zero-shot: the evidence of {results['encoder']} comes from training on disease labels, at least in part."
+    )
+
+
 def rows_of(results: dict[str, Any]) -> dict[str, dict[str, Any]]:
     return {**results["diseases"], "macro": results["macro"], "micro": results["micro"]}
 

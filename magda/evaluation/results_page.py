@@ -11,13 +11,13 @@ from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from magda.agents.notices import jpeg_url
 from magda.datasets import Dataset
 from magda.errors import InputError
 from magda.evaluation.metrics import NAMES, Outcomes
 from magda.evaluation.results import rows_of
 from magda.evaluation.run import Prediction
 from magda.imaging.reader import read_radiograph
+from magda.reporting.views import jpeg_url
 from magda.storage import write_atomically
 
 WORST = 8

@@ -17,12 +17,13 @@ from magda.datasets import Case, Dataset
 from magda.errors import InputError
 from magda.evaluation.journal import appending, check_outside, whole_lines
 from magda.history.times import GAP
-from magda.reporting.report import Report, Verdict
+from magda.reporting.report import Report
+from magda.reporting.writer import NO_FINDING
 from magda.storage import PACKAGE, locked, source_digest, write_atomically
+from magda.verdicts import Verdict
 
 FORMAT = 1
 CONFIG, PREDICTIONS = "run_config.json", "predictions.jsonl"
-NO_FINDING = "No Finding"
 
 
 class WithoutHistory(BaseModel):
@@ -38,7 +39,7 @@ class WithoutHistory(BaseModel):
     def of(cls, case: Case, report: Report) -> Self | None:
         if not (case.history and report.history and report.history.events_used):
             return None
-        notes = {each.name: each.history for each in report.diagnoses if each.history}
+        notes = {diagnosis.name: diagnosis.history for diagnosis in report.diagnoses if diagnosis.history}
         now = datetime.fromisoformat(case.history["study_time"])
         ages = [now - datetime.fromisoformat(event["time"]) for event in case.history["events"]]
         return cls(
@@ -71,15 +72,31 @@ class Prediction(BaseModel):
     @classmethod
     def of(cls, case: Case, report: Report | None = None, **outcome: Any) -> Self:
         if report:
-            scores = {each.name: each.score for each in report.diagnoses}
+            scores = {diagnosis.name: diagnosis.score for diagnosis in report.diagnoses}
             highest = max((score for score in scores.values() if score is not None), default=None)
-            normal = {True: "present", False: "absent", None: "undetermined"}[report.no_finding]
-            outcome["verdicts"] = {each.name: each.verdict for each in report.diagnoses} | {NO_FINDING: normal}
+            normal = {True: Verdict.PRESENT, False: Verdict.ABSENT, None: Verdict.UNDETERMINED}[report.no_finding]
+            outcome["verdicts"] = _verdicts(report) | {NO_FINDING: normal}
             outcome["earlier"] = WithoutHistory.of(case, report)
             outcome["scores"] = scores | {NO_FINDING: None if highest is None else 1 - highest}
         known = {"labels": case.labels, "sex": case.sex[:1].upper(), "age": case.age, "view": case.view.upper()}
         known["race"] = case.race
         return cls.model_validate({"case": case.id, "patient": case.patient} | known | outcome)
+
+
+def _verdicts(report: Report) -> dict[str, Verdict]:
+    """A single-label set is scored by its label, whatever else is present."""
+    verdicts = {diagnosis.name: diagnosis.verdict for diagnosis in report.diagnoses}
+    if report.provenance.single_label:
+        passed_over = Verdict.ABSENT if report.label else Verdict.UNDETERMINED
+        others = [name for name, verdict in verdicts.items() if verdict is Verdict.PRESENT and name != report.label]
+        verdicts |= dict.fromkeys(others, passed_over)
+    return verdicts
+
+
+def made_with(config: dict[str, Any]) -> dict[str, Any]:
+    """What a run's results say of its models. Someone else's readings have none."""
+    models = config.get("models")
+    return {"encoder": models["encoder"], "zero_shot": not models["supervised"]} if models else {}
 
 
 def code_identity() -> dict[str, str | None]:
@@ -124,9 +141,12 @@ class Run:
 
     def _check_models(self, report: Report) -> None:
         """A service can be changed under a run, which must not then mix two models' answers."""
-        models = report.provenance.model_dump(exclude={"engine", "llm"}) | {"calibrated": report.calibrated}
+        # These depend on the replica that answered, or on what the LLM wrote for this case.
+        varying: Any = {"engine": True, "llm": True, "tools": {"__all__": {"engine"}}}
+        models = report.provenance.model_dump(exclude=varying)
+        models |= {"calibrated": report.calibrated, "zero_shot": not report.provenance.supervised}
         known = self.config.setdefault("models", models)
-        if any(known[name] != value for name, value in models.items() if name != "calibrated"):
+        if any(known.get(name) != value for name, value in models.items() if name != "calibrated"):
             raise InputError(f"The models are no longer those that {self.folder} began with. Choose another --out.")
         if known is models or (report.provenance.llm and not known.get("llm")):
             known |= {"engine": report.provenance.engine, "llm": report.provenance.llm}
@@ -152,4 +172,4 @@ def claim(folder: Path, config: dict[str, Any]) -> Iterator[tuple[dict[str, Any]
 def open_run(folder: Path, dataset: Dataset, config: dict[str, Any]) -> Iterator[Run]:
     check_outside(folder, dataset.root)
     with claim(folder, config) as (record, done), appending(folder / PREDICTIONS) as write:
-        yield Run(folder, record, {case.id for case in dataset.cases} - {each.case for each in done}, write)
+        yield Run(folder, record, {case.id for case in dataset.cases} - {prediction.case for prediction in done}, write)

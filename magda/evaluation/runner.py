@@ -1,22 +1,22 @@
 """Take a data set through one or several runs, looking at each case's images only once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from tqdm import tqdm
 
 from magda.agents.method import Method
-from magda.agents.plan import Plan
 from magda.datasets import Case, Dataset
 from magda.errors import InputError, NotAllowedError
-from magda.evaluation.journal import in_parallel
 from magda.evaluation.run import Prediction, Run
 from magda.guidelines.model import name_key
+from magda.guidelines.plan import Plan
 from magda.llm import LLM
 from magda.llm.session import AnswerCache, LLMSession
-from magda.pipeline import Magda
+from magda.parallel import in_parallel
 from magda.reporting.report import Report
+from magda.service import Magda
 
 # Given a case and the rows of the runs that need it, one report for each of them
 Diagnoser = Callable[[Case, list[int]], list[Report]]
@@ -29,24 +29,28 @@ class Variant:
     llm: LLM
 
     def settings(self, magda: Magda) -> dict[str, Any]:
+        setup = magda.setup(self.plan, self.method)
         return {
-            **magda.settings.model_dump(include={"encoder", "device", "precision"}),
-            "encoder_sha256": magda.encoder.facts.digest,
-            "calibration_sha256": magda.calibration and magda.calibration.digest,
+            **magda.settings.model_dump(include={"device", "precision"}),
+            "encoder": ",".join(tool.name for tool in setup.tools),
+            "encoder_sha256": setup.encoder_digest,
+            "calibration_sha256": setup.thresholds_digest,
             "guidelines": self.plan.name,
             "plan_sha256": self.plan.digest,
-            "method": asdict(self.method),
+            "method": self.method.describe(),
             "llm": self.llm.name if self.method.asks_llm else None,
         }
 
 
 def in_process(magda: Magda, variants: Sequence[Variant]) -> Diagnoser:
     def diagnoser(case: Case, rows: list[int]) -> list[Report]:
-        study, memory, reports = magda.look(case.images, history=case.history), AnswerCache(), []
+        only_method = variants[0].method if len(variants) == 1 else None
+        study = magda.measure(case.images, only_method, history=case.history)
+        answers, reports = AnswerCache(), []
         for variant in (variants[row] for row in rows):
             # Variants share what the LLM drew for this case, so that they differ by their option and not by chance.
-            session = LLMSession(variant.llm, memory, samples=True) if len(variants) > 1 else None
-            reports.append(magda.reason(study, variant.plan, variant.method, session=session))
+            session = LLMSession(variant.llm, answers, samples=True) if len(variants) > 1 else None
+            reports.append(magda.interpret(study, variant.plan, variant.method, session=session))
         return reports
 
     return diagnoser
@@ -80,6 +84,8 @@ def work_through(dataset: Dataset, runs: Sequence[Run], diagnoser: Diagnoser, wo
 
     left = [case for case in dataset.cases if any(case.id in run.left for run in runs)]
     total = len(dataset.cases)
-    for outcomes in tqdm(in_parallel(attempt, left, workers), total=total, initial=total - len(left), unit=" cases"):
+    for outcomes in tqdm(
+        in_parallel(attempt, left, workers), total=total, initial=total - len(left), unit=" cases", disable=None
+    ):
         for row, prediction, report in outcomes:
             runs[row].record(prediction, report)

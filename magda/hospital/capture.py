@@ -6,11 +6,11 @@ import numpy as np
 from highdicom import sc
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from magda.agents.study import Study
-from magda.agents.summary import by_importance
 from magda.hospital.source import as_file, new_series, sources
 from magda.imaging.radiograph import Radiograph, Region
-from magda.reporting.report import FindingResult, Report
+from magda.reporting.report import TIPPED, Diagnosis, FindingResult, Report, by_importance
+from magda.study import Study
+from magda.verdicts import Verdict
 
 SIDE = 1024
 AMBER, BLUE = (255, 176, 0), (110, 170, 230)
@@ -18,13 +18,12 @@ AMBER, BLUE = (255, 176, 0), (110, 170, 230)
 
 def secondary_capture(report: Report, study: Study) -> bytes:
     """Of the view that shows the most. The report must have its heat maps."""
-    marks = [
-        (each.name, max(each.seen(), key=lambda finding: finding.probability or 0))
-        for each in by_importance(report.diagnoses)
-        if each.verdict == "present" and each.seen()
-    ]
-    film, embedding = max(study.views, key=lambda view: sum(mark.view == view[0].number for _, mark in marks))
-    picture = overlay(film.radiograph, embedding.region, [mark for mark in marks if mark[1].view == film.number])
+    present = [diagnosis for diagnosis in by_importance(report.diagnoses) if diagnosis.verdict is Verdict.PRESENT]
+    marks = [_mark(diagnosis) for diagnosis in present if diagnosis.support()]
+    film = max(study.used_images, key=lambda image: sum(finding.view == image.number for _, finding in marks))
+    region = report.views[film.number - 1].region
+    assert region
+    picture = overlay(film.radiograph, Region(**dict(region)), [mark for mark in marks if mark[1].view == film.number])
     lines = ["magda: UNVERIFIED. " + report.disclaimer, *report.notices, report.impression]
     image = sc.SCImage.from_ref_dataset(
         sources(study)[film.number],
@@ -37,6 +36,15 @@ def secondary_capture(report: Report, study: Study) -> bytes:
     )
     image.BodyPartExamined = "CHEST"
     return as_file(image)
+
+
+def _mark(diagnosis: Diagnosis) -> tuple[str, FindingResult]:
+    """What is written on the film, at the disease's strongest finding."""
+    finding = max(diagnosis.support(), key=lambda finding: finding.probability or 0)
+    name = diagnosis.name[:40]
+    if finding.kind == "resemblance":
+        name = f"Resembles {name}"
+    return (f"{name} ({TIPPED})" if diagnosis.tipped_by_history else name), finding
 
 
 def overlay(film: Radiograph, region: Region, marks: list[tuple[str, FindingResult]]) -> Image.Image:
@@ -58,7 +66,7 @@ def overlay(film: Radiograph, region: Region, marks: list[tuple[str, FindingResu
                 y += 22
             taken.append(y)
             anchor, gap = ("lm", 12) if x < 0.7 * picture.width else ("rm", -12)
-            pen.text((x + gap, y), name[:40], "white", font, anchor, stroke_width=2, stroke_fill="black")
+            pen.text((x + gap, y), name, "white", font, anchor, stroke_width=2, stroke_fill="black")
     return picture
 
 

@@ -7,10 +7,11 @@ from typing import Any
 
 from pydicom import Dataset
 
-from magda.agents.study import Study, taken_at
 from magda.history.fhir import OWN_TAG
 from magda.hospital.source import VERDICT_CODES, sources
 from magda.reporting.report import Diagnosis, FindingResult, Report
+from magda.study import Study, taken_at
+from magda.verdicts import FindingState
 
 Resource = dict[str, Any]
 
@@ -36,7 +37,7 @@ def bundle(report: Report, study: Study) -> Resource:
     subject = add("Patient", identifier=patient_id and [{"value": patient_id}], name=name and [{"text": name}])
     versions = {
         "magda": made.magda,
-        f"encoder {made.encoder}": made.encoder_digest,
+        **{f"encoder {tool.name} ({tool.model})": tool.digest for tool in made.tools},
         f"plan {made.guidelines}": made.plan_digest,
     }
     device = add(
@@ -52,13 +53,13 @@ def bundle(report: Report, study: Study) -> Resource:
         identifier=[{"system": "urn:dicom:uid", "value": f"urn:oid:{images[0].StudyInstanceUID}"}],
         series=_series(images),
     )
-    now, taken = datetime.now(UTC).isoformat(timespec="seconds"), taken_at(study.radiographs[0])
+    now, taken = datetime.now(UTC).isoformat(timespec="seconds"), taken_at(study.used_images[0].radiograph)
     # FHIR allows a time of day only with its zone.
     effective = taken and (str(taken) if taken.start.tzinfo else taken.start.date().isoformat())
     common = {"status": "preliminary", "subject": subject, "effectiveDateTime": effective, "issued": now}
     results = [
-        add("Observation", **common, device=device, derivedFrom=[imaging], **_observed(each))
-        for each in report.diagnoses
+        add("Observation", **common, device=device, derivedFrom=[imaging], **_observed(diagnosis))
+        for diagnosis in report.diagnoses
     ]
     add(
         "DiagnosticReport",
@@ -86,10 +87,10 @@ def _series(images: list[Dataset]) -> list[Resource]:
             "modality": {"system": "http://dicom.nema.org/resources/ontology/DCM", "code": members[0].Modality},
             "instance": [
                 {
-                    "uid": each.SOPInstanceUID,
-                    "sopClass": {"system": "urn:ietf:rfc:3986", "code": f"urn:oid:{each.SOPClassUID}"},
+                    "uid": image.SOPInstanceUID,
+                    "sopClass": {"system": "urn:ietf:rfc:3986", "code": f"urn:oid:{image.SOPClassUID}"},
                 }
-                for each in members
+                for image in members
             ],
         }
         for series, members in by_series.items()
@@ -105,7 +106,7 @@ def _observed(diagnosis: Diagnosis) -> Resource:
     return {
         "category": [_concept(f"{HL7}/observation-category", "imaging", "Imaging")],
         "code": {"text": diagnosis.name} | ({"coding": coding} if coding else {}),
-        "valueCodeableConcept": _concept(SNOMED, *VERDICT_CODES[diagnosis.verdict]),
+        "valueCodeableConcept": _concept(SNOMED, *VERDICT_CODES[diagnosis.verdict]) | _qualified(diagnosis),
         "component": [*score, *map(_component, diagnosis.findings)],
         "note": [
             {"text": _as_markdown(text)} for text in (diagnosis.reasoning, diagnosis.refinement, *diagnosis.remarks())
@@ -113,11 +114,19 @@ def _observed(diagnosis: Diagnosis) -> Resource:
     }
 
 
+def _qualified(diagnosis: Diagnosis) -> Resource:
+    """The text in place of the code's own name, where that would not tell all."""
+    is_plain = diagnosis.checked and not diagnosis.tipped_by_history
+    return {} if is_plain else {"text": diagnosis.verdict_text.capitalize()}
+
+
 def _component(finding: FindingResult) -> Resource:
     if finding.probability is None:
         reason = _concept(f"{HL7}/data-absent-reason", "not-performed", "Not Performed")
         return {"code": {"text": finding.name}, "dataAbsentReason": reason}
-    seen = "Seen" + f" in the {finding.location}" * bool(finding.location) if finding.state == "present" else "Not seen"
+    seen = f"{finding.state_text}, by {finding.tool}"
+    if finding.state is FindingState.PRESENT and finding.counted and finding.location:
+        seen += f"; its heat map peaks in the {finding.location}"
     return {
         "code": {"text": finding.name},
         "valueQuantity": {"value": finding.probability},

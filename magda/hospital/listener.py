@@ -12,14 +12,15 @@ from threading import Event, Thread
 from pydicom import dcmread
 
 from magda import limits
-from magda.agents.study import Study
 from magda.errors import InputError, MagdaError, SetupError, UnavailableError
 from magda.hospital import cstore
 from magda.hospital.capture import secondary_capture
 from magda.hospital.dicomweb import EarlierStudies, Pacs
 from magda.hospital.spool import Spool
 from magda.hospital.structured_report import structured_report
-from magda.pipeline import Magda
+from magda.service import Magda
+from magda.study import Study
+from magda.verdicts import Verdict
 
 logger = logging.getLogger(__name__)
 
@@ -93,26 +94,27 @@ class Listener:
                 self.spool.finish(study, list(images), results)
 
     def _results(self, images: list[bytes]) -> list[bytes]:
-        study = self._look(images)
-        report = self._magda.reason(study, self._plan, self._method, heat_maps=True)
-        if all(each.verdict == "undetermined" for each in report.diagnoses):
+        study = self._measure(images)
+        report = self._magda.interpret(study, self._plan, self._method, heat_maps=True)
+        if all(diagnosis.verdict is Verdict.UNDETERMINED for diagnosis in report.diagnoses):
             raise UnavailableError("No verdict was reached. Is the LLM server down?")
         return [structured_report(report, study), secondary_capture(report, study)]
 
-    def _look(self, images: list[bytes]) -> Study:
+    def _measure(self, images: list[bytes]) -> Study:
         tags = dcmread(BytesIO(images[0]), stop_before_pixels=True)
         earlier = self._web.earlier(tags) if self._web else EarlierStudies(None, [])
-        study = self._magda.look(images, history=earlier.history)
         for image in earlier.images:
             with suppress(InputError):  # An earlier study has laterals and other body parts too.
-                return self._magda.with_prior(study, image)
-        return study
+                return self._magda.measure(images, self._method, history=earlier.history, prior_image=image)
+        return self._magda.measure(images, self._method, history=earlier.history)
 
     def _check_calibrated(self) -> None:
-        asked, calibration = self._magda.questions(self._plan, self._method), self._magda.calibration
-        lacking = [name for name, keys in asked.items() if keys and not (calibration and calibration.entry(name, keys))]
-        if lacking or not any(asked.values()) or self._method.prompts == "tool-loop":
+        diseases = self._magda.route(self._plan, self._method)
+        judged = [disease for disease in diseases if disease.can_be_judged]
+        lacking = [disease for disease in judged if not disease.calibration]
+        if lacking or not judged or self._method.screening.asks_llm:
+            names = ", ".join(disease.planned.clinical_name for disease in lacking or diseases)
             raise SetupError(
-                "magda writes to a PACS only with calibrated thresholds, and has none for "
-                f"{', '.join(lacking or asked)}. Run `magda calibrate`, or choose other --guidelines."
+                f"magda writes to a PACS only with calibrated thresholds, and has none for {names}. "
+                "Run `magda calibrate`, or choose other --guidelines."
             )

@@ -8,15 +8,16 @@ from typing import Any
 from pydicom import Dataset, uid
 
 from magda import __version__
-from magda.agents.study import Study
 from magda.imaging.radiograph import Radiograph
+from magda.study import Study
+from magda.verdicts import Verdict
 
 MANUFACTURER = "magda"
 # SNOMED CT's code and name for each verdict
 VERDICT_CODES = {
-    "present": ("52101004", "Present"),
-    "absent": ("260415000", "Not detected"),
-    "undetermined": ("82334004", "Indeterminate"),
+    Verdict.PRESENT: ("52101004", "Present"),
+    Verdict.ABSENT: ("260415000", "Not detected"),
+    Verdict.UNDETERMINED: ("82334004", "Indeterminate"),
 }
 UID = r"(?=.{1,64}$)\d+(\.\d+)+"
 # Type 2 tags must exist. A value that does not fit its pattern is left empty, as anonymisers write anything there.
@@ -43,7 +44,7 @@ def is_uid(text: str) -> bool:
 
 def sources(study: Study) -> dict[int, Dataset]:
     """By view number. An image that was not DICOM is given new UIDs, in the study of one that was."""
-    films = {film.number: film.radiograph for film, _ in study.views}
+    films = {image.number: image.radiograph for image in study.used_images}
     lead = next((film for film in films.values() if film.tags is not None), next(iter(films.values())))
     identity = Dataset()
     identity.SpecificCharacterSet = "ISO_IR 192"  # pydicom has decoded the names, and UTF-8 can hold any of them.

@@ -4,11 +4,10 @@ import numpy as np
 from highdicom import sr
 from pydicom import Dataset, uid
 
-from magda.agents.study import Study
-from magda.agents.summary import by_importance
 from magda.hospital.source import MANUFACTURER, VERDICT_CODES, as_file, new_series, new_uid, sources
-from magda.reporting.report import Diagnosis, Report
+from magda.reporting.report import Diagnosis, Report, by_importance
 from magda.storage import digest
+from magda.study import Study
 
 # Private coding schemes start with 99. Ours names what the guideline gives no code for.
 SCHEME = "99MAGDA"
@@ -21,12 +20,12 @@ CONTAINS = sr.RelationshipTypeValues.CONTAINS
 
 def structured_report(report: Report, study: Study) -> bytes:
     images = sources(study)
-    device = sr.DeviceObserverIdentifyingAttributes(DEVICE_UID, MANUFACTURER, model_name=report.provenance.encoder)
+    device = sr.DeviceObserverIdentifyingAttributes(DEVICE_UID, MANUFACTURER, model_name=report.provenance.encoder[:64])
     observer = sr.ObserverContext(sr.CodedConcept("121007", "DCM", "Device"), device)
     content = sr.MeasurementReport(
         sr.ObservationContext(observer_device_context=observer),
         CHEST_X_RAY,
-        [_group(each, images) for each in by_importance(report.diagnoses)],
+        [_group(diagnosis, images) for diagnosis in by_importance(report.diagnoses)],
     )
     summary = sr.ContainerContentItem(
         sr.CodedConcept("C0034375", "UMLS", "Qualitative Evaluations"), relationship_type=CONTAINS
@@ -61,10 +60,14 @@ def _group(diagnosis: Diagnosis, images: dict[int, Dataset]) -> sr.MeasurementsA
         measurements=score or None,
         qualitative_evaluations=[sr.QualitativeEvaluation(_own("Verdict"), VERDICTS[diagnosis.verdict])],
         source_images=[
-            sr.SourceImageForMeasurementGroup(each.SOPClassUID, each.SOPInstanceUID) for each in images.values()
+            sr.SourceImageForMeasurementGroup(image.SOPClassUID, image.SOPInstanceUID) for image in images.values()
         ],
     )
-    texts = {"Reasoning": diagnosis.reasoning, "Refinement": diagnosis.refinement}
+    texts = {
+        "Verdict in words": diagnosis.verdict_text,
+        "Reasoning": diagnosis.reasoning,
+        "Refinement": diagnosis.refinement,
+    }
     group[0].ContentSequence.extend([_text(_own(name), text) for name, text in texts.items()])
     group[0].ContentSequence.extend([_text(COMMENT, remark) for remark in diagnosis.remarks()])
     return group

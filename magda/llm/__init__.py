@@ -1,14 +1,13 @@
 """An OpenAI-compatible server or an embedded model, behind one protocol."""
 
-from magda.hub import SMOLLM2
+from magda.hub import SMOLLM2, Hub
 from magda.llm.protocol import LLM, Answer, Choice, Question, Slot, Text, TextList
 from magda.settings import Settings
-from magda.storage import DiskCache
 
 __all__ = ["LLM", "Answer", "Choice", "Question", "Slot", "Text", "TextList", "open_llm"]
 
 
-def open_llm(settings: Settings, disk_cache: DiskCache) -> LLM:
+def open_llm(settings: Settings, hub: Hub) -> LLM:
     """Nothing is loaded or contacted until the first question."""
     if settings.llm_url:
         from magda.llm.server import ServerLLM
@@ -16,4 +15,4 @@ def open_llm(settings: Settings, disk_cache: DiskCache) -> LLM:
         return ServerLLM(settings)
     from magda.llm.embedded import EmbeddedLLM
 
-    return EmbeddedLLM(settings.llm_model or SMOLLM2, disk_cache)
+    return EmbeddedLLM(settings.llm_model or SMOLLM2, hub)

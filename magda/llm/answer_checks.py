@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from magda.llm.protocol import Answer
+
 FILLER = {"a", "an", "the", "of", "in", "with", "and", "or", "to", "on", "at", "is", "are", "there", "sign", "by"}
 FILLER |= {"may", "can", "be", "do", "does"}
 NEGATION = re.compile(r"\b(no|not|without|neither|nor|none|absent|absence|lack\w*|cannot)\b|n't", re.I)
@@ -15,6 +17,14 @@ OVERCLAIMS = re.compile(r"\b(rul\w+ out|exclude[sd]?|absent|definite\w*|certain\
 FAVOURS = re.compile(r"\b((more|most|very|highly|is) likely|suggests|supports|indicates)\b", re.I)
 STUTTER = re.compile(r"\b(\w+)\s+\1\b")
 DOUBTS = re.compile(r"\b(unlikely|less likely|against|not (present|likely))\b", re.I)
+# An echo of the instruction, "yes/no", is no answer.
+FINAL_ANSWER = re.compile(r"my answer is\W*(yes|no)\b(?!\W*(?:/|or\b))", re.I)
+
+
+def final_answer(answer: Answer) -> bool | None:
+    """The last yes or no of a free answer, if it has one."""
+    found = FINAL_ANSWER.findall(answer.text)
+    return found[-1].lower() == "yes" if found else None
 
 
 def content_words(text: str) -> set[str]:

@@ -12,9 +12,9 @@ from jinja2 import Template
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from tokenizers import Tokenizer
 
-from magda import hub
-from magda.errors import SetupError, first_line
-from magda.storage import DiskCache, digest, write_atomically
+from magda.errors import SetupError, whole_message
+from magda.hub import Hub
+from magda.storage import digest, write_atomically
 
 logger = logging.getLogger(__name__)
 
@@ -49,12 +49,12 @@ class EmbeddedModel:
         return self._holding[text]
 
 
-def load_model(source: str, disk_cache: DiskCache) -> EmbeddedModel:
+def load_model(source: str, hub: Hub) -> EmbeddedModel:
     try:
-        original = hub.fetch(source, FILES, disk_cache)
+        original = hub.fetch(source, FILES)
     except SetupError as error:
-        raise SetupError(f"The embedded LLM is missing: {error}. Set MAGDA_LLM_MODEL or MAGDA_LLM_URL.") from error
-    folder = disk_cache.folder / "llm" / digest(hub.weights_digest(original, disk_cache))[:16]
+        raise SetupError(f"The embedded LLM is missing: {error} Or set MAGDA_LLM_MODEL or MAGDA_LLM_URL.") from error
+    folder = hub.disk_cache.folder / "llm" / digest(hub.weights_digest(original))[:16]
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not (folder / "chat.json").exists():
@@ -87,5 +87,8 @@ def _convert(original: Path, folder: Path) -> None:
             "eos_token": tokenizer.eos_token,
         }
     except (OSError, ValueError, RuntimeError) as error:
-        raise SetupError(f"{original} is not a chat model that CTranslate2 can run ({first_line(error)})") from error
+        raise SetupError(
+            f"CTranslate2 cannot convert {original} ({whole_message(error)}). "
+            "Set MAGDA_LLM_MODEL to another chat model, or serve this one at MAGDA_LLM_URL."
+        ) from error
     write_atomically(folder / "chat.json", json.dumps(chat))

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from magda.hub import Hub
 from magda.llm.conversion import EmbeddedModel, load_model
 from magda.llm.protocol import CUT_OFF, Answer, Choice, Question, Slot, Text
-from magda.storage import DiskCache
 
 # Attention keeps about 400 KB for each token of a batch.
 BATCH_TOKENS = 6000
@@ -23,13 +23,13 @@ Generate = Callable[..., list[Any]]
 
 
 class EmbeddedLLM:
-    def __init__(self, source: str, disk_cache: DiskCache) -> None:
-        self.name, self._disk_cache = source, disk_cache
+    def __init__(self, source: str, hub: Hub) -> None:
+        self.name, self._hub = source, hub
         self._lock = threading.Lock()
 
     @cached_property
     def _model(self) -> EmbeddedModel:
-        return load_model(self.name, self._disk_cache)
+        return load_model(self.name, self._hub)
 
     def ask(self, questions: Sequence[Question]) -> list[Answer]:
         alike = defaultdict(list)

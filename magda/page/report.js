@@ -1,6 +1,5 @@
 /** The report beside the film. */
-const VERDICTS = { present: "Present", undetermined: "Undetermined", absent: "Not detected" };
-const STATES = { present: "Seen", absent: "Not seen", unassessed: "Not assessed" };
+const VERDICTS = ["present", "undetermined", "absent"];
 const TRENDS = { new: "New", persisting: "Persisting", no_longer_detected: "Reported before" };
 const URGENCIES = ["urgent", "soon", "routine"];
 
@@ -10,13 +9,14 @@ const section = (title, ...content) => [element("h3", {}, title), ...content.fla
 const place = ({ side, zone }) => (side === "midline" ? `${zone} midline` : `${side} ${zone} zone`);
 
 function findingRow(finding) {
-  const head = [element("span", {}, capital(finding.name)), badge(finding.state, STATES[finding.state])];
+  const look = finding.counted ? finding.state : "unassessed"; // What has no say must not look like evidence.
+  const head = [element("span", {}, capital(finding.name)), badge(look, finding.state_text)];
   if (finding.state === "unassessed") return element("div", { className: "finding" }, head);
-  const meter = element("span", { className: `meter ${finding.state}` },
+  const meter = element("span", { className: `meter ${look}` },
     element("i", { style: { width: percent(finding.probability) } }),
     element("b", { style: { left: percent(finding.threshold) } }));
-  const where = finding.state === "present" && finding.location ? ` · ${place(finding.location)}` : "";
-  const figures = `${finding.probability.toFixed(2)}, threshold ${finding.threshold.toFixed(2)} · ${finding.role}${where}`;
+  const where = look === "present" && finding.location ? ` · map peaks in the ${place(finding.location)}` : "";
+  const figures = `${finding.probability.toFixed(2)}, threshold ${finding.threshold.toFixed(2)} · ${finding.role} · ${finding.tool}${where}`;
   const row = element("button", { className: "finding", ariaPressed: "false" }, head, meter, element("small", {}, figures));
   row.onclick = () => {
     for (const other of document.querySelectorAll("button.finding")) other.ariaPressed = String(other === row);
@@ -33,7 +33,7 @@ function diseaseRow(diagnosis) {
     diagnosis.caveats.length > 0 && badge("", "Caution"),
     history?.trend && badge("", TRENDS[history.trend]),
     verdict === "present" && diagnosis.urgency === "urgent" && badge("urgent", "Urgent"),
-    badge(verdict, VERDICTS[verdict]));
+    badge(verdict, capital(diagnosis.verdict_text)));
   const body = element("div", {},
     diagnosis.caveats.map((caveat) => element("p", { className: "notice" }, caveat)),
     rows,
@@ -46,7 +46,7 @@ function diseaseRow(diagnosis) {
   const details = element("details", { className: `disease ${verdict}` }, summary, body);
   summary.onclick = () => {
     for (const other of document.querySelectorAll(".disease")) if (other !== details) other.open = false;
-    const strength = (finding) => (finding.role === "against" ? -1 : 0) + (finding.probability ?? -9) - (finding.threshold ?? 0);
+    const strength = (finding) => (finding.role === "against" || !finding.counted ? -2 : 0) + (finding.probability ?? -9) - (finding.threshold ?? 0);
     const strongest = findings.reduce((best, each) => (strength(each) > strength(best) ? each : best), findings[0]);
     viewer.highlight(null);
     if (!details.open) rows[findings.indexOf(strongest)]?.click();
@@ -68,7 +68,7 @@ function timeline(diagnoses) {
 }
 
 function showReport(report) {
-  const rank = (each) => 3 * Object.keys(VERDICTS).indexOf(each.verdict) + URGENCIES.indexOf(each.urgency) - (each.score ?? 0) / 2;
+  const rank = (each) => 3 * VERDICTS.indexOf(each.verdict) + URGENCIES.indexOf(each.urgency) - (each.score ?? 0) / 2;
   const diagnoses = [...report.diagnoses].sort((one, other) => rank(one) - rank(other));
   const made = report.provenance;
   $("report").replaceChildren(element("div", {},
@@ -80,8 +80,7 @@ function showReport(report) {
     diagnoses.map(diseaseRow),
     timeline(diagnoses),
     element("h2", {}, "Made with"),
-    element("p", { className: "quiet" }, `magda ${made.magda}, encoder ${made.encoder}${made.supervised ? " (supervised)" : ""}, `,
-      `method ${made.method}, guidelines ${made.guidelines}. `, made.guidelines_author)));
+    element("p", { className: "quiet" }, `${made.summary} `, made.guidelines_author)));
   $("print").disabled = false;
   viewer.load(report.views);
   document.querySelector(".disease.present summary")?.click();

@@ -24,14 +24,16 @@ const viewer = (() => {
     paint();
   }
 
+  const isEvidence = (chosen) => chosen?.state === "present" && chosen.counted;
+
   function drawHeat() {
     const map = $("show-heat").checked && finding?.view === shown?.number && finding?.heat_map;
     $("heat").hidden = $("peak").hidden = !map;
     const about = shown?.region ? "Only what lies inside the dashed line was analysed." : `Set aside: ${shown?.objection}.`;
-    const meaning = finding?.state === "present" ? "" : " It was not seen; the map shows only where it was most nearly so.";
+    const meaning = isEvidence(finding) ? "" : ` ${finding?.state_text}; the map shows only where the tool responded most.`;
     $("caption").textContent = !shown ? "" : map ? `Heat map: ${finding.name}.${meaning} ${about}` : about;
     if (!map) return;
-    const colour = finding.state === "present" ? [255, 176, 0] : [90, 160, 230];
+    const colour = isEvidence(finding) ? [255, 176, 0] : [90, 160, 230];
     const pixels = Uint8ClampedArray.from(map.flat().flatMap((value) => [...colour, (value - 150) * 1.05]));
     Object.assign($("heat"), { width: map[0].length, height: map.length });
     $("heat").getContext("2d").putImageData(new ImageData(pixels, map[0].length), 0, 0);

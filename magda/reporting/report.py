@@ -2,16 +2,18 @@
 
 from typing import Literal
 
+from jinja2 import Environment, PackageLoader
 from pydantic import BaseModel, ConfigDict, Field, computed_field
 
-from magda.guidelines.model import Codes, Urgency
-
-Verdict = Literal["present", "absent", "undetermined"]
-FindingState = Literal["present", "absent", "unassessed"]
+from magda.guidelines.model import Codes, Urgency, name_key
+from magda.verdicts import FindingState, Verdict
 
 DISCLAIMER = "Decision support for research. Not a medical device: a clinician must check every result."
 # A film cannot rule a disease out, so people never read "absent".
-SPOKEN = {"present": "present", "absent": "not detected", "undetermined": "undetermined", "unassessed": "not assessed"}
+VERDICT_WORDS = {Verdict.PRESENT: "present", Verdict.ABSENT: "not detected", Verdict.UNDETERMINED: "undetermined"}
+NOT_CHECKED = "not checked"
+TIPPED = "tipped by the history"
+URGENCIES = ("urgent", "soon", "routine")
 FEW_POSITIVES = 100  # A model that was tested on fewer is called unproven.
 TRENDS = {"new": "New.", "persisting": "Persisting.", "no_longer_detected": "Reported before, not detected now."}
 
@@ -44,15 +46,34 @@ class Location(FrozenModel):
 class FindingResult(FrozenModel):
     name: str
     role: Literal["decisive", "supporting", "against"]
-    positive: str = Field(description="The prompt exactly as encoded. `compact` goes by `concept` instead.")
+    kind: Literal["sign", "resemblance"] = Field(
+        "sign", description="A resemblance is a classifier's opinion of the whole film, and no sign that was seen."
+    )
+    positive: str = Field(description="What was asked, and not a result: a sign's prompt, exactly as encoded.")
     negative: str | None = Field(description="Its counterpart; null where the positive prompt is scored alone.")
-    concept: str | None = None
+    concept: str | None = Field(None, description="The label that a resemblance is to.")
+    tool: str | None = Field(None, description="The one that assessed it, or null.")
     probability: float | None = Field(None, description="The highest over the frontal views; null if unassessed.")
     threshold: float | None = None
-    state: FindingState = "unassessed"
+    state: FindingState = FindingState.UNASSESSED
+    validated: bool = Field(False, description="True if its threshold was fitted to labelled cases.")
+    counted: bool = Field(True, description="False if it had no say in the verdict, as when a validated tool decided.")
     view: int | None = Field(None, description="The number of the view that gave the probability.")
     location: Location | None = Field(None, description="Given for a present finding, and with every heat map.")
     heat_map: list[list[int]] | None = Field(None, description="On request: rows of 0..255 over the view's region.")
+
+    @computed_field(description="The state, as people are to read it.")  # type: ignore[prop-decorator]
+    @property
+    def state_text(self) -> str:
+        if self.state is FindingState.UNASSESSED:
+            return "Not assessed"
+        if not self.counted:
+            found, not_found = "Flagged but not counted", "Not flagged"
+        elif self.kind == "resemblance":
+            found, not_found = "Found", "Not found"
+        else:
+            found, not_found = "Seen", "Not seen"
+        return found if self.state is FindingState.PRESENT else not_found
 
 
 class Performance(FrozenModel):
@@ -83,7 +104,7 @@ class HistoryNote(FrozenModel):
     clues: list[Clue] = Field(description="Recent symptoms, lab values, and lists of possible causes that name it.")
     effect: str = Field(description="What the history changed.")
     score_without_history: float | None
-    verdict_without_history: Verdict | None = Field(description="Null for the methods in which an LLM decides.")
+    verdict_without_history: Verdict | None = Field(description="What the film alone gives.")
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -114,7 +135,8 @@ class Comparison(FrozenModel):
     def summary(self) -> str:
         score = "" if self.prior_score is None else f", with a score of {self.prior_score:.2f}"
         courses = ", ".join(f"{course} {share:.0%}" for course, share in (self.progression or {}).items())
-        return f"On the earlier image: {SPOKEN[self.prior_verdict]}{score}." + f" Course: {courses}." * bool(courses)
+        earlier = f"On the earlier image: {VERDICT_WORDS[self.prior_verdict]}{score}."
+        return f"{earlier} Course: {courses}." if courses else earlier
 
 
 class TestMetrics(FrozenModel):
@@ -146,6 +168,8 @@ class SecondOpinion(FrozenModel):
 class Diagnosis(FrozenModel):
     name: str
     verdict: Verdict
+    checked: bool = Field(True, description="False where the verdict is undetermined because no tool can assess it.")
+    tipped_by_history: bool = Field(False, description="True where the film alone would not make it present.")
     score: float | None = Field(description="For ranking, not a probability; null if nothing was assessed.")
     urgency: Urgency = Field(description="How soon the disease needs attention if it is present.")
     findings: list[FindingResult]
@@ -158,42 +182,85 @@ class Diagnosis(FrozenModel):
     codes: Codes = Codes()
     performance: Performance | None = Field(None, description="Null where the disease is not calibrated.")
 
+    @computed_field(description="The verdict, as people are to read it.")  # type: ignore[prop-decorator]
+    @property
+    def verdict_text(self) -> str:
+        words = VERDICT_WORDS[self.verdict] if self.checked else NOT_CHECKED
+        return f"{words}, {TIPPED}" if self.tipped_by_history else words
+
+    def __repr__(self) -> str:
+        return f"<Diagnosis {self.name}: {self.verdict_text}>"
+
     def remarks(self) -> list[str]:
         """What a reader is told after the two agents' reasoning."""
         lines = [f"History: {self.history.summary}"] if self.history else []
-        lines += [each.summary for each in (self.comparison, self.second_opinion, self.performance) if each]
+        lines += [note.summary for note in (self.comparison, self.second_opinion, self.performance) if note]
         return lines + [f"Caution: {caveat}" for caveat in self.caveats]
 
-    def seen(self) -> list[FindingResult]:
-        """The present findings that speak for the disease."""
-        return [finding for finding in self.findings if finding.state == "present" and finding.role != "against"]
+    def support(self) -> list[FindingResult]:
+        """The present findings that counted for the disease."""
+        present = [finding for finding in self.findings if finding.state is FindingState.PRESENT]
+        return [finding for finding in present if finding.counted and finding.role != "against"]
+
+
+def by_importance(diagnoses: list[Diagnosis]) -> list[Diagnosis]:
+    """Present before undetermined before not detected, and the urgent first among each."""
+    verdicts = (Verdict.PRESENT, Verdict.UNDETERMINED, Verdict.ABSENT)
+
+    def rank(diagnosis: Diagnosis) -> tuple[int, int, float]:
+        return verdicts.index(diagnosis.verdict), URGENCIES.index(diagnosis.urgency), -(diagnosis.score or 0)
+
+    return sorted(diagnoses, key=rank)
 
 
 class View(FrozenModel):
     number: int = Field(description="Counts the request's images from 1.")
     width: int
     height: int
-    region: Box | None = Field(description="The part of the film that the encoder saw; null if it was set aside.")
+    region: Box | None = Field(description="The part of the film that any tool saw; null if it was set aside.")
     objection: str | None = Field(description="What the gate held against it.")
     preview: str | None = Field(None, description="On request: the film as magda read it, as a JPEG data URL.")
+
+
+class ToolRecord(FrozenModel):
+    name: str = Field(description="As a finding's `tool` gives it.")
+    model: str = Field(description="Which weights these are.")
+    digest: str
+    supervised: bool
+    engine: str
 
 
 class Provenance(FrozenModel):
     magda: str
     source_digest: str
     method: str
-    encoder: str
+    encoder: str = Field(description="The names of `tools`, between commas.")
     encoder_digest: str
-    supervised: bool = Field(description="True where the encoder was trained on disease labels, so not zero-shot.")
+    tools: list[ToolRecord] = Field([], description="Those that the method could use.")
+    missing_tools: list[str] = Field([], description="The parts of the default that could not be loaded.")
+    supervised: bool = Field(description="True if a tool trained on disease labels gave evidence, so not zero-shot.")
     engine: str
     guidelines: str
     guidelines_author: str | None
     guidelines_digest: str
+    single_label: bool = False
     plan_digest: str
     plan_llm: str | None = Field(description="The LLM that compiled the plan.")
     llm: str | None = Field(description="The LLM that was asked about this study.")
     thresholds_digest: str
     history_model_digest: str | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
+        tools = []
+        for tool in self.tools:
+            details = [] if tool.name.endswith(tool.model) else [tool.model]
+            if tool.supervised:
+                details.append("supervised, not zero-shot")
+            tools.append(f"{tool.name} ({'; '.join(details)})" if details else tool.name)
+        made_with = " and ".join(tools) or self.encoder
+        return f"magda {self.magda} with {made_with}; guidelines {self.guidelines}; method {self.method}."
 
 
 class Report(FrozenModel):
@@ -210,6 +277,30 @@ class Report(FrozenModel):
     notices: list[str] = Field(description="What a reader must know before relying on this report.")
     provenance: Provenance
     disclaimer: str = DISCLAIMER
+
+    def __getitem__(self, disease: str) -> Diagnosis:
+        """By its name, whatever the case or punctuation."""
+        for diagnosis in self.diagnoses:
+            if name_key(diagnosis.name) == name_key(str(disease)):
+                return diagnosis
+        raise KeyError(f"{disease} is not among: {', '.join(diagnosis.name for diagnosis in self.diagnoses)}")
+
+    def __contains__(self, disease: object) -> bool:
+        """Whether the guidelines have the disease, and not whether it is present."""
+        return any(name_key(diagnosis.name) == name_key(str(disease)) for diagnosis in self.diagnoses)
+
+    def __repr__(self) -> str:
+        notices = f" ({len(self.notices)} in .notices)" if self.notices else ""
+        return f"<Report by {self.provenance.guidelines}: {self.impression}{notices}>"
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        template = Environment(loader=PackageLoader("magda.reporting", ""), autoescape=True).get_template(
+            "notebook.html"
+        )
+        return template.render(report=self, diagnoses=by_importance(self.diagnoses))
 
 
 class Prognosis(FrozenModel):

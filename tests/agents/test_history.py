@@ -23,7 +23,7 @@ def test_the_latest_statement_counts_and_gives_the_trend(scripted):
 def test_history_tips_a_borderline_finding_and_says_so(scripted):
     effusion = read(scripted({"meniscus": 0.54}), report("Left effusion."))["Effusion"]
     assert (effusion.verdict, effusion.history.verdict_without_history) == ("present", "absent")
-    assert "moved the threshold of basal opacity" in effusion.history.effect
+    assert (effusion.verdict_text, effusion.findings[0].state) == ("present, tipped by the history", "absent")
 
 
 def test_history_alone_makes_nothing_present_and_hides_nothing_clear(scripted):
@@ -71,7 +71,7 @@ def test_later_events_and_the_order_of_events_change_nothing(borderline, earlier
 @pytest.fixture
 def borderline(scripted):
     magda = scripted(default=0.54)
-    return magda, magda.look(chest())
+    return magda, magda.measure(chest())
 
 
 def reasoned(magda, study, events):
@@ -80,7 +80,7 @@ def reasoned(magda, study, events):
     from magda.history.reader import read_history
 
     history = read_history({"study_time": NOW, "events": events})
-    return magda.reason(replace(study, history=history), magda.catalogue.named("nih"), magda.method(None))
+    return magda.interpret(replace(study, history=history), magda.named_plan("nih"), magda.method())
 
 
 @pytest.mark.parametrize("method", ["compiled", "live", "paper"])

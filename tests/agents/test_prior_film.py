@@ -30,4 +30,4 @@ def test_the_temporal_path_agrees_with_hi_ml(biovil, twin):
             model(*(TRANSFORM(film.picture)[None] for film in pair)).projected_global_embedding[0] for pair in pairs
         ]
     expected = torch.nn.functional.normalize(torch.stack(expected)).detach().numpy()
-    assert relative_error(np.stack([biovil.encoder.embed_pair(*pair).vector for pair in pairs]), expected) <= 0.1
+    assert relative_error(np.stack([biovil.tools[0].measure_pair(*pair).vector for pair in pairs]), expected) <= 0.1

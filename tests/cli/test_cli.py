@@ -1,8 +1,10 @@
+import re
 import subprocess
 
 import pytest
 
 from magda.reporting.report import Report
+from tests.support import datasets
 from tests.support.films import RG1
 from tests.support.processes import MAGDA, free_port
 
@@ -16,13 +18,23 @@ def test_json_is_all_that_is_printed_and_explains_14_diseases(compact):
     assert [each.verdict != "undetermined" and "Verdict" in each.reasoning for each in report.diagnoses] == [True] * 14
 
 
-def test_the_table_never_says_absent(cli):
+def test_the_terminal_leads_with_the_impression_and_explains_only_what_is_present(cli):
     output = cli("diagnose", RG1, "--encoder", "compact").stdout
-    assert all(
-        phrase in output
-        for phrase in ("not detected", "undetermined", "Seen:", "Not assessed:", "Not a medical device")
-    )
-    assert "absent" not in output
+    assert output.startswith("Impression: ")
+    assert "\nFracture: not checked\n" in output
+    assert re.search(r"\nCardiomegaly: not detected \(score 0\.\d\d\)\n\S", output)
+    assert "Found: a resemblance to films with lung mass" in output
+    everything = cli("diagnose", RG1, "--encoder", "compact", "--all").stdout
+    assert "Not found: a resemblance to films with cardiomegaly" in everything
+    assert not re.search("absent|[Ss]een:", output + everything)
+
+
+def test_progress_bars_stay_out_of_pipes(compact, tmp_path):
+    datasets.make_plain(tmp_path / "data", 4)
+    commands = ["diagnose", tmp_path / "data" / "films"], ["evaluate", tmp_path / "data", "--bootstrap", "0"]
+    for number, command in enumerate(commands):
+        done = subprocess.run([*MAGDA, *command, *COMPACT, "--out", tmp_path / f"{number}.csv"], capture_output=True)
+        assert (done.returncode, b"\r" in done.stderr) == (0, False)
 
 
 @pytest.mark.parametrize(
@@ -44,10 +56,9 @@ def test_errors_are_one_line(cli, arguments, cause):
     assert result.stderr.splitlines()[-1].startswith("Error: ")
 
 
-def test_only_the_demo_goes_on_with_compact_and_says_so(cli):
-    output = cli("demo", MAGDA_ENCODER="biovil-t:/no/such/folder").stdout
-    assert "goes on with `compact`" in output
-    assert "Mass: present" in output
+def test_the_demo_and_diagnose_need_no_flags(cli, no_biovil_t):
+    assert "Mass: present" in cli("demo").stdout
+    assert "biovil-t could not be loaded" in cli("diagnose", RG1).stdout
 
 
 def test_doctor_says_how_to_mend(cli):

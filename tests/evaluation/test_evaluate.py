@@ -32,7 +32,7 @@ def results(folder):
 def test_mimic_histories_hold_only_what_came_over_an_hour_before(data, scripted, tmp_path):
     dataset, magda = with_histories(read_dataset(datasets.make_mimic(data), "test")), scripted()
     _, found = Evaluation(dataset, tmp_path / "run", resamples=0).in_process(
-        magda, magda.plan(None, magda.method(None)), magda.method(None)
+        magda, magda.plan(None, magda.method()), magda.method()
     )
     assert {name: group["cases"] for name, group in found["history"].items()} == {
         "any report": 2,
@@ -45,7 +45,7 @@ def test_mimic_histories_hold_only_what_came_over_an_hour_before(data, scripted,
 def test_the_long_tail_is_scored_by_class_frequency(data, scripted, tmp_path):
     dataset, magda = read_dataset(datasets.make_nih(data), "test", "nih-lt"), scripted({"retrocardiac mass": 0.9})
     _, found = Evaluation(dataset, tmp_path / "run", resamples=0).in_process(
-        magda, magda.catalogue.named("nih-lt"), magda.method(None)
+        magda, magda.named_plan("nih-lt"), magda.method()
     )
     assert found["accuracy"] == {"head": 0, "medium": 0, "tail": 1, "medium of 10": 0, "tail of 3": 1}
 
@@ -103,7 +103,7 @@ def test_chexpert_through_a_service_equals_in_process(cli, data, tmp_path, compa
     assert "patient4/study1" in page
     assert 'src="http' not in page
     record = json.loads((tmp_path / "remote" / "run_config.json").read_text())
-    assert record["models"]["encoder_digest"] == compact.encoder.facts.digest
+    assert record["models"]["encoder_digest"] == compact.tools[0].info.digest
     comparison = json.loads(cli("compare", tmp_path / "local", tmp_path / "remote", "--json", "--bootstrap", 5).stdout)
     assert (comparison["common_cases"], comparison["difference"]["macro"]["f1"]) == (5, 0)
 
@@ -123,10 +123,25 @@ def test_a_run_resumes_and_overwrites_no_other(cli, data, tmp_path):
 def test_all_ablations_embed_each_image_once(scripted, data, tmp_path):
     magda, dataset = scripted({"meniscus": 0.9}), read_dataset(datasets.make_nih(data), "test")
     found = Ablations(magda, tmp_path / "runs", 2, ScriptedLLM()).run(dataset, "nih", tuple(VARIANTS))
-    assert magda.encoder.embedded == 4
+    assert magda.tools[0].measured == 4
     assert {name: each["cases"]["total"] for name, each in found.items()} == {
         name: 2 if method.asks_llm else 4 for name, method in VARIANTS.items()
     }
     assert found["compiled"]["diseases"]["Effusion"]["recall"] == 1
     assert found["compiled-name-only"]["diseases"]["Effusion"]["recall"] == 0
     assert "| MAGDA | 46.18 / 39.58 |" in as_markdown(found, {})
+
+
+def test_a_run_says_whether_it_was_zero_shot_and_ablate_uses_the_first_encoder(cli, data, tmp_path, twin_on_the_hub):
+    output = cli("evaluate", datasets.make_nih(data), *QUICK, "--out", tmp_path / "run").stdout
+    assert "Not zero-shot" in output
+    assert (results(tmp_path / "run")["encoder"], results(tmp_path / "run")["zero_shot"]) == ("biovil-t,compact", False)
+    assert "Zero-shot: biovil-t was not" in cli("ablate", data, "--llm-cases", 0, "--out", tmp_path / "all").stdout
+    assert json.loads((tmp_path / "all" / "nih_compiled" / "run_config.json").read_text())["models"]["zero_shot"]
+
+
+def test_a_single_label_set_is_scored_by_its_label(data, scripted, tmp_path):
+    magda = scripted({"retrocardiac mass": 0.99, "meniscus": 0.6})
+    evaluation = Evaluation(read_dataset(datasets.make_nih(data), "test", "nih-lt"), tmp_path / "run", resamples=0)
+    diseases = evaluation.in_process(magda, magda.plan("nih-lt"), magda.method())[1]["diseases"]
+    assert (diseases["Hernia"]["recall"], diseases["Effusion"]["recall"]) == (1, 0)

@@ -1,7 +1,7 @@
 import pytest
 
-from magda.agents.catalogue import BUILT_IN
-from magda.agents.plan import guidelines_digest, read_plan
+from magda.guidelines.catalogue import BUILT_IN
+from magda.guidelines.plan import guidelines_digest, read_plan
 from magda.guidelines.reader import built_in, built_in_names
 from magda.tools.compact.concepts import CONCEPTS
 

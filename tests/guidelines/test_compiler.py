@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from magda.agents.compiler import compile_plan
-from magda.agents.plan import read_plan
 from magda.errors import NotAllowedError, SetupError
+from magda.guidelines.compiler import compile_plan
+from magda.guidelines.plan import read_plan
 from magda.guidelines.reader import read_guidelines
 from magda.llm.session import AnswerCache, LLMSession
 from tests.support.films import chest
@@ -113,7 +113,7 @@ def test_compile_resumes_and_its_plan_can_be_installed(cli, scripted, prose, fre
     assert read_plan(plans / "dust.plan.yaml").llm == "served-model"
 
     site = scripted(plans=plans, installed_plans_only=True)
-    assert (site.catalogue.names, site.diagnose(chest(), "dust").diagnoses[0].name) == (["dust"], "Silicosis")
+    assert (site.guideline_sets, site.diagnose(chest(), "dust").diagnoses[0].name) == (["dust"], "Silicosis")
     for guidelines, method in ((prose, "compiled"), ("dust", "paper"), ("dust", "xplainer")):
         with pytest.raises(NotAllowedError):
             site.diagnose(chest(), guidelines, method)

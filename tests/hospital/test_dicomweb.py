@@ -28,8 +28,8 @@ def test_studies_and_earlier_ones_come_from_dicomweb(tmp_path, serve, compact):
     def by_uid(uid):
         return client.post("/diagnose", files={"study_uid": (None, uid)})
 
-    seen = magda.look(written(before))
-    ours = structured_report(magda.reason(seen, magda.catalogue.named("nih"), magda.method(None)), seen)
+    seen = magda.measure(written(before))
+    ours = structured_report(magda.interpret(seen, magda.named_plan("nih"), magda.method()), seen)
     theirs = dcmread(BytesIO(ours))
     theirs.Manufacturer, theirs.SeriesInstanceUID, theirs.SOPInstanceUID = "Dictation", "1.2.3", "1.2.3.4"
     theirs.ContentSequence = [theirs.ContentSequence[-1].ContentSequence[0]]

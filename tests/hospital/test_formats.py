@@ -9,6 +9,7 @@ from PIL import Image
 from pydicom import dcmread
 
 from magda.hospital.capture import secondary_capture
+from magda.hospital.fhir import bundle
 from magda.hospital.structured_report import structured_report
 from tests.support.films import RG1, chest, dicom
 
@@ -38,8 +39,8 @@ def dciodvfy_errors(path):
 
 @pytest.mark.parametrize("source", SOURCES)
 def test_dicom_results_are_valid_and_in_the_sources_study(compact, tmp_path, source):
-    study = compact.look(data := SOURCES[source](), history=HISTORY, prior_image=chest(1))
-    report = compact.reason(study, compact.catalogue.named("chexpert"), compact.method(None), heat_maps=True)
+    study = compact.measure(data := SOURCES[source](), history=HISTORY, prior_image=chest(1))
+    report = compact.interpret(study, compact.named_plan("chexpert"), compact.method(), heat_maps=True)
     original = dcmread(BytesIO(data), force=True) if source != "png" else {}
     for name, make in (("sr.dcm", structured_report), ("sc.dcm", secondary_capture)):
         (tmp_path / name).write_bytes(make(report, study))
@@ -73,7 +74,7 @@ def test_fhir_bundles_validate(serve, compact, source):
     assert {each.reference for each in entries[0].resource.result} == {entry.fullUrl for entry in entries[1:14]}
     observed = {entry.resource.code.text: entry.resource for entry in entries[1:14]}
     assert (observed["Fracture"].valueCodeableConcept.text, observed["Fracture"].code.coding[0].code) == (
-        "Indeterminate",
+        "Not checked",
         "125605004",
     )
     assert observed["Pleural Other"].code.coding is None
@@ -99,9 +100,40 @@ def test_accept_chooses_the_format(serve, scripted, accept, kind):
 
 
 def test_the_overlay_is_amber_where_the_finding_is(compact):
-    study = compact.look(RG1)
-    report = compact.reason(study, compact.catalogue.named("nih"), compact.method(None), heat_maps=True)
+    study = compact.measure(RG1)
+    report = compact.interpret(study, compact.named_plan("nih"), compact.method(), heat_maps=True)
     pixels = dcmread(BytesIO(secondary_capture(report, study))).pixel_array[:1024].astype(int)
     peak = next(each for each in report.diagnoses if each.name == "Mass").findings[0].location
     warmth = np.asarray(Image.fromarray((pixels[..., 0] - pixels[..., 2]).clip(0).astype(np.uint8)).reduce(32))
     assert warmth[int(peak.y * warmth.shape[0]), int(peak.x * warmth.shape[1])] > 20 > np.median(warmth)
+
+
+def test_no_output_made_with_compact_claims_a_sign(compact):
+    study = compact.measure(RG1)
+    for name in compact.guideline_sets:
+        plan = compact.plan(name)
+        report = compact.interpret(study, plan)
+        signs = {finding.name.lower() for disease in plan.diseases for finding in disease.findings}
+        meanings = {finding.means for disease in plan.diseases for finding in disease.findings}
+        texts = [
+            element.value
+            for element in dcmread(BytesIO(structured_report(report, study))).iterall()
+            if element.VR == "UT"
+        ]
+        for entry in bundle(report, study)["entry"]:
+            resource = entry["resource"]
+            texts += [resource.get("conclusion", ""), *(note["text"] for note in resource.get("note", []))]
+            texts += [part["code"]["text"] for part in resource.get("component", []) if "dataAbsentReason" not in part]
+        claims = [line for text in texts for line in text.splitlines() if not line.startswith("Not assessed: ")]
+        assert any("resemblance to films with pneumothorax" in line for line in claims)
+        assert [
+            line for line in claims if any(words in line.lower() or words in line for words in signs | meanings)
+        ] == []
+
+
+def test_a_tipped_verdict_says_so_in_every_format(scripted):
+    magda = scripted({"large rounded": 0.545})
+    study = magda.measure(chest(), history=HISTORY)
+    report = magda.interpret(study, magda.plan("nih"))
+    assert "present, tipped by the history" in dcmread(BytesIO(structured_report(report, study))).to_json()
+    assert '"text": "Present, tipped by the history"' in json.dumps(bundle(report, study))

@@ -88,7 +88,7 @@ def test_a_lateral_beside_a_frontal_is_set_aside(scripted):
     report = magda.diagnose([dicom(ViewPosition="LL"), chest()])
     assert [view.region is not None for view in report.views] == [False, True]
     assert any("Image 1 was set aside" in notice and "lateral" in notice for notice in report.notices)
-    assert (magda.encoder.embedded, report.gate_overridden) == (1, False)
+    assert (magda.tools[0].measured, report.gate_overridden) == (1, False)
 
 
 def test_an_override_is_recorded(scripted):

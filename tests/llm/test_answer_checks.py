@@ -1,4 +1,7 @@
-from magda.llm.answer_checks import is_meaning, is_prompt_pair
+import pytest
+
+from magda.llm import Answer
+from magda.llm.answer_checks import final_answer, is_meaning, is_prompt_pair
 
 
 def test_prompts_must_state_and_deny_the_finding():
@@ -14,3 +17,18 @@ def test_a_meaning_must_keep_to_its_state():
     assert not is_meaning("This suggests infection.", "Infection is highly likely.", in_favour=True)
     assert not is_meaning("Its absence suggests health.", "Infection is less likely.", in_favour=True)
     assert not is_meaning("This suggests infection.", "This rules out infection.", in_favour=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "yes"),
+    [
+        ("Therefore, my answer is: yes.", True),
+        ("My answer is: no, or rather... Therefore, my answer is: **Yes**", True),
+        ("Therefore, my answer is: [no].", False),
+        ("Therefore, my answer is: yes/no", None),
+        ("Therefore, my answer is: not clear", None),
+        ("There is no doubt.", None),
+    ],
+)
+def test_final_answers(text, yes):
+    assert final_answer(Answer(text)) is yes

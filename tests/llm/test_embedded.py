@@ -9,8 +9,8 @@ pytestmark = pytest.mark.download
 
 
 @pytest.fixture(scope="module")
-def small_llm(disk_cache):
-    return EmbeddedLLM("HuggingFaceTB/SmolLM2-135M-Instruct", disk_cache)
+def small_llm(context):
+    return EmbeddedLLM("HuggingFaceTB/SmolLM2-135M-Instruct", context.hub)
 
 
 def copying(slots, examples, *texts):

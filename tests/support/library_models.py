@@ -10,20 +10,24 @@ SIDE, PATCH = 128, 8
 TOWER = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
 
 
-def _open_clip(folder, vision):
+def _open_clip(folder, vision, text=None):
     import open_clip
 
     torch.manual_seed(0)
-    folder.mkdir()
-    config = {"embed_dim": 16, "vision_cfg": vision, "text_cfg": {"width": 32, "heads": 2, "layers": 1}}
+    folder.mkdir(exist_ok=True)
+    config = {"embed_dim": 16, "vision_cfg": vision, "text_cfg": text or {"width": 32, "heads": 2, "layers": 1}}
     (folder / "open_clip_config.json").write_text(
         json.dumps({"model_cfg": config, "preprocess_cfg": {"size": vision["image_size"]}})
     )
-    save_file(open_clip.CLIP(**config).state_dict(), folder / "open_clip_model.safetensors")
+    if text:
+        torch.save(open_clip.CustomTextCLIP(**config).state_dict(), folder / "open_clip_pytorch_model.bin")
+    else:
+        save_file(open_clip.CLIP(**config).state_dict(), folder / "open_clip_model.safetensors")
+    tokenizer = open_clip.get_tokenizer(f"local-dir:{folder}")
     model, transform = open_clip.create_model_from_pretrained(f"local-dir:{folder}")
 
     def logits(picture, texts):
-        return model.eval().get_logits(transform(picture)[None], open_clip.tokenize(texts))[0][0]
+        return model.eval().get_logits(transform(picture)[None], tokenizer(texts))[0][0]
 
     return f"open-clip:{folder}", logits
 
@@ -32,11 +36,22 @@ def open_clip_native(folder, _):
     return _open_clip(folder, {"image_size": SIDE, "patch_size": PATCH, "width": 64, "layers": 1})
 
 
-def open_clip_timm(folder, _):
-    """The kind of image tower that BiomedCLIP has."""
-    return _open_clip(
-        folder, {"image_size": 160, "timm_model_name": "test_vit", "timm_pool": "", "timm_proj": "linear"}
-    )
+def open_clip_timm(folder, vocabulary):
+    """Built and saved as BiomedCLIP is: a timm image tower, and a BERT with its own tokenizer."""
+    import transformers
+
+    bert = folder.with_name(f"{folder.name}-bert")
+    transformers.BertModel(transformers.BertConfig(**TOWER)).save_pretrained(bert)
+    transformers.BertTokenizer.from_pretrained(vocabulary).save_pretrained(folder)
+    vision = {"image_size": 160, "timm_model_name": "test_vit", "timm_pool": "", "timm_proj": "linear"}
+    text = {
+        "hf_model_name": str(bert),
+        "hf_tokenizer_name": str(folder),
+        "hf_proj_type": "mlp",
+        "hf_pooler_type": "cls_last_hidden_state_pooler",
+        "context_length": 64,
+    }
+    return _open_clip(folder, vision, text)
 
 
 def _transformers(folder, vocabulary, family, processor):

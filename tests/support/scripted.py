@@ -7,30 +7,47 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 
-from magda.imaging.radiograph import Region
 from magda.odds import log_odds
-from magda.tools.encoder import Axis, Embedding, EncoderFacts
+from magda.tools import Concept, Measurement, Prompts, ToolInfo
 
 
-class ScriptedEncoder:
-    """A prompt has the probability of the first phrase that it holds; None makes it unassessable."""
+class ScriptedClip:
+    """A prompt has the probability of the first phrase that it holds; None makes it unassessable.
 
-    def __init__(self, probabilities=None, default=0.1):
-        self.probabilities, self.default, self.embedded = probabilities or {}, default, 0
-        self.facts = EncoderFacts("scripted", "scripted-weights", "none", threshold=0.55, map_blur=1.0)
+    A pair of probabilities is for the PA and the AP view.
+    """
 
-    def _probability(self, probe):
-        return next((p for phrase, p in self.probabilities.items() if phrase in probe.positive), self.default)
+    answers = Prompts
 
-    def embed(self, film):
-        self.embedded += 1
-        return Embedding(np.ones(1, np.float32), np.arange(16, dtype=np.float32).reshape(4, 4, 1), Region())
+    def __init__(self, probabilities=None, default=0.1, **info):
+        self.probabilities, self.default, self.measured = probabilities or {}, default, 0
+        facts = {"name": "scripted", "digest": "scripted-weights", "supervised": False, "threshold": 0.55}
+        self.info = ToolInfo(model="a script", **facts | info)
 
-    def key(self, probe):
-        return None if self._probability(probe) is None else probe.positive
+    def _probability(self, query):
+        asked = query.positive if isinstance(query, Prompts) else query.name
+        return next((p for phrase, p in self.probabilities.items() if phrase in asked), self.default)
 
-    def axes(self, probes):
-        return [Axis(np.float32([log_odds(self._probability(probe))]), np.ones(1, np.float32)) for probe in probes]
+    def can_answer(self, query):
+        return isinstance(query, self.answers) and self._probability(query) is not None
+
+    def measure(self, film):
+        self.measured += 1
+        return Measurement(np.float32([film.tag("ViewPosition") == "AP"]), np.zeros((4, 4, 1), np.float32))
+
+    def answer(self, measurement, queries):
+        return [log_odds(np.broadcast_to(self._probability(q), 2)[int(measurement.vector[0])]) for q in queries]
+
+    def heat_map(self, measurement, query):
+        return np.arange(16, dtype=np.float32).reshape(4, 4)
+
+
+class ScriptedClassifier(ScriptedClip):
+    answers = Concept
+
+    def __init__(self, probabilities=None, default=0.1, **info):
+        facts = {"name": "classifier", "digest": "classifier-weights", "supervised": True}
+        super().__init__(probabilities, default, **facts | info)
 
 
 def sensible(turns, fields):

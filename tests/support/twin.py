@@ -15,7 +15,7 @@ from safetensors.torch import load_file, save_file
 from transformers import BertModel, BertTokenizer
 
 from magda.imaging.phantom import phantom
-from magda.tools.clip.biovil.encoder import IMAGE_WEIGHTS
+from magda.tools.clip.biovil.tool import IMAGE_WEIGHTS
 from tests.support.films import real_film
 
 TRANSFORM = create_chest_xray_transform_for_inference(resize=512, center_crop_size=448)

@@ -10,7 +10,7 @@ import pyarrow
 from pyarrow import csv
 
 from magda.datasets.cases import required_file
-from magda.errors import InputError, first_line
+from magda.errors import InputError, whole_message
 
 TIME, WHOLE, NUMBER, TEXT = pyarrow.timestamp("s"), pyarrow.int64(), pyarrow.float64(), pyarrow.string()
 
@@ -42,7 +42,7 @@ def streamed(path: Path, columns: Mapping[str, Any]) -> Iterator[pyarrow.RecordB
             yield from batches
     except (pyarrow.ArrowException, OSError) as error:
         # Arrow quotes the row after a colon, and it may be a patient's.
-        cause = ":".join(first_line(error).split(":")[:2])
+        cause = ":".join(whole_message(error).split(":")[:2])
         raise InputError(f"{path} is not MIMIC's table as it is distributed ({cause}).") from None
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 from torch import Tensor, nn
 from transformers import AutoImageProcessor, AutoModel
 
-from magda.tools.encoder import Vectors
+from magda.tools.protocol import Vectors
 
 MOST_TOKENS = 512
 

@@ -1,6 +1,6 @@
 """Images and texts to vectors, by the service's encoders or by a general backbone."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -8,18 +8,19 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from magda import hub
-from magda.engines import Hardware, NetworkSpec, open_engine
+from magda.engines import NetworkSpec, open_engine
 from magda.engines.spec import Array
-from magda.errors import MagdaError, SetupError, first_line
+from magda.errors import SetupError
+from magda.hub import TRANSFORMERS_FILES
 from magda.imaging.phantom import phantom
 from magda.imaging.radiograph import Radiograph
-from magda.storage import DiskCache, digest
+from magda.storage import digest
 from magda.timeline.model.design import Design
 from magda.timeline.model.events import Modality
-from magda.tools import load_encoder, parse_spec
+from magda.tools.clip.biovil.tool import BioViLT
 from magda.tools.clip.library_clip import LibraryClip
-from magda.tools.encoder import Encoder, TunableEncoder, Vectors, unit
+from magda.tools.loading import cause_and_remedy, open_tool
+from magda.tools.protocol import Tool, ToolContext, TunableTool, Vectors, unit
 
 BACKBONE = "backbone:"
 TEXT_BATCH = 16
@@ -50,10 +51,10 @@ class TextEncoder:
 class Encoders:
     """Loads each once. `loaded` holds encoders that the service has already."""
 
-    def __init__(self, hardware: Hardware, disk_cache: DiskCache, loaded: dict[str, Encoder] | None = None) -> None:
-        self._hardware, self._disk_cache = hardware, disk_cache
-        self._loaded = {parse_spec(spec): encoder for spec, encoder in (loaded or {}).items()}
-        self.device = "cuda" if hardware.uses_cuda() else "cpu"
+    def __init__(self, context: ToolContext, loaded: Mapping[str, Tool] | None = None) -> None:
+        self._context = context
+        self._loaded = dict(loaded or {})
+        self.device = "cuda" if context.hardware.uses_cuda() else "cpu"
         self.image, self.text = cache(self._image), cache(self._text)
 
     def of(self, design: Design) -> dict[Modality, ImageEncoder | TextEncoder]:
@@ -62,24 +63,23 @@ class Encoders:
             try:
                 found[modality] = self.image(spec) if modality == "image" else self.text(spec)
             except Exception as error:  # Model libraries fail in many ways on files that are not what they expect.
-                cause = error.__cause__ or error
-                why = str(cause) if isinstance(cause, MagdaError) else first_line(cause)
                 raise SetupError(
-                    f"The {modality} encoder {spec} cannot be loaded: {why.rstrip('.')}. "
-                    f"Give its files as KIND:FOLDER, or train with another --{modality}-encoder."
+                    f"The {modality} encoder {spec} cannot be loaded: {cause_and_remedy(error)} "
+                    f"Or train with another --{modality}-encoder."
                 ) from error
         return found
 
     def digests(self, design: Design) -> dict[Modality, str]:
-        return {modality: each.digest for modality, each in self.of(design).items()}
+        return {modality: encoder.digest for modality, encoder in self.of(design).items()}
 
     def _image(self, spec: str) -> ImageEncoder:
         if not spec.startswith(BACKBONE):
             encoder = self._service_encoder(spec)
-            assert isinstance(encoder, TunableEncoder)
+            if not isinstance(encoder, TunableTool):
+                raise SetupError("it does not give its network.")
             return ImageEncoder(
-                encoder.facts.digest,
-                lambda film: encoder.embed(film).vector,
+                encoder.info.digest,
+                lambda film: encoder.measure(film).vector,
                 encoder.pixels,
                 encoder.network_spec.network,
             )
@@ -90,7 +90,7 @@ class Encoders:
         network_spec = NetworkSpec(
             "backbone", weights, lambda: ImageBackbone(folder).eval(), lambda seed: prepare(phantom(seed).picture)
         )
-        engine = open_engine(network_spec, self._hardware, self._disk_cache)
+        engine = open_engine(network_spec, self._context.hardware, self._context.disk_cache)
         return ImageEncoder(
             weights,
             lambda film: engine.run(prepare(film.picture))[0],
@@ -108,19 +108,19 @@ class Encoders:
             folder, weights = self._backbone(spec)
             tower = TextBackbone(folder, AutoModel, AutoTokenizer)
         elif isinstance(encoder := self._service_encoder(spec), LibraryClip):
-            tower, weights = encoder.library.text_tower, encoder.facts.digest
-        elif encoder.facts.name == "biovil-t":  # Its text model is a BERT, which the service runs without torch.
-            folder, weights = hub.fetch(parse_spec(spec)[1], (), self._disk_cache), encoder.facts.digest
+            tower, weights = encoder.model.text_tower, encoder.info.digest
+        elif isinstance(encoder, BioViLT):  # Its text model is a BERT, which the service runs without torch.
+            folder, weights = encoder.folder, encoder.info.digest
             tower = TextBackbone(folder, BertModel, BertTokenizer)
         else:
-            raise SetupError("it has no text model")
+            raise SetupError("it has no text model.")
         return TextEncoder(weights, tower.eval, self.device)
 
-    def _service_encoder(self, spec: str) -> Encoder:
-        if (key := parse_spec(spec)) not in self._loaded:
-            self._loaded[key] = load_encoder(spec, self._hardware, self._disk_cache)
-        return self._loaded[key]
+    def _service_encoder(self, spec: str) -> Tool:
+        if spec not in self._loaded:
+            self._loaded[spec] = open_tool(spec, self._context)
+        return self._loaded[spec]
 
     def _backbone(self, spec: str) -> tuple[Path, str]:
-        folder = hub.fetch(spec.removeprefix(BACKBONE), hub.TRANSFORMERS_FILES, self._disk_cache, needs="config.json")
-        return folder, digest(hub.weights_digest(folder, self._disk_cache))
+        folder = self._context.hub.fetch(spec.removeprefix(BACKBONE), TRANSFORMERS_FILES, needs="config.json")
+        return folder, digest(self._context.hub.weights_digest(folder))

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 
-from magda.errors import SetupError, first_line
+from magda.errors import SetupError, whole_message
 from magda.reporting.report import TestMetrics
 from magda.storage import file_digest, write_atomically
 from magda.timeline.model.batches import collate
@@ -86,4 +86,6 @@ def _read_card(path: Path) -> Card:
             raise SetupError(f"{path} was written by a newer magda.")
         return Card.model_validate(stored)
     except (OSError, SafetensorError, LookupError, ValueError, ValidationError) as error:
-        raise SetupError(f"{path} is not a model from `magda train` ({first_line(error)}).") from None
+        raise SetupError(
+            f"{path} is not a model from `magda train` ({whole_message(error)}). Name a run's folder."
+        ) from None

@@ -1,27 +1,31 @@
 """The history model's second opinion on a study. It stands beside the verdicts and changes none."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from magda.agents.study import Study
 from magda.guidelines.model import name_key
 from magda.reporting.report import SecondOpinion
+from magda.study import Study
 from magda.timeline.model.encoders import Encoders
 from magda.timeline.model.events import TimelineEvent
 from magda.timeline.model.saved import TrainedModel
+from magda.tools.protocol import ToolInfo
 
 
 class Opinions:
-    def __init__(self, source: Path, encoders: Encoders, service_digest: str) -> None:
+    def __init__(self, source: Path, encoders: Encoders, tools: Sequence[ToolInfo]) -> None:
         self.model = TrainedModel(source, "history", encoders)
         card = self.model.card
-        self._shares_vectors = card.encoder_digests.get("image") == service_digest and not card.design.tuned
+        # Where the model reads the very vector that one of the service's tools measures, the film is not run again.
+        same_weights = [tool.name for tool in tools if tool.digest == card.encoder_digests.get("image")]
+        self._shared_tool = same_weights[0] if same_weights and not card.design.tuned else ""
 
     def of(self, study: Study) -> dict[str, SecondOpinion]:
         """By each label's key. There is none without an earlier report, since only such studies tested the model."""
         if not (study.history and (taken := study.history.study_time)):
             return {}
-        film, embedding = study.views[0]
-        events = [TimelineEvent("image", 0, embedding.vector if self._shares_vectors else film.radiograph)]
+        measurement = study.measured.views[0].measurements.get(self._shared_tool)
+        events = [TimelineEvent("image", 0, measurement.vector if measurement else study.used_images[0].radiograph)]
         for event in study.history.events:
             if event.kind == "report" and (age := event.time.age_at(taken, f"{event.field}.time")):
                 events.append(TimelineEvent("text", -age.total_seconds() / 3600, event.text))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from magda import __version__
-from magda.agents.study import taken_at
 from magda.errors import InputError
 from magda.guidelines.model import name_key
 from magda.history.events import History
@@ -13,6 +12,7 @@ from magda.history.labs import converted, lab_key
 from magda.history.times import HINT, Moment
 from magda.imaging.study import StudyImage
 from magda.reporting.report import FEW_POSITIVES, Prognosis
+from magda.study import taken_at
 from magda.timeline.model.encoders import Encoders
 from magda.timeline.model.events import Modality, TimelineEvent, panels
 from magda.timeline.model.saved import TrainedModel

@@ -11,13 +11,12 @@ import torch
 from numpy.typing import NDArray
 
 from magda.datasets.cases import POSITIVE, UNCERTAIN
-from magda.engines import Hardware
 from magda.errors import InputError
 from magda.evaluation.journal import check_outside
 from magda.evaluation.run import CONFIG, FORMAT, PREDICTIONS, Prediction, claim, code_identity
 from magda.imaging.gate import Gate
 from magda.settings import Settings
-from magda.storage import DiskCache, digest, write_atomically
+from magda.storage import digest, write_atomically
 from magda.timeline.cohorts.cohort import Cohort, Example
 from magda.timeline.cohorts.splits import Fold, Split
 from magda.timeline.model.batches import value_of
@@ -31,6 +30,7 @@ from magda.timeline.training.features import Features, for_tuning
 from magda.timeline.training.learner import Learner, Recipe, labels_of, predict
 from magda.timeline.training.logistic import logistic_probabilities
 from magda.timeline.training.statistics import note_availability, trials_of
+from magda.tools.protocol import ToolContext
 
 MOST_VECTORS = 50_000  # enough to standardise by
 
@@ -43,9 +43,9 @@ class Experiment:
             if json.loads(path.read_bytes()).get("split_sha256") != split.digest:
                 raise InputError(f"{out} holds runs on another split, which cannot be paired. Choose another --out.")
         self._cohort, self._split, self._recipe, self._out = cohort, split, recipe, out
-        disk_cache = DiskCache(settings.cache)
-        self._encoders = Encoders(Hardware(settings.device, settings.precision), disk_cache)
-        self._features = Features(out / "vectors", Gate(disk_cache), settings.workers)
+        context = ToolContext.from_settings(settings)
+        self._encoders = Encoders(context)
+        self._features = Features(out / "vectors", Gate(context.disk_cache), settings.workers)
 
     def run(self, arms: Sequence[Arm], seeds: int) -> None:
         for arm in arms:  # Whatever cannot work stops the run before anything is embedded or trained.

@@ -12,16 +12,16 @@ from tqdm import tqdm
 
 from magda import limits
 from magda.errors import InputError
-from magda.evaluation.journal import in_parallel
 from magda.imaging.gate import Gate
 from magda.imaging.radiograph import Radiograph
 from magda.imaging.reader import read_radiograph
+from magda.parallel import in_parallel
 from magda.storage import digest, read_file
 from magda.timeline.cohorts.cohort import Cohort, Example
 from magda.timeline.model.batches import Lookup
 from magda.timeline.model.encoders import ImageEncoder, TextEncoder
 from magda.timeline.model.events import TimelineEvent
-from magda.tools.encoder import Vectors
+from magda.tools.protocol import Vectors
 
 REFUSED = b""
 
@@ -45,7 +45,7 @@ class Features:
                 stored = self._kept[key] = REFUSED if self._gate.objection(film) else encoder.embed(film).tobytes()
             return bytes(stored)
 
-        made = tqdm(in_parallel(vector, paths, self._workers), "Embedding images", len(paths), delay=1)
+        made = tqdm(in_parallel(vector, paths, self._workers), "Embedding images", len(paths), delay=1, disable=None)
         self._vectors |= {path: np.frombuffer(v, np.float32) for v, path in zip(made, paths, strict=True) if v}
         examples = [
             Example(each.case, tuple(e for e in each.timeline if e.modality != "image" or e.content in self._vectors))
@@ -62,7 +62,7 @@ class Features:
         texts = {e.content for each in examples for e in each.timeline if e.modality == "text"} - self._vectors.keys()
         keys = {text: digest([encoder.digest, text]) for text in texts}
         new = [text for text, key in keys.items() if key not in self._kept]
-        for text, vector in tqdm(encoder.embed(new), "Embedding texts", len(new), delay=1):
+        for text, vector in tqdm(encoder.embed(new), "Embedding texts", len(new), delay=1, disable=None):
             self._kept[keys[text]] = vector.tobytes()
         self._vectors |= {text: np.frombuffer(self._kept[key], np.float32) for text, key in keys.items()}
 

@@ -1,4 +1,4 @@
-"""An encoder whose model and preprocessing come from another library."""
+"""A CLIP model whose network and preprocessing come from another library."""
 
 import math
 from collections.abc import Callable
@@ -9,17 +9,22 @@ import torch
 from PIL import Image
 from torch import nn
 
-from magda import hub
-from magda.engines import Hardware, NetworkSpec, open_engine
+from magda.engines import NetworkSpec, open_engine
+from magda.hub import model_name
 from magda.imaging.phantom import phantom
 from magda.imaging.radiograph import Radiograph, Region
-from magda.storage import DiskCache, digest
-from magda.tools.clip.contrastive import NEUTRAL, ContrastiveEncoder
-from magda.tools.encoder import Embedding, EncoderFacts, Vectors, unit
+from magda.storage import digest
+from magda.tools.clip.contrastive import ContrastiveTool
+from magda.tools.protocol import Measurement, ToolContext, ToolInfo, Vectors, unit
+
+NEUTRAL_PROMPT = "A chest X-ray."
+MAP_BLUR = 1.0
+LIBRARIES = {"open-clip", "transformers"}  # As a tool's name, these would not tell one model from another.
 
 
 @dataclass(frozen=True)
-class Library:
+class LibraryModel:
+    folder: Path
     tower: nn.Module  # images to unit vectors and, where the model has them, patch tokens in the same space
     prepare: Callable[[Image.Image], Vectors]
     text_tower: nn.Module  # a list of texts to vectors
@@ -27,29 +32,36 @@ class Library:
     crop: float | None  # the share of the short side in the centred square; none where the whole film is squeezed in
 
 
-class LibraryClip(ContrastiveEncoder):
-    def __init__(self, name: str, folder: Path, library: Library, hardware: Hardware, disk_cache: DiskCache) -> None:
-        self.library = library
-        weights = digest(hub.weights_digest(folder, disk_cache))
+class LibraryClip(ContrastiveTool):
+    def __init__(self, kind: str, source: str, model: LibraryModel, context: ToolContext) -> None:
+        self.model = model
+        weights = digest(context.hub.weights_digest(model.folder))
         self.network_spec = NetworkSpec(
-            name, weights, lambda: library.tower, lambda seed: library.prepare(phantom(seed).picture)
+            kind, weights, lambda: model.tower, lambda seed: model.prepare(phantom(seed).picture)
         )
-        self._engine = open_engine(self.network_spec, hardware, disk_cache)
-        facts = EncoderFacts(name, weights, self._engine.description, threshold=0.5, map_blur=1.0, neutral=NEUTRAL)
-        super().__init__(facts, 1 / library.logit_scale, disk_cache)
+        self._engine = open_engine(self.network_spec, context.hardware, context.disk_cache)
+        info = ToolInfo(
+            name=f"{kind}:{model_name(source)}" if kind in LIBRARIES else kind,
+            model=model_name(source),
+            digest=weights,
+            supervised=False,
+            engine=self._engine.description,
+            neutral_prompt=NEUTRAL_PROMPT,
+        )
+        super().__init__(info, 1 / model.logit_scale, MAP_BLUR, context.disk_cache)
 
     def pixels(self, film: Radiograph) -> Vectors:
-        return self.library.prepare(film.picture)
+        return self.model.prepare(film.picture)
 
-    def embed(self, film: Radiograph) -> Embedding:
+    def measure(self, film: Radiograph) -> Measurement:
         vector, *tokens = self._engine.run(self.pixels(film))
-        patches = unit(tokens[0]).reshape(-1, math.isqrt(len(tokens[0])), len(vector)) if tokens else None
-        if self.library.crop is None:
-            return Embedding(vector, patches, Region())
-        across, down = (self.library.crop * min(film.size) / side / 2 for side in film.size)
-        return Embedding(vector, patches, Region(0.5 - across, 0.5 - down, 0.5 + across, 0.5 + down))
+        grid = unit(tokens[0]).reshape(-1, math.isqrt(len(tokens[0])), len(vector)) if tokens else None
+        if self.model.crop is None:
+            return Measurement(vector, grid)
+        across, down = (self.model.crop * min(film.size) / side / 2 for side in film.size)
+        return Measurement(vector, grid, Region(0.5 - across, 0.5 - down, 0.5 + across, 0.5 + down))
 
-    def _encode_texts(self, texts: list[str]) -> Vectors:
+    def encode_texts(self, texts: list[str]) -> Vectors:
         with torch.no_grad():
-            vectors: Vectors = self.library.text_tower(texts).cpu().numpy()
+            vectors: Vectors = self.model.text_tower(texts).cpu().numpy()
         return vectors

@@ -7,12 +7,9 @@ from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional
 
-from magda import hub
-from magda.engines import Hardware
 from magda.errors import SetupError
-from magda.storage import DiskCache
-from magda.tools.clip.library_clip import Library, LibraryClip
-from magda.tools.encoder import Vectors
+from magda.tools.clip.library_clip import LibraryClip, LibraryModel
+from magda.tools.protocol import ToolContext, Vectors
 
 
 class _Tower(nn.Module):
@@ -43,12 +40,12 @@ class _TextTower(nn.Module):
         return vectors
 
 
-def load(kind: str, source: str, hardware: Hardware, disk_cache: DiskCache) -> LibraryClip:
+def load(kind: str, source: str, context: ToolContext) -> LibraryClip:
     if not find_spec("open_clip"):
-        raise SetupError("it needs magda's extra `open-clip`")
+        raise SetupError("it needs open_clip. Install magda with its extra `open-clip`.")
     import open_clip
 
-    folder = hub.fetch(source, ("open_clip*", "*.json", "*.txt", "*.model"), disk_cache)
+    folder = context.hub.fetch(source, ("open_clip*", "*.json", "*.txt", "*.model"))
     model, transform = open_clip.create_model_from_pretrained(f"local-dir:{folder}")
     tokenizer = open_clip.get_tokenizer(f"local-dir:{folder}")
     model.eval()
@@ -60,11 +57,12 @@ def load(kind: str, source: str, hardware: Hardware, disk_cache: DiskCache) -> L
     visual = model.visual
     del model.visual  # What is left is the text model.
     cropped = visual.preprocess_cfg.get("resize_mode", "shortest") == "shortest"
-    library = Library(
+    library_model = LibraryModel(
+        folder,
         _Tower(visual).eval(),
         prepare,
         _TextTower(model, tokenizer).eval(),
         model.logit_scale.exp().item(),
         1.0 if cropped else None,
     )
-    return LibraryClip(kind, folder, library, hardware, disk_cache)
+    return LibraryClip(kind, source, library_model, context)

@@ -9,11 +9,9 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoImageProcessor, AutoModel, AutoTokenizer
 
 from magda import hub
-from magda.engines import Hardware
 from magda.errors import SetupError
-from magda.storage import DiskCache
-from magda.tools.clip.library_clip import Library, LibraryClip
-from magda.tools.encoder import Vectors
+from magda.tools.clip.library_clip import LibraryClip, LibraryModel
+from magda.tools.protocol import ToolContext, Vectors
 
 
 class _Tower(nn.Module):
@@ -45,10 +43,10 @@ class _TextTower(nn.Module):
         return vectors
 
 
-def load(kind: str, source: str, hardware: Hardware, disk_cache: DiskCache) -> LibraryClip:
-    folder = hub.fetch(source, hub.TRANSFORMERS_FILES, disk_cache)
+def load(kind: str, source: str, context: ToolContext) -> LibraryClip:
+    folder = context.hub.fetch(source, hub.TRANSFORMERS_FILES)
     if (family := AutoConfig.from_pretrained(folder, trust_remote_code=False).model_type) not in {"clip", "siglip"}:
-        raise SetupError(f"it is a {family} model, not CLIP or SigLIP")
+        raise SetupError(f"it is a {family} model, not CLIP or SigLIP. Name one of those.")
     model = AutoModel.from_pretrained(folder, dtype=torch.float32).eval()
     processor: Any = AutoImageProcessor.from_pretrained(folder)
     tokenizer = AutoTokenizer.from_pretrained(folder)
@@ -61,5 +59,7 @@ def load(kind: str, source: str, hardware: Hardware, disk_cache: DiskCache) -> L
     crop = processor.crop_size["height"] / crops if crops else None
     tower = _Tower(model).eval()
     del model.vision_model  # What is left is the text model.
-    library = Library(tower, prepare, _TextTower(model, tokenizer).eval(), model.logit_scale.exp().item(), crop)
-    return LibraryClip(kind, folder, library, hardware, disk_cache)
+    library_model = LibraryModel(
+        folder, tower, prepare, _TextTower(model, tokenizer).eval(), model.logit_scale.exp().item(), crop
+    )
+    return LibraryClip(kind, source, library_model, context)

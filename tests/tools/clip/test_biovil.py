@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
-from magda.tools.encoder import Probe
+from magda.tools import Prompts
 from tests.support.films import real_film, saved
 from tests.support.twin import parity_error, reference_engine, reference_text_vectors, varied_films
 
@@ -18,7 +18,7 @@ def test_biovil_t_agrees_with_hi_ml(biovil, twin, tmp_path):
 
 def test_text_vectors_agree_with_hi_ml(biovil, twin):
     prompts = ["There is no Löffler's opacity!", "Effusion.", "A 3 cm mass, or 2 nodules, in the right upper lobe"]
-    ours = biovil.encoder._encode_texts(prompts)
+    ours = biovil.tools[0].encode_texts(prompts)
     assert ours / np.linalg.norm(ours, axis=1, keepdims=True) == pytest.approx(
         reference_text_vectors(twin, prompts), abs=1e-4
     )
@@ -28,8 +28,8 @@ def test_heat_maps_agree_with_hi_ml(biovil, twin, tmp_path):
     Image.fromarray(real_film()).save(path := tmp_path / "film.png")
     patches, _ = reference_engine(twin).get_projected_patch_embeddings(path)
     expected = gaussian_filter(patches.numpy() @ reference_text_vectors(twin, ["A mass"])[0], 1.5)
-    (axis,) = biovil.tool.prepare([Probe("A mass", "No mass")])
-    ours = biovil.tool.heat_map(biovil.look(path).views[0][1], axis)
+    (tool,) = biovil.tools
+    ours = tool.heat_map(biovil.measure(path).measured.views[0].measurements["biovil-t"], Prompts("A mass", "No mass"))
     assert np.corrcoef(ours.ravel(), expected.ravel())[0, 1] > 0.97
 
 

@@ -14,7 +14,7 @@ from scipy.special import erf, softmax
 from tokenizers import BertWordPieceTokenizer
 
 from magda.errors import InputError, SetupError
-from magda.tools.encoder import Vectors
+from magda.tools.protocol import Vectors
 
 
 class TextModel:

@@ -1,0 +1,1 @@
+"""Thresholds that were fitted to labelled cases: their file, and which of them are in force."""

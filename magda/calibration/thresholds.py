@@ -1,0 +1,77 @@
+"""The thresholds in force: the site's own first, then those that ship with each tool."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from magda.calibration.model import CalibratedDisease, Calibration
+from magda.calibration.reader import read_calibration
+from magda.errors import SetupError
+from magda.storage import digest
+from magda.tools.loading import LoadedTools
+from magda.tools.protocol import Query, Tool
+
+
+class Thresholds:
+    def __init__(self, calibrations: Sequence[Calibration]) -> None:
+        """In order of precedence."""
+        self.calibrations = tuple(calibrations)
+        self._fitted: dict[tuple[str, str], float] = {}
+        self._psi: dict[str, float] = {}
+        for calibration in reversed(calibrations):
+            self._fitted |= one_for_each_query(calibration.diseases)
+            self._psi |= {encoder.digest: encoder.psi for encoder in calibration.encoders}
+
+    def fitted(self, tool: Tool, query: Query) -> float | None:
+        return self._fitted.get((tool.info.digest, query.key))
+
+    def psi(self, tool: Tool) -> float:
+        return self._psi.get(tool.info.digest, tool.info.threshold)
+
+    def entries(self, disease: str) -> Iterator[CalibratedDisease]:
+        for calibration in self.calibrations:
+            yield from (entry for entry in calibration.diseases if entry.disease == disease)
+
+    def digest_for(self, tools: Sequence[Tool]) -> str:
+        fitted = [calibration.digest for calibration in self.calibrations]
+        return digest([fitted, [tool.info.threshold for tool in tools]])
+
+
+def one_for_each_query(diseases: Sequence[CalibratedDisease]) -> dict[tuple[str, str], float]:
+    """By the tool's digest and the query's key.
+
+    A finding has one state, whichever diseases share it. It takes the lowest threshold among those that it speaks for,
+    so that none of them is missed more often than it was fitted for.
+    """
+    candidates = defaultdict(list)
+    for disease in diseases:
+        for key, threshold in disease.thresholds.items():
+            candidates[disease.encoder_digest, key].append((disease.counts_against(key), threshold))
+    return {query: min(options)[1] for query, options in candidates.items()}
+
+
+def read_site_calibration(path: Path, loaded: LoadedTools) -> Calibration:
+    """It may also cover encoders that are not loaded, but never other weights of one that is."""
+    calibration = read_calibration(path)
+    digests = {tool.info.digest for tool in loaded.tools}
+    kinds = {tool.info.name.partition(":")[0] for tool in loaded.tools}
+    unmatched = [encoder.name for encoder in calibration.encoders if encoder.digest not in digests]
+    replaced = [name for name in unmatched if name.partition(":")[0] in kinds]
+    is_useless = len(unmatched) == len(calibration.encoders) and not set(unmatched) & set(loaded.missing)
+    if replaced or is_useless:
+        raise SetupError(
+            f"{path} was fitted for other weights ({', '.join(replaced or unmatched)}). "
+            "Name those with --encoder, as KIND:FOLDER if need be, or run `magda calibrate` again."
+        )
+    return calibration
+
+
+def read_shipped_calibrations(tools: Sequence[Tool]) -> list[Calibration]:
+    calibrations = []
+    for tool in tools:
+        if path := tool.info.calibration:
+            calibration = read_calibration(path)
+            if tool.info.digest not in {encoder.digest for encoder in calibration.encoders}:
+                raise SetupError(f"{path} was fitted for other weights. Delete it, and run `magda calibrate` again.")
+            calibrations.append(calibration)
+    return calibrations

@@ -1,0 +1,94 @@
+"""A guideline set with all that the agents can settle before they see an image."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from magda.errors import InputError, SetupError, explain
+from magda.guidelines.model import DiseaseFacts, GuidelineSet, Name, Part, Role, SetFacts, name_key
+from magda.guidelines.safe_yaml import dump_yaml, load_yaml
+from magda.storage import decode_text, digest
+
+
+class PlannedFinding(Part):
+    name: Name
+    role: Role
+    concept: str | None = None
+    positive: str
+    negative: str
+    means: str = ""
+    absence: str = ""
+    written_by_llm: tuple[str, ...] = ()  # the other fields are the guideline's
+
+
+class PlannedDisease(DiseaseFacts):
+    findings: tuple[PlannedFinding, ...]
+    sufficient: int = Field(ge=1)
+    explained_by: dict[str, str] = {}  # other disease -> why it accounts for the findings that the two share
+    failure: str | None = None  # set where the LLM let us down; such a plan is never stored
+
+
+class Plan(SetFacts):
+    llm: str | None
+    guidelines_digest: str
+    diseases: tuple[PlannedDisease, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _references_resolve(self) -> Self:
+        for disease in self.diseases:
+            for other in (*disease.implies, *disease.explained_by):
+                if name_key(other) not in self._rows:
+                    raise ValueError(f"'{disease.name}' refers to '{other}', which is not in the plan")
+        return self
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {name_key(disease.name): row for row, disease in enumerate(self.diseases)}
+
+    def row_of(self, name: str) -> int:
+        return self._rows[name_key(name)]
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.model_dump(mode="json", exclude_defaults=True))
+
+    @property
+    def failures(self) -> list[str]:
+        return [f"{disease.name}: {disease.failure}" for disease in self.diseases if disease.failure]
+
+    def as_yaml(self) -> str:
+        return dump_yaml({"format": self.format} | self.model_dump(mode="json", exclude_defaults=True))
+
+    def as_guidelines(self) -> str:
+        """Guidelines that state all that the plan does, so that only what someone then adds needs the LLM."""
+        diseases = []
+        for disease in self.diseases:
+            hidden: Any = {"explained_by": True, "failure": True, "findings": {"__all__": {"written_by_llm"}}}
+            explains = {other.name: why for other in self.diseases if (why := other.explained_by.get(disease.name))}
+            diseases.append(
+                disease.model_dump(mode="json", exclude_defaults=True, exclude=hidden) | {"explains": explains}
+            )
+        facts = {"format": self.format, "name": f"{self.name} (edited)", "single_label": self.single_label}
+        return dump_yaml(facts | {"diseases": diseases})
+
+
+def naive_prompts(finding: str, disease: str) -> tuple[str, str]:
+    """Xplainer's template, with no regard for grammar."""
+    bare = re.sub(r"^an? ", "", finding, flags=re.I)
+    return f"There are {bare} indicating {disease}", f"There are no {bare} indicating {disease}"
+
+
+def guidelines_digest(guidelines: GuidelineSet) -> str:
+    return digest(guidelines.model_dump(mode="json", exclude_defaults=True))
+
+
+def read_plan(path: Path) -> Plan:
+    try:
+        return Plan.model_validate(load_yaml(decode_text(path.read_bytes(), "It")))
+    except ValidationError as error:
+        raise SetupError(f"{path} is not a plan that this magda can read: {explain(error)}") from None
+    except InputError as error:
+        raise SetupError(f"{path} is not a plan that this magda can read. {error}") from None

@@ -1,0 +1,103 @@
+"""One disease's conclusion as the report gives it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from magda.agents.conclusion import Conclusion
+from magda.agents.decision import Decision, NotChecked
+from magda.agents.diagnosis import PlanDiagnosis
+from magda.agents.history.change import FilmComparison
+from magda.agents.history.records import DiseaseRecord
+from magda.agents.method import Method
+from magda.agents.refinement import LabelChoice
+from magda.guidelines.model import name_key
+from magda.imaging.radiograph import Region
+from magda.reporting.findings import finding_results
+from magda.reporting.reasoning import diagnosis_text, refinement_text
+from magda.reporting.report import VERDICT_WORDS, Clue, Comparison, Diagnosis, HistoryNote, Performance, SecondOpinion
+from magda.reporting.score import score_of
+
+VISIBLE_CHANGE = 0.005  # in a score that is shown with two decimals
+
+
+@dataclass(frozen=True)
+class DiagnosisWriter:
+    method: Method
+    label: LabelChoice | None
+    is_child: bool
+    opinions: Mapping[str, SecondOpinion]  # by the key of a disease's name
+    heat_map_frames: Mapping[int, Region] | None
+
+    def write(self, conclusion: Conclusion) -> Diagnosis:
+        decision, disease = conclusion.decision, conclusion.decision.disease
+        findings = finding_results(decision.evidence, self.heat_map_frames)
+        return Diagnosis(
+            name=disease.name,
+            verdict=decision.verdict,
+            checked=decision.is_present or not isinstance(decision.basis, NotChecked),
+            tipped_by_history=conclusion.is_tipped_by_history,
+            score=self._score(decision),
+            urgency=disease.urgency,
+            findings=findings,
+            reasoning=diagnosis_text(decision, findings),
+            refinement=refinement_text(decision, self.label),
+            caveats=self._caveats(conclusion),
+            history=self._history_note(conclusion, conclusion.record) if conclusion.record else None,
+            comparison=self._comparison(conclusion.comparison) if conclusion.comparison else None,
+            second_opinion=self.opinions.get(name_key(disease.name))
+            or self.opinions.get(name_key(disease.clinical_name)),
+            codes=disease.codes,
+            performance=self._performance(decision),
+        )
+
+    def _score(self, decision: Decision) -> float | None:
+        return score_of(decision, follows_verdict=not self.method.as_published)
+
+    def _caveats(self, conclusion: Conclusion) -> list[str]:
+        stated, caveats = conclusion.decision.disease.caveats, []
+        if stated.ap and conclusion.rests_on_ap_view:
+            caveats.append(stated.ap)
+        if stated.child and self.is_child:
+            caveats.append(stated.child)
+        return caveats
+
+    def _performance(self, decision: Decision) -> Performance | None:
+        """What was measured holds only for the rule that it was measured with."""
+        counts = decision.evidence.routed.performance
+        if counts is None or not isinstance(self.method.diagnosis, PlanDiagnosis):
+            return None
+        return Performance(**dict(counts))
+
+    def _history_note(self, conclusion: Conclusion, record: DiseaseRecord) -> HistoryNote:
+        latest = record.latest
+        return HistoryNote.model_validate(
+            {
+                "state": latest.state if latest else "not_mentioned",
+                "quote": latest.quote if latest else None,
+                "time": str(latest.time) if latest else None,
+                "trend": conclusion.trend.value if conclusion.trend else None,
+                "clues": [Clue(quote=clue.quote, time=str(clue.time)) for clue in record.clues],
+                "effect": self._history_effect(conclusion),
+                "score_without_history": self._score(conclusion.on_film),
+                "verdict_without_history": conclusion.on_film.verdict,
+            }
+        )
+
+    def _history_effect(self, conclusion: Conclusion) -> str:
+        effects = []
+        if conclusion.is_tipped_by_history:
+            effects.append(f"Without history the verdict would be: {VERDICT_WORDS[conclusion.on_film.verdict]}.")
+        before, after = self._score(conclusion.on_film), self._score(conclusion.decision)
+        if before is not None and after is not None and abs(after - before) >= VISIBLE_CHANGE:
+            effects.append(f"History moved the score from {before:.2f} to {after:.2f}.")
+        return " ".join(effects) or "History changed nothing."
+
+    def _comparison(self, comparison: FilmComparison) -> Comparison:
+        return Comparison.model_validate(
+            {
+                "change": comparison.change.value,
+                "prior_verdict": comparison.prior.verdict,
+                "prior_score": self._score(comparison.prior),
+                "progression": comparison.progression,
+            }
+        )

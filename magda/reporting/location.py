@@ -1,0 +1,56 @@
+"""A heat map's peak in a radiologist's words, and the map as the report holds it."""
+
+import numpy as np
+from PIL import Image
+
+from magda.imaging.radiograph import Region
+from magda.reporting.report import Location
+from magda.tools.measured import MeasuredView
+from magda.tools.protocol import Vectors
+
+# In the exposed film, the lungs run from about 0.15 to 0.8 of the height; these cut them in thirds.
+UPPER_ZONE_ENDS, MIDDLE_ZONE_ENDS = 0.37, 0.58
+MIDLINE_WIDTH = 0.1
+SHARED_GRID = 32  # cells across a map that is redrawn over more than its tool saw
+
+
+def locate(heat: Vectors, region: Region, view: MeasuredView) -> Location:
+    row, column = divmod(int(heat.argmax()), heat.shape[1])
+    x = region.left + (column + 0.5) / heat.shape[1] * (region.right - region.left)
+    y = region.top + (row + 0.5) / heat.shape[0] * (region.bottom - region.top)
+    left, top, right, bottom = view.exposed
+    across, down = (x - left) / (right - left) - 0.5, (y - top) / (bottom - top)
+    # A film is viewed as if facing the patient, so their left is on its right.
+    patients_left = (across > 0) != view.mirrored
+    return Location(
+        side="midline" if abs(across) < MIDLINE_WIDTH / 2 else "left" if patients_left else "right",
+        zone="upper" if down < UPPER_ZONE_ENDS else "middle" if down < MIDDLE_ZONE_ENDS else "lower",
+        x=round(x, 4),
+        y=round(y, 4),
+    )
+
+
+def region_seen(view: MeasuredView, tools: list[str]) -> Region:
+    """The box that holds what each of the tools saw."""
+    lefts, tops, rights, bottoms = zip(*(view.measurements[tool].region for tool in tools), strict=True)
+    return Region(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def as_grid(heat: Vectors, region: Region, frame: Region) -> list[list[int]]:
+    """Stretched to 0..255, and laid over `frame`, so that a client draws every tool's maps in the same place."""
+    shades = ((heat - heat.min()) / (np.ptp(heat) or 1) * 255).round().astype(np.uint8)
+    if region != frame:
+        rows, columns = heat.shape
+        across, down = columns / (region.right - region.left), rows / (region.bottom - region.top)
+        extent = (
+            (frame.left - region.left) * across,
+            (frame.top - region.top) * down,
+            (frame.right - region.left) * across,
+            (frame.bottom - region.top) * down,
+        )
+        size = SHARED_GRID, SHARED_GRID
+        shades = np.asarray(
+            Image.fromarray(shades).transform(size, Image.Transform.EXTENT, extent, Image.Resampling.BILINEAR)
+        )
+    grid: list[list[int]] = shades.tolist()
+    return grid

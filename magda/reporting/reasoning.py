@@ -1,0 +1,119 @@
+"""The chain of thought, from the agents' typed decisions. Code states every finding, so none can be misstated."""
+
+from collections.abc import Sequence
+
+from magda.agents.decision import Cause, Decision, Failed, FreeText, NotChecked, Pooled, Revision, Weighed
+from magda.agents.refinement import LabelChoice
+from magda.agents.screening.routing import RoutedFinding
+from magda.agents.tally import Tally
+from magda.reporting.report import NOT_CHECKED, VERDICT_WORDS, FindingResult
+from magda.verdicts import FindingState, Verdict
+
+REVISIONS = {
+    Cause.NOTHING_IN_FAVOUR: "Rule: a disease with no finding in its favour is not detected.",
+    Cause.TOO_LITTLE_SUPPORT: "Rule: a disease that falls well short of what the guideline asks is not detected.",
+    Cause.GUIDELINE_MET: "Rule: a disease whose findings meet the guideline is present.",
+    Cause.EXPLAINED_AWAY: "Rule: every finding in its favour is also one of {other}, which stands without them. {text}",
+    Cause.DROPPED_BY_LLM: "Every finding in its favour is also one of {other}, which stands without them. {text}",
+    Cause.OWN_EVIDENCE: "Rule: a disease stays if no other accounts for its findings, though the LLM would drop it.",
+    Cause.IMPLIED: "Rule: by the guideline, {other} implies {disease}.",
+    Cause.IMPLIED_WITHOUT_VALIDATION: (
+        "Rule: {other} would imply {disease}, but evidence that is not validated does not overrule evidence that is."
+    ),
+    Cause.TIPPED_BY_HISTORY: "Rule: the film falls just short, and the patient's history tips it.",
+    Cause.KEPT_BY_LLM: "It stands. {text}",
+    Cause.LLM_FAILED: "Refinement reached no verdict, because {text}.",
+}
+UNREVISED = {
+    Verdict.PRESENT: "No other diagnosis accounts for its findings, so it stands.",
+    Verdict.ABSENT: "No other diagnosis implies it.",
+    Verdict.UNDETERMINED: "No other diagnosis settles it.",
+}
+
+
+def diagnosis_text(decision: Decision, findings: Sequence[FindingResult]) -> str:
+    basis, verdict = decision.basis, VERDICT_WORDS[decision.first_verdict]
+    match basis:
+        case FreeText():
+            return basis.text
+        case Pooled():
+            return f"The findings' pooled probability is {basis.probability:.2f}, against 0.50. Verdict: {verdict}."
+        case Tally():
+            conclusion = _tally_text(basis)
+        case Weighed():
+            conclusion = basis.text
+        case Failed():
+            conclusion = f"No verdict was reached, because {basis.why}."
+        case NotChecked():
+            conclusion, verdict = "No loaded tool can assess any finding that speaks for it.", NOT_CHECKED
+    return "\n".join([*_finding_lines(decision, findings), f"{conclusion} Verdict: {verdict}.".strip()])
+
+
+def _finding_lines(decision: Decision, findings: Sequence[FindingResult]) -> list[str]:
+    routed = decision.evidence.routed
+    lines = []
+    uncounted: dict[str, list[str]] = {}
+    for source, finding in zip(routed.findings, findings, strict=True):
+        if finding.counted:
+            lines.append(f"{finding.state_text}: {finding.name} ({finding.role}). {_meaning(source, finding)}".strip())
+        else:
+            uncounted.setdefault(finding.state_text, []).append(finding.name)
+    lines += [f"{state}: {'; '.join(names)}." for state, names in uncounted.items()]
+    if overruled := sorted({finding.tool for finding in findings if finding.tool and not finding.counted}):
+        others = " and ".join(overruled)
+        if routed.validated_tool:
+            lines.append(
+                f"{routed.validated_tool.info.name} is the tool validated for this disease, so {others} has no say."
+            )
+        else:
+            lines.append("Where a sign and a resemblance stand for one finding of the guideline, only one counts.")
+    return lines
+
+
+def _meaning(source: RoutedFinding, finding: FindingResult) -> str:
+    found = finding.state is FindingState.PRESENT
+    if source.is_resemblance:  # What the guideline says of the sign would be a claim to have seen it.
+        return f"This is the opinion of a classifier, {finding.tool}, which identifies no sign." if found else ""
+    return source.planned.means if found else source.planned.absence
+
+
+def _tally_text(tally: Tally) -> str:
+    if tally.decisive and tally.against:
+        return "A decisive finding is enough on its own, and it outweighs what speaks against it."
+    if tally.decisive:
+        return "A decisive finding is enough on its own."
+    if not tally.support:
+        return "Nothing that counts speaks for it."
+    count = "1 supporting finding" if tally.support == 1 else f"{tally.support} supporting findings"
+    if tally.against:
+        count += f", less {tally.against} against"
+    return f"That is {count}, which {'meets' if tally.is_met else 'falls short of'} the {tally.needed} needed."
+
+
+def refinement_text(decision: Decision, label: LabelChoice | None) -> str:
+    lines = [_revision_text(revision, decision) for revision in decision.revisions]
+    if not lines and decision.is_present and decision.is_urgent:
+        lines.append("It stands: refinement never removes an urgent disease.")
+    elif not lines:
+        lines.append(UNREVISED[decision.verdict])
+    if label and decision.is_present and label.candidates > 1:
+        lines += _label_lines(label, decision)
+    return "\n".join(lines)
+
+
+def _revision_text(revision: Revision, decision: Decision) -> str:
+    if revision.cause is Cause.REVIEWED_BY_LLM:
+        return revision.text
+    if revision.cause is Cause.NOT_REFINED:
+        return "This method has no refinement."
+    values = {"other": revision.other, "text": revision.text, "disease": decision.disease.clinical_name}
+    return f"{REVISIONS[revision.cause].format(**values).strip()} Verdict: {VERDICT_WORDS[revision.verdict]}."
+
+
+def _label_lines(label: LabelChoice, decision: Decision) -> list[str]:
+    if label.disease is None:
+        return [f"No label was chosen, because {label.reason}."]
+    if label.disease != decision.disease.name:
+        return []
+    reason = label.reason if label.by_llm else "It ranks first."
+    return [f"Of the {label.candidates} diseases that the film shows, this is the study's one label. {reason}".strip()]

@@ -1,0 +1,55 @@
+"""What the verdicts add up to, in a radiologist's closing lines."""
+
+from magda.guidelines.plan import Plan
+from magda.reporting.report import TIPPED, Diagnosis, FindingResult, by_importance
+from magda.verdicts import Verdict
+
+
+def no_finding_of(diagnoses: list[Diagnosis]) -> bool | None:
+    verdicts = {diagnosis.verdict for diagnosis in diagnoses}
+    if Verdict.PRESENT in verdicts:
+        return False
+    return None if Verdict.UNDETERMINED in verdicts else True
+
+
+def impression_of(diagnoses: list[Diagnosis], plan: Plan) -> str:
+    def term(diagnosis: Diagnosis) -> str:
+        return plan.diseases[plan.row_of(diagnosis.name)].clinical_name
+
+    ordered = by_importance(diagnoses)
+    present = [diagnosis for diagnosis in ordered if diagnosis.verdict is Verdict.PRESENT]
+    open_ = [diagnosis for diagnosis in ordered if diagnosis.verdict is Verdict.UNDETERMINED]
+    sentences = [_present_sentence(diagnosis, term(diagnosis)) for diagnosis in present]
+    if not present and len(open_) < len(diagnoses):
+        sentences.append(f"None of the {len(diagnoses) - len(open_)} assessed diseases was detected.")
+    if failed := [term(diagnosis) for diagnosis in open_ if diagnosis.checked]:
+        sentences.append(f"Undetermined: {', '.join(failed)}.")
+    if unchecked := [term(diagnosis) for diagnosis in open_ if not diagnosis.checked]:
+        sentences.append(f"Not checked: {', '.join(unchecked)}.")
+    return " ".join(sentences)
+
+
+def _present_sentence(diagnosis: Diagnosis, term: str) -> str:
+    text = f"urgent: {term}" if diagnosis.urgency == "urgent" else term
+    return _sentence(f"{text} ({TIPPED})" if diagnosis.tipped_by_history else text)
+
+
+def findings_text_of(diagnoses: list[Diagnosis]) -> str:
+    found = {finding.name: finding for diagnosis in by_importance(diagnoses) for finding in diagnosis.support()}
+    if found:
+        return " ".join(map(_finding_sentence, found.values()))
+    if any(finding.counted for diagnosis in diagnoses for finding in diagnosis.findings):
+        return "Nothing that counts was found in favour of any disease."
+    return "Nothing was assessed."
+
+
+def _finding_sentence(finding: FindingResult) -> str:
+    if not finding.location:
+        return _sentence(finding.name)
+    if finding.kind == "resemblance":
+        return _sentence(f"{finding.name} (its heat map peaks in the {finding.location})")
+    return _sentence(f"{finding.name}, most marked in the {finding.location}")
+
+
+def _sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."

@@ -1,0 +1,139 @@
+"""The last step: the agents' interpretation of a study becomes a `Report`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from magda import __version__
+from magda.agents.conclusion import Interpretation
+from magda.agents.history.records import Records
+from magda.agents.method import Method
+from magda.guidelines.plan import Plan
+from magda.reporting.diagnoses import DiagnosisWriter
+from magda.reporting.location import region_seen
+from magda.reporting.notices import calibration_notices, history_notices, image_notices, missing_tool_notices
+from magda.reporting.report import (
+    Diagnosis,
+    HistorySummary,
+    Provenance,
+    Report,
+    SecondOpinion,
+    ToolRecord,
+    by_importance,
+)
+from magda.reporting.summary import findings_text_of, impression_of, no_finding_of
+from magda.reporting.views import view_of
+from magda.storage import digest, source_digest
+from magda.study import Study
+from magda.tools.protocol import ToolInfo
+from magda.verdicts import Verdict
+
+NO_FINDING = "No Finding"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a report depends on, other than its study."""
+
+    plan: Plan
+    method: Method
+    tools: Sequence[ToolInfo]
+    missing_tools: Sequence[str]
+    thresholds_digest: str
+    history_model_digest: str | None
+
+    @property
+    def encoder_digest(self) -> str:
+        digests = [tool.digest for tool in self.tools]
+        return digests[0] if len(digests) == 1 else digest(digests)
+
+    @property
+    def digest(self) -> str:
+        models = self.encoder_digest, self.thresholds_digest, self.history_model_digest
+        return digest([self.plan.digest, self.method.describe(), models])
+
+
+def write_report(
+    study: Study,
+    interpretation: Interpretation,
+    setup: Setup,
+    *,
+    llm: str | None,
+    opinions: Mapping[str, SecondOpinion],
+    heat_maps: bool,
+    previews: bool,
+) -> Report:
+    """`llm` is the one that was asked about this study, if any."""
+    views, records = study.measured.views, interpretation.records
+    regions = {view.number: region_seen(view, [tool.name for tool in setup.tools]) for view in views}
+    is_child = any(view.is_child for view in views)
+    writer = DiagnosisWriter(setup.method, interpretation.label, is_child, opinions, regions if heat_maps else None)
+    diagnoses = [writer.write(conclusion) for conclusion in interpretation.conclusions]
+
+    notices = [*missing_tool_notices(setup.missing_tools, diagnoses), *calibration_notices(interpretation)]
+    notices += image_notices(study)
+    if records:
+        notices += history_notices(records)
+    if opinions and not any(diagnosis.second_opinion for diagnosis in diagnoses):
+        notices.append("There is no second opinion: the history model's labels name no disease of these guidelines.")
+
+    first = by_importance(diagnoses)[0]
+    read = [*study.used_images, *filter(None, [study.prior])]
+    return Report(
+        diagnoses=diagnoses,
+        no_finding=no_finding_of(diagnoses),
+        label=_label(interpretation, diagnoses) if setup.plan.single_label else None,
+        urgency=first.urgency if first.verdict is Verdict.PRESENT else None,
+        findings_text=findings_text_of(diagnoses),
+        impression=impression_of(diagnoses, setup.plan),
+        views=[view_of(image, regions, previews) for image in study.images],
+        history=_history_summary(records) if records else None,
+        gate_overridden=any(image.objection for image in read),
+        calibrated=_is_calibrated(interpretation),
+        notices=notices,
+        provenance=_provenance(setup, diagnoses, llm),
+    )
+
+
+def _label(interpretation: Interpretation, diagnoses: list[Diagnosis]) -> str | None:
+    if interpretation.label:
+        return interpretation.label.disease
+    return NO_FINDING if no_finding_of(diagnoses) else None
+
+
+def _history_summary(records: Records) -> HistorySummary:
+    return HistorySummary(
+        events_used=records.events_used,
+        events_ignored=records.events_ignored,
+        labs_in_unknown_units=records.labs_in_unknown_units,
+    )
+
+
+def _is_calibrated(interpretation: Interpretation) -> bool:
+    diseases = [conclusion.decision.evidence.routed for conclusion in interpretation.conclusions]
+    judged = [disease for disease in diseases if disease.can_be_judged]
+    return bool(judged) and all(disease.calibration for disease in judged)
+
+
+def _provenance(setup: Setup, diagnoses: list[Diagnosis], llm: str | None) -> Provenance:
+    plan, tools = setup.plan, setup.tools
+    used = {finding.tool for diagnosis in diagnoses for finding in diagnosis.findings}
+    return Provenance(
+        magda=__version__,
+        source_digest=source_digest(),
+        method=setup.method.name,
+        encoder=",".join(tool.name for tool in tools),
+        encoder_digest=setup.encoder_digest,
+        tools=[ToolRecord.model_validate(tool, from_attributes=True) for tool in tools],
+        missing_tools=list(setup.missing_tools),
+        supervised=any(tool.supervised for tool in tools if tool.name in used),
+        engine=", ".join(tool.engine for tool in tools),
+        guidelines=plan.name,
+        guidelines_author=plan.author,
+        guidelines_digest=plan.guidelines_digest,
+        single_label=plan.single_label,
+        plan_digest=plan.digest,
+        plan_llm=plan.llm,
+        llm=llm,
+        thresholds_digest=setup.thresholds_digest,
+        history_model_digest=setup.history_model_digest,
+    )

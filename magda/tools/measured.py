@@ -1,0 +1,59 @@
+"""What is kept of a study's films once the tools have measured them: plain data, with no pixels."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from magda.imaging.radiograph import Radiograph, Region
+from magda.imaging.study import StudyImage
+from magda.tools.protocol import Measurement, TemporalTool, Tool
+
+ADULT_YEARS = 16
+AP_VIEW_CODE = "399348003"
+UNITS_IN_A_YEAR = {"D": 365, "W": 52, "M": 12, "Y": 1}
+
+
+@dataclass(frozen=True)
+class MeasuredView:
+    number: int  # counts the request's images from 1
+    measurements: Mapping[str, Measurement]  # by the tool's name
+    exposed: Region
+    mirrored: bool
+    # Only DICOM tags tell these two.
+    is_ap: bool
+    is_child: bool
+
+
+@dataclass(frozen=True)
+class MeasuredStudy:
+    views: Sequence[MeasuredView]
+    prior: MeasuredView | None = None
+    pairs: Mapping[str, Measurement] = field(default_factory=dict)  # the film beside the prior, by the tools that can
+
+
+def measure_view(image: StudyImage, tools: Sequence[Tool]) -> MeasuredView:
+    film = image.radiograph
+    return MeasuredView(
+        number=image.number,
+        measurements={tool.info.name: tool.measure(film) for tool in tools},
+        exposed=film.exposed,
+        mirrored=film.mirrored,
+        is_ap=_is_ap(film),
+        is_child=_is_child(film),
+    )
+
+
+def measure_pair(film: Radiograph, earlier: Radiograph, tools: Sequence[Tool]) -> dict[str, Measurement]:
+    return {tool.info.name: tool.measure_pair(film, earlier) for tool in tools if isinstance(tool, TemporalTool)}
+
+
+def _is_ap(film: Radiograph) -> bool:
+    return film.tag("ViewPosition").upper() == "AP" or AP_VIEW_CODE in film.tag("ViewCodeSequence")
+
+
+def _is_child(film: Radiograph) -> bool:
+    age = film.tag("PatientAge")
+    if age[:-1].isdecimal() and age[-1] in UNITS_IN_A_YEAR:
+        return int(age[:-1]) < ADULT_YEARS * UNITS_IN_A_YEAR[age[-1]]
+    born, taken = film.tag("PatientBirthDate"), film.tag("StudyDate")
+    # As numbers, dates of the form YYYYMMDD lie 10,000 apart for each year.
+    return born.isdecimal() and taken.isdecimal() and 0 <= int(taken) - int(born) < ADULT_YEARS * 10_000
