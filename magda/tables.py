@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from io import StringIO
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from magda.errors import InputError
 from magda.guidelines.model import name_key
@@ -30,12 +31,10 @@ class Row:
 
     def number(self, *names: str) -> float | None:
         text = self.get(*names)
+        if text.casefold() in NO_VALUE:
+            return None
         try:
-            return (
-                float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-                if text.casefold() not in NO_VALUE
-                else None
-            )
+            return float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
         except ValueError:
             raise self.error(f"'{text[:40]}' under {names[0]} is not a number") from None
 
@@ -43,32 +42,45 @@ class Row:
         return InputError(f"{self.table.path.name}, line {self.line}: {cause}.")
 
 
+class _Header(NamedTuple):
+    line: int
+    separator: str
+    cells: list[str]
+
+    def rank(self) -> tuple[int, int, str]:
+        """The line with the most filled cells wins, and of equals the earliest."""
+        filled = sum(1 for cell in self.cells if cell)
+        return filled, -self.line, self.separator
+
+
 class Table:
     """The header is the first line that has one of the `keys` columns, which also tells the separator."""
 
     def __init__(self, path: Path, keys: Sequence[str]) -> None:
         data = path.read_bytes()
-        self.path, self._text = path, decode_text(gzip.decompress(data) if path.suffix == ".gz" else data, str(path))
+        if path.suffix == ".gz":
+            data = gzip.decompress(data)
+        self.path, self._text = path, decode_text(data, str(path))
         self._found: dict[tuple[str, ...], int | None] = {}
         wanted = set(map(name_key, keys))
         headers = [
-            (sum(map(bool, cells)), -line, separator, cells)
+            _Header(line, separator, cells)
             for separator in SEPARATORS
             for line, cells in islice(self._lines(separator), TITLE_LINES)
             if wanted & set(map(name_key, cells))
         ]
         if not headers:
             raise InputError(f"{path.name} has no header with the column {' or '.join(keys)}.")
-        _, line, self._separator, self.columns = max(headers)
-        self._header_line = -line
+        self._header_line, self._separator, self.columns = max(headers, key=_Header.rank)
         names = [name_key(column) for column in self.columns if column]
         if len(set(names)) < len(names):
-            raise InputError(f"{path.name}, line {-line}: a column is there twice.")
+            raise InputError(f"{path.name}, line {self._header_line}: a column is there twice.")
 
     def find(self, *names: str) -> int | None:
         if names not in self._found:
-            keys = list(map(name_key, self.columns))
-            self._found[names] = next((keys.index(key) for key in map(name_key, names) if key in keys), None)
+            keys = [name_key(column) for column in self.columns]
+            matches = [keys.index(name_key(name)) for name in names if name_key(name) in keys]
+            self._found[names] = matches[0] if matches else None
         return self._found[names]
 
     def require(self, *names: str) -> None:

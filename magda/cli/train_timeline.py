@@ -108,8 +108,9 @@ def mortality(mimic: Path | None, notes: Path | None, cxr: Path | None, plain: P
     from magda.timeline.cohorts.plain import read_plain_stays
     from magda.timeline.training.arms import mortality_arms
 
-    asked = [_modalities(each, "mortality") for each in given["modalities"]]
-    _check_options(given, read := {modality for inputs in asked for modality in inputs}, "mortality")
+    asked = [_modalities(text, "mortality") for text in given["modalities"]]
+    read = {modality for inputs in asked for modality in inputs}
+    _check_options(given, read, "mortality")
     wanted = read | set(_modalities(given["require"], "mortality"))
     if mimic and not plain:
         cohort = read_stays(mimic, notes or mimic, cxr or mimic, wanted, given["window_hours"])
@@ -125,9 +126,11 @@ def mortality(mimic: Path | None, notes: Path | None, cxr: Path | None, plain: P
 def _modalities(text: str | None, task: str) -> tuple[Modality, ...]:
     from magda.timeline.training.arms import WORDS
 
+    if text is None:
+        return ()
     known = {word: modality for modality, word in WORDS[task].items() if modality != "presence"}
-    words = set() if text is None else set(text.casefold().replace(",", " ").split()) or {""}
-    if words - known.keys():
+    words = set(text.casefold().replace(",", " ").split())
+    if not words or words - known.keys():
         raise click.UsageError(f"'{text}' is not a list of modalities. Choose from: {', '.join(known)}.")
     return tuple(modality for word, modality in known.items() if word in words)
 
@@ -158,8 +161,9 @@ def _arm(cohort: Cohort, task: str, inputs: tuple[Modality, ...], given: dict[st
     from magda.timeline.training.arms import Arm, design_of
 
     fields = {name: value for name, value in given.items() if name in Design.model_fields and value is not None}
+    fields.setdefault("time_encoding", "none" if given["pooling"] == "mean" else "rope")
     design = design_of(
-        **{"time_encoding": "none" if given["pooling"] == "mean" else "rope"} | fields,
+        **fields,
         task=task,
         labels=cohort.labels,
         inputs=inputs,
@@ -181,18 +185,22 @@ def _run(cohort: Cohort, arms: list[Arm], given: dict[str, Any]) -> None:
 
     if cohort.parts:
         _refuse("data that leaves the split to magda", "split_seed", "folds")
-    split, out = split_patients(cohort, given["split_seed"], given["eval_split"], given["folds"]), given["out"]
+    split = split_patients(cohort, given["split_seed"], given["eval_split"], given["folds"])
+    out, task = given["out"], arms[0].design.task
     recipe = Recipe(
-        **{name: given[name] for name in ("epochs", "batch_size", "lr", "event_dropout")},
+        epochs=given["epochs"],
+        batch_size=given["batch_size"],
+        lr=given["lr"],
+        event_dropout=given["event_dropout"],
         encoder_lr=given["encoder_lr"] or (1e-5 if given["tune"] else given["lr"]),
         balanced=given.get("balanced", False),
         augment=given["tune"] and given["augment"] is not False,
-        chosen_by="auroc" if arms[0].design.task == "history" else "auprc",
+        chosen_by="auroc" if task == "history" else "auprc",
     )
-    Experiment(cohort, split, recipe, out, load_settings(device=given["device"])).run(arms, given["seeds"])
+    experiment = Experiment(cohort, split, recipe, out, load_settings(device=given["device"]))
+    experiment.run(arms, given["seeds"])
     summary = summarise(out, arms)
     write_atomically(out / "summary.json", json.dumps(summary, indent=2))
-    write_atomically(out / "summary.md", text := as_markdown(summary))
-    click.echo(
-        f"{text}\nWrote {out / 'summary.md'}. Serve a run's folder as MAGDA_{arms[0].design.task.upper()}_MODEL."
-    )
+    text = as_markdown(summary)
+    write_atomically(out / "summary.md", text)
+    click.echo(f"{text}\nWrote {out / 'summary.md'}. Serve a run's folder as MAGDA_{task.upper()}_MODEL.")

@@ -54,25 +54,19 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Of the cases, their labels and histories, and the names and sizes of their files."""
-        return digest(
-            [
-                (
-                    case.id,
-                    case.patient,
-                    case.labels,
-                    case.history,
-                    [(p.name, p.stat().st_size) for p in case.images if p.is_file()],
-                )
-                for case in self.cases
-            ]
-        )
+        contents = []
+        for case in self.cases:
+            files = [(path.name, path.stat().st_size) for path in case.images if path.is_file()]
+            contents.append((case.id, case.patient, case.labels, case.history, files))
+        return digest(contents)
 
 
 def label_in(row: Row, column: str, blank: int = NEGATIVE) -> int:
     text = row.get(column).casefold()
     if text in WORDS:
         return WORDS[text]
-    if (number := row.number(column)) not in (POSITIVE, NEGATIVE, UNCERTAIN, None):
+    number = row.number(column)
+    if number not in (POSITIVE, NEGATIVE, UNCERTAIN, None):
         raise row.error(f"'{text[:40]}' under {column} is not a label; use 1, 0, or -1 for uncertain")
     return blank if number is None else int(number)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from magda.datasets import nih
 from magda.datasets.cases import Dataset
@@ -12,8 +12,14 @@ from magda.datasets.mimic import metadata_of, study_folder, study_time
 from magda.errors import InputError
 from magda.storage import decode_text
 
-# Study -> its patient, its time and its report
-Studies = dict[str, tuple[str, datetime, str]]
+
+class DatedStudy(NamedTuple):
+    patient: str
+    time: datetime
+    report: str
+
+
+Studies = dict[str, DatedStudy]  # by the study's id
 
 
 def studies_of(dataset: Dataset) -> Studies:
@@ -44,20 +50,24 @@ def with_histories(dataset: Dataset) -> Dataset:
 
 def _nih_studies(dataset: Dataset) -> Studies:
     """NIH has neither reports nor dates, so a study's labels stand for its report, and studies lie a day apart."""
-    patients, studies = {case.patient for case in dataset.cases}, {}
+    patients = {case.patient for case in dataset.cases}
+    studies: Studies = {}
     for name, row in nih.entries(dataset.root).items():
         if (patient := nih.patient_of(name)) in patients:
             found = [f"{label.replace('_', ' ')}." for label, value in nih.labels_in(row).items() if value]
             time = datetime(2000, 1, 1, 12) + timedelta(days=row.number("Follow-up #") or 0)
-            studies[name] = patient, time, " ".join(found) or "No finding."
+            studies[name] = DatedStudy(patient, time, " ".join(found) or "No finding.")
     return studies
 
 
 def _mimic_studies(dataset: Dataset) -> Studies:
-    patients, studies = {case.patient for case in dataset.cases}, Studies()
+    patients = {case.patient for case in dataset.cases}
+    studies: Studies = {}
     for row in metadata_of(dataset.root):
-        if (patient := row.get("subject_id")) in patients and (study := row.get("study_id")) not in studies:
-            studies[study] = patient, study_time(row), _report(study_folder(dataset.root, row).with_suffix(".txt"))
+        patient, study = row.get("subject_id"), row.get("study_id")
+        if patient in patients and study not in studies:
+            report_path = study_folder(dataset.root, row).with_suffix(".txt")
+            studies[study] = DatedStudy(patient, study_time(row), _report(report_path))
     return studies
 
 

@@ -23,7 +23,8 @@ def study_folder(root: Path, row: Row) -> Path:
 def study_time(row: Row) -> datetime:
     """The time is written as a number, which has lost its leading zeros."""
     try:
-        return datetime.strptime(f"{row.get('StudyDate')}{int(row.number('StudyTime') or 0):06}", "%Y%m%d%H%M%S")
+        time_of_day = int(row.number("StudyTime") or 0)
+        return datetime.strptime(f"{row.get('StudyDate')}{time_of_day:06}", "%Y%m%d%H%M%S")
     except (ValueError, OverflowError):
         raise row.error("StudyDate and StudyTime must be YYYYMMDD and HHMMSS") from None
 

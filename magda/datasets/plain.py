@@ -23,7 +23,7 @@ def read(root: Path, split: str) -> Dataset:
     if not labels:
         raise InputError(f"{path.name} has no column of labels. Add one for each disease, with 1 or 0.")
 
-    def case(row: Row) -> Case:
+    def case_in(row: Row) -> Case:
         if not (image := row.get(*IMAGE).replace("\\", "/")):
             raise row.error("it names no image")
         patient, study = row.get(*PATIENT).casefold(), row.get(*STUDY).casefold()
@@ -40,11 +40,12 @@ def read(root: Path, split: str) -> Dataset:
             race=name_key(row.get("race")).title(),
         )
 
-    rows = [(row, case(row)) for row in lines]
+    rows = [(row, case_in(row)) for row in lines]
     if table.find("split") is None:
         return Dataset("csv", "all", path.parent, None, merged(rows))
-    others = frozenset(each.patient for row, each in rows if split_of(row) != split)
-    return Dataset("csv", split, path.parent, None, merged(pair for pair in rows if split_of(pair[0]) == split), others)
+    others = frozenset(case.patient for row, case in rows if split_of(row) != split)
+    chosen = [(row, case) for row, case in rows if split_of(row) == split]
+    return Dataset("csv", split, path.parent, None, merged(chosen), others)
 
 
 def lines_of(table: Table, key: Sequence[str]) -> list[Row]:

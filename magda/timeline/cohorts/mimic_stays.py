@@ -38,28 +38,27 @@ FLAT_FOLDERS = ("images", "resized_images")
 
 def read_stays(root: Path, notes: Path, cxr: Path, wanted: Collection[Modality], window_hours: float) -> Cohort:
     everyone = mimic_tables.admissions(root)
-    stays = [each for each in everyone if each.ended - each.admitted > timedelta(hours=window_hours)]
-    windows, events = _Windows(stays, window_hours), defaultdict[int, list[TimelineEvent]](list)
+    stays = [stay for stay in everyone if stay.ended - stay.admitted > timedelta(hours=window_hours)]
+    windows = _Windows(stays, window_hours)
+    events: dict[int, list[TimelineEvent]] = defaultdict(list)  # by the stay's index
     if stays and "labs" in wanted:
         results = defaultdict(list)
-        for stay, hours, row in windows.join(_labs(root)):
-            results[stay].append((hours, NAMES[row["itemid"]], row["valuenum"]))
-        events.update({stay: panels(found) for stay, found in results.items()})
+        for index, hours, row in windows.join(_labs(root)):
+            results[index].append((hours, NAMES[row["itemid"]], row["valuenum"]))
+        events.update({index: panels(found) for index, found in results.items()})
     if stays and "text" in wanted:
-        for stay, hours, row in windows.join(mimic_tables.radiology_notes(notes)):
-            events[stay].append(TimelineEvent("text", hours, row["text"]))
+        for index, hours, row in windows.join(mimic_tables.radiology_notes(notes)):
+            events[index].append(TimelineEvent("text", hours, row["text"]))
     if stays and "image" in wanted:
-        for stay, hours, row in windows.join(_films(find(cxr, METADATA).parent)):
-            events[stay].append(TimelineEvent("image", hours, Path(row["path"])))
-    examples = [
-        Example(
-            Case(str(each.id), str(each.patient), (), {DEATH: each.died}, each.sex, each.age, race=each.race),
-            tuple(events[row]),
-        )
-        for row, each in enumerate(stays)
-    ]
+        for index, hours, row in windows.join(_films(find(cxr, METADATA).parent)):
+            events[index].append(TimelineEvent("image", hours, Path(row["path"])))
+    examples = []
+    for index, stay in enumerate(stays):
+        case = Case(str(stay.id), str(stay.patient), (), {DEATH: stay.died}, stay.sex, stay.age, race=stay.race)
+        examples.append(Example(case, tuple(events[index])))
+    units = {name: unit for name, (unit, _) in LABS.items()}
     left_out = {"stays that end inside the window": len(everyone) - len(stays)}
-    return Cohort("mimic", (root, notes, cxr), examples, {name: unit for name, (unit, _) in LABS.items()}, {}, left_out)
+    return Cohort("mimic", (root, notes, cxr), examples, labs=units, left_out=left_out)
 
 
 class _Windows:
@@ -67,12 +66,13 @@ class _Windows:
 
     def __init__(self, stays: list[Admission], hours: float) -> None:
         self._seconds = 3600 * hours
-        self._starts = _keys([each.patient for each in stays], [each.admitted for each in stays])
+        self._starts = _keys([stay.patient for stay in stays], [stay.admitted for stay in stays])
 
     def join(self, batches: Iterable[pyarrow.RecordBatch]) -> Iterator[tuple[int, float, dict[str, Any]]]:
-        """The stay, the hours from admission and the row, for what happened and was also recorded in a window."""
+        """The stay's index, the hours from admission and the row, for what happened and was recorded in a window."""
         for batch in batches:
-            happened, recorded = (_keys(batch["subject_id"], batch[name]) for name in ("charttime", "storetime"))
+            happened = _keys(batch["subject_id"], batch["charttime"])
+            recorded = _keys(batch["subject_id"], batch["storetime"])
             stays = np.searchsorted(self._starts, happened, "right") - 1
             inside = (stays >= 0) & (np.maximum(happened, recorded) - self._starts[stays] < self._seconds)
             hours = (happened - self._starts[stays]) / 3600
@@ -97,16 +97,15 @@ def _films(root: Path) -> Iterator[pyarrow.RecordBatch]:
     flat = next((root / name for name in FLAT_FOLDERS if (root / name).is_dir()), None)
     if not (flat or (root / "files").is_dir()):
         raise InputError(f"{root} has no folder of images: files, {' or '.join(FLAT_FOLDERS)}.")
-    (table := metadata_of(root)).require("subject_id", "study_id", "StudyDate", "StudyTime")
-    films = [
-        {
-            "subject_id": int(row.number("subject_id") or 0),
-            "charttime": (time := study_time(row)),
-            "storetime": time,
-            "path": str((flat or study_folder(root, row)) / f"{row.get('dicom_id')}.jpg"),
-        }
-        for row in table
-        if row.get("ViewPosition").upper() not in {"LATERAL", "LL"}  # The gate judges the rest.
-    ]
+    table = metadata_of(root)
+    table.require("subject_id", "study_id", "StudyDate", "StudyTime")
+    films = []
+    for row in table:
+        if row.get("ViewPosition").upper() in {"LATERAL", "LL"}:  # The gate judges the rest.
+            continue
+        patient = int(row.number("subject_id") or 0)
+        time = study_time(row)
+        path = (flat or study_folder(root, row)) / f"{row.get('dicom_id')}.jpg"
+        films.append({"subject_id": patient, "charttime": time, "storetime": time, "path": str(path)})
     if films:
         yield pyarrow.RecordBatch.from_pylist(films)

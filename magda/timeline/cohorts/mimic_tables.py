@@ -61,8 +61,9 @@ def admissions(root: Path) -> list[Admission]:
         "dischtime": TIME,
         "hospital_expire_flag": WHOLE,
     }
+    path = find(root, "admissions.csv*")
     found = []
-    for row in rows(path := find(root, "admissions.csv*"), needed | {"deathtime": TIME, "race": TEXT}):
+    for row in rows(path, needed | {"deathtime": TIME, "race": TEXT}):
         if missing := [name for name in needed if row[name] is None]:
             raise InputError(f"{path.name} has an admission without {missing[0]}.")
         person, admitted = people.get(row["subject_id"]), row["admittime"]
@@ -78,7 +79,7 @@ def admissions(root: Path) -> list[Admission]:
                 race=row["race"].replace(" - ", "/").replace(" OR ", "/").partition("/")[0].title(),
             )
         )
-    return sorted(found, key=lambda each: (each.patient, each.admitted, each.id))
+    return sorted(found, key=lambda admission: (admission.patient, admission.admitted, admission.id))
 
 
 def radiology_notes(root: Path) -> Iterator[pyarrow.RecordBatch]:

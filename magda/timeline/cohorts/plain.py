@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from magda.datasets import Case
 from magda.datasets.cases import UNCERTAIN, label_in, required_file
@@ -28,22 +29,24 @@ def read_plain_stays(root: Path, window_hours: float) -> Cohort:
         admitted = _moment(row, "admitted")
         if admitted.whole_day:
             raise row.error("admitted needs the time of day")
-        if (died := label_in(row, "died", blank=UNCERTAIN)) == UNCERTAIN:
+        died = label_in(row, "died", blank=UNCERTAIN)
+        if died == UNCERTAIN:
             left_out["stays without an outcome"] += 1
             continue
         if died and not row.get("ended"):
             raise row.error("a death needs its time under ended, to tell whether it lies inside the window")
-        least = most = math.inf
+        shortest_stay = longest_stay = math.inf
         if row.get("ended"):
-            least, most = _moment(row, "ended").hours_since(admitted, _place(row))
-        if most < 0:
+            shortest_stay, longest_stay = _moment(row, "ended").hours_since(admitted, _place(row))
+        if longest_stay < 0:
             raise row.error("the stay ends before it begins")
-        if least <= window_hours:
+        if shortest_stay <= window_hours:
             left_out["stays that end inside the window"] += 1
             continue
         case = outcomes.case(row, admitted, {DEATH: died})
         examples.append(Example(case, events.timeline(case.patient, admitted, window_hours)))
-    return Cohort("csv", (root,), examples, events.labs, outcomes.parts, left_out | events.strangers(outcomes))
+    left_out |= events.without_outcome(outcomes)
+    return Cohort("csv", (root,), examples, events.labs, outcomes.parts, left_out)
 
 
 def read_plain_studies(root: Path) -> Cohort:
@@ -55,33 +58,47 @@ def read_plain_studies(root: Path) -> Cohort:
     for row in outcomes.rows:
         taken = _moment(row, "time")
         case = outcomes.case(row, taken, {label: label_in(row, label, blank=UNCERTAIN) for label in labels})
-        examples.append(Example(case, (*events.reports(case.patient, taken), TimelineEvent("image", 0, _image(row)))))
-    return Cohort("csv", (root,), examples, {}, outcomes.parts, events.strangers(outcomes))
+        reports = list(events.reports(case.patient, taken))
+        image = TimelineEvent("image", 0, _image(row))
+        examples.append(Example(case, (*reports, image)))
+    return Cohort("csv", (root,), examples, {}, outcomes.parts, events.without_outcome(outcomes))
 
 
 class _Outcomes:
     def __init__(self, root: Path, *columns: str) -> None:
         self.table = Table(required_file(root, OUTCOMES), PATIENT)
         self.table.require(*columns)
-        self.rows, self._seen = lines_of(self.table, PATIENT), set[str]()
+        self.rows = lines_of(self.table, PATIENT)
+        self._seen: set[str] = set()
         self.parts: dict[str, str] = {}
-        for row in self.rows if self.table.find("split") is not None else ():
-            if self.parts.setdefault(_patient(row), split_of(row)) != split_of(row):
-                raise row.error("the split leaks: an earlier row puts this patient in another")
+        if self.table.find("split") is not None:
+            for row in self.rows:
+                patient, part = _patient(row), split_of(row)
+                if self.parts.setdefault(patient, part) != part:
+                    raise row.error("the split leaks: an earlier row puts this patient in another")
 
     def case(self, row: Row, time: Moment, labels: dict[str, int]) -> Case:
-        if (name := f"{_patient(row)}/{time}") in self._seen:
+        patient = _patient(row)
+        name = f"{patient}/{time}"
+        if name in self._seen:
             raise row.error("an earlier row has the same patient and time")
         self._seen.add(name)
-        return Case(
-            name, _patient(row), (), labels, row.get(*SEX), row.number("age"), race=name_key(row.get("race")).title()
-        )
+        race = name_key(row.get("race")).title()
+        return Case(name, patient, (), labels, row.get(*SEX), row.number("age"), race=race)
+
+
+class _EventRow(NamedTuple):
+    row: Row
+    kind: str  # lab, text or image
+    time: Moment
+    recorded: Moment
 
 
 class _Events:
     def __init__(self, root: Path) -> None:
-        (table := Table(required_file(root, EVENTS), PATIENT)).require("time", "kind")
-        self._of: dict[str, list[tuple[Row, str, Moment, Moment]]] = defaultdict(list)
+        table = Table(required_file(root, EVENTS), PATIENT)
+        table.require("time", "kind")
+        self._by_patient: dict[str, list[_EventRow]] = defaultdict(list)
         spellings: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         rows = lines_of(table, PATIENT)
         decimal_commas = any(re.search(r",\d{1,2}$", row.get("value")) for row in rows)
@@ -95,19 +112,22 @@ class _Events:
                     raise row.error("other values have decimal commas, so its point could mark thousands. Remove it")
                 spellings[name_key(row.get("name"))][row.get("name"), row.get("unit")] += 1
             time = _moment(row, "time")
-            self._of[_patient(row)].append((row, kind, time, _moment(row, "recorded") if row.get("recorded") else time))
+            patient = _patient(row)
+            recorded = _moment(row, "recorded") if row.get("recorded") else time
+            self._by_patient[patient].append(_EventRow(row, kind, time, recorded))
         # Each lab goes by its commonest name and unit.
-        self._spelled = {key: max(sorted(seen), key=seen.__getitem__) for key, seen in sorted(spellings.items())}
-        self.labs = dict(self._spelled.values())
+        self._name_and_unit: dict[str, tuple[str, str]] = {}
+        for key, counts in sorted(spellings.items()):
+            self._name_and_unit[key] = max(sorted(counts), key=counts.__getitem__)
+        self.labs = dict(self._name_and_unit.values())
 
-    def strangers(self, outcomes: _Outcomes) -> Counter[str]:
-        return Counter(
-            {"patients with events but no outcome": len(self._of.keys() - set(map(_patient, outcomes.rows)))}
-        )
+    def without_outcome(self, outcomes: _Outcomes) -> Counter[str]:
+        patients = self._by_patient.keys() - {_patient(row) for row in outcomes.rows}
+        return Counter({"patients with events but no outcome": len(patients)})
 
     def timeline(self, patient: str, admitted: Moment, end: float) -> tuple[TimelineEvent, ...]:
         events, results = [], []
-        for row, kind, time, recorded in self._of.get(patient, ()):
+        for row, kind, time, recorded in self._by_patient.get(patient, ()):
             earliest, latest = time.hours_since(admitted, _place(row))
             _, known = recorded.hours_since(admitted, _place(row))
             if latest < 0 or earliest >= end:
@@ -116,21 +136,24 @@ class _Events:
                 raise row.error("its time needs the time of day, to place it in the window")
             if known >= end:
                 continue
-            if kind != "lab":
-                events.append(
-                    TimelineEvent("image", earliest, _image(row)) if kind == "image" else _text(row, earliest)
-                )
+            if kind == "image":
+                events.append(TimelineEvent("image", earliest, _image(row)))
+            elif kind == "text":
+                events.append(_text(row, earliest))
             elif (value := lab_value(row.get("value"), f"{_place(row)}, value")) is not None:
-                name, unit = self._spelled[name_key(row.get("name"))]
-                if (value := converted(value, row.get("unit"), unit, name)) is None:
+                name, unit = self._name_and_unit[name_key(row.get("name"))]
+                value = converted(value, row.get("unit"), unit, name)
+                if value is None:
                     raise row.error(f"its unit cannot be converted to '{unit}', which other rows of {name} have")
                 results.append((earliest, name, value))
         return (*events, *panels(results))
 
     def reports(self, patient: str, taken: Moment) -> Iterator[TimelineEvent]:
         """The service's rule decides what lies before a study."""
-        for row, _, time, recorded in self._of.get(patient, ()):
-            age = row.get("kind").casefold() == "report" and time.age_at(taken, _place(row))
+        for row, _, time, recorded in self._by_patient.get(patient, ()):
+            if row.get("kind").casefold() != "report":
+                continue
+            age = time.age_at(taken, _place(row))
             if age and recorded.age_at(taken, _place(row)):
                 yield _text(row, -age.total_seconds() / 3600)
 

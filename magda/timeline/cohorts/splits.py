@@ -37,12 +37,12 @@ class Split:
         """The last one trains the model that is saved."""
         everyone, nobody = frozenset(self.parts), frozenset[str]()
         if self.mode == "by_patient":
-            return [Fold("model", *map(self._patients, ("train", "val", self.evaluated)))]
-        held = {name: self._patients(name) for name in sorted(set(self.parts.values()))}
-        return [
-            *(Fold(name, everyone - patients, nobody, patients) for name, patients in held.items()),
-            Fold("model", everyone, nobody, nobody),
-        ]
+            return [Fold("model", self._patients("train"), self._patients("val"), self._patients(self.evaluated))]
+        folds = []
+        for name in sorted(set(self.parts.values())):
+            held_out = self._patients(name)
+            folds.append(Fold(name, train=everyone - held_out, validation=nobody, held_out=held_out))
+        return [*folds, Fold("model", train=everyone, validation=nobody, held_out=nobody)]
 
     def _patients(self, part: str) -> frozenset[str]:
         if patients := frozenset(patient for patient, name in self.parts.items() if name == part):
@@ -53,11 +53,10 @@ class Split:
 def split_patients(cohort: Cohort, seed: int, evaluated: str | None, folds: int | None) -> Split:
     if cohort.parts:
         return Split("by_patient", evaluated or "test", cohort.parts)
-    outcome: dict[str, bool] = {}
-    for each in cohort.examples:
-        outcome[each.case.patient] = outcome.get(each.case.patient, False) or POSITIVE in each.case.labels.values()
-    patients = sorted(outcome)
-    positive = np.array([outcome[patient] for patient in patients])
+    cases = [example.case for example in cohort.examples]
+    patients = sorted({case.patient for case in cases})
+    ever_positive = {case.patient for case in cases if POSITIVE in case.labels.values()}
+    positive = np.array([patient in ever_positive for patient in patients])
     # With several labels, nearly everyone may have one of them.
     rarer = min(positive.sum(), (~positive).sum()) if len(cohort.labels) == 1 else positive.sum()
     if rarer < (folds or 2):
@@ -70,5 +69,8 @@ def split_patients(cohort: Cohort, seed: int, evaluated: str | None, folds: int 
         mode, evaluated = "cross_validation_by_patient", "out_of_fold"
         names = [f"fold{number + 1}" for number in range(folds or min(FOLDS, rarer))]
     drawn = StratifiedKFold(len(names), shuffle=True, random_state=seed).split(patients, positive)
-    parts = {patients[row]: name for name, (_, rows) in zip(names, drawn, strict=True) for row in rows}
+    parts = {}
+    for name, (_, rows) in zip(names, drawn, strict=True):
+        for row in rows:
+            parts[patients[row]] = name
     return Split(mode, evaluated or "test", parts)

@@ -37,16 +37,21 @@ def collate(views: Sequence[Timeline], design: Design, lookup: Lookup, dropout: 
     places: Mapping[Modality, list[list[float]]] = {modality: [[] for _ in views] for modality in design.inputs}
     for row, view in enumerate(views):
         placed = list(zip(view, design.positions(view), strict=True))
-        kept = list(compress(placed, (torch.rand(len(view)) >= dropout).tolist())) if dropout else placed
-        for event, position in kept or placed:
+        if dropout:
+            shown = (torch.rand(len(view)) >= dropout).tolist()
+            if any(shown):
+                placed = list(compress(placed, shown))
+        for event, position in placed:
             values[event.modality].append(value_of(event, design, lookup))
             places[event.modality][row].append(position)
-    batch = {}
-    for modality, found in values.items():
-        counts = np.array([len(each) for each in places[modality]])
-        mask = np.arange(counts.max()) < counts[:, None]
-        positions = np.zeros(mask.shape, np.float32)
-        positions[mask] = [position for each in places[modality] for position in each]
-        stacked = found if not found or isinstance(found[0], str) else torch.from_numpy(np.stack(found)).float()
-        batch[modality] = Inputs(stacked, torch.from_numpy(positions), torch.from_numpy(mask))
-    return batch
+    return {modality: _inputs(values[modality], places[modality]) for modality in design.inputs}
+
+
+def _inputs(values: list[Any], positions_by_timeline: list[list[float]]) -> Inputs:
+    counts = np.array([len(positions) for positions in positions_by_timeline])
+    mask = np.arange(counts.max()) < counts[:, None]
+    padded = np.zeros(mask.shape, np.float32)
+    padded[mask] = [position for positions in positions_by_timeline for position in positions]
+    are_arrays = values and not isinstance(values[0], str)
+    stacked = torch.from_numpy(np.stack(values)).float() if are_arrays else values
+    return Inputs(stacked, torch.from_numpy(padded), torch.from_numpy(mask))

@@ -58,15 +58,15 @@ class Design(BaseModel):
     def in_time(self, event: TimelineEvent) -> bool:
         if self.task == "mortality":
             return 0 <= event.hours < self.window_hours
-        return event.modality == "image" or -24 * (self.max_age_days or float("inf")) <= event.hours < -GAP_HOURS
+        if event.modality == "image":
+            return True
+        max_age_hours = 24 * (self.max_age_days or float("inf"))
+        return -max_age_hours <= event.hours < -GAP_HOURS
 
     def view(self, timeline: Timeline) -> Timeline:
         """The events that the model reads, oldest first."""
         found: dict[Modality, list[TimelineEvent]] = {"image": [], "text": [], "labs": []}
-        # Ties are broken by content, so that the order in a file never matters.
-        for event in sorted(
-            filter(self.in_time, timeline), key=lambda e: (e.hours, (e.modality == "text" and e.content) or "")
-        ):
+        for event in sorted(filter(self.in_time, timeline), key=_time_then_text):
             if event.modality != "text":
                 found[event.modality].append(event)
             elif text := sections_of(event.content, self.sections):
@@ -81,4 +81,12 @@ class Design(BaseModel):
         if self.task == "mortality":
             return [LAST_POSITION * event.hours / self.window_hours for event in view]
         oldest = min((event.hours for event in view), default=0)
-        return [LAST_POSITION * (1 - event.hours / oldest if oldest else 1) for event in view]
+        if not oldest:
+            return [LAST_POSITION] * len(view)
+        return [LAST_POSITION * (1 - event.hours / oldest) for event in view]
+
+
+def _time_then_text(event: TimelineEvent) -> tuple[float, str]:
+    """Ties are broken by content, so that the order in a file never matters."""
+    text = event.content if event.modality == "text" else None
+    return event.hours, text or ""

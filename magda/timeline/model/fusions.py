@@ -41,8 +41,9 @@ class _Separate(nn.Module):
         self.backbones = nn.ModuleList(Backbone(design, layers, keep_events) for _ in design.inputs)
 
     def forward(self, streams: list[Tokens]) -> Tensor:
-        read = self.exchange([backbone(each) for backbone, each in zip(self.backbones, streams, strict=True)])
-        return self.decide([each.values[:, -1] for each in read])
+        streams = [backbone(stream) for backbone, stream in zip(self.backbones, streams, strict=True)]
+        class_tokens = [stream.values[:, -1] for stream in self.exchange(streams)]
+        return self.decide(class_tokens)
 
     def exchange(self, streams: list[Tokens]) -> list[Tokens]:
         return streams
@@ -59,14 +60,15 @@ class LogitAverage(_Separate):
         self.heads = nn.ModuleList(_head(design) for _ in design.inputs)
 
     def decide(self, summaries: list[Tensor]) -> Tensor:
-        return torch.stack([head(each) for head, each in zip(self.heads, summaries, strict=True)])
+        return torch.stack([head(summary) for head, summary in zip(self.heads, summaries, strict=True)])
 
 
 class ConcatMlp(_Separate):
     def __init__(self, design: Design, layers: int | None = None) -> None:
         super().__init__(design, design.layers if layers is None else layers)
-        both, hidden = len(design.inputs) * design.width, design.width * 1200 // 768
-        self.head = nn.Sequential(nn.LayerNorm(both), nn.Linear(both, hidden), nn.Sigmoid(), _head(design, hidden))
+        joint = len(design.inputs) * design.width
+        hidden = design.width * 1200 // 768
+        self.head = nn.Sequential(nn.LayerNorm(joint), nn.Linear(joint, hidden), nn.Sigmoid(), _head(design, hidden))
 
     def decide(self, summaries: list[Tensor]) -> Tensor:
         logits: Tensor = self.head(torch.cat(summaries, 1)[None])
@@ -86,17 +88,19 @@ class Block(_Separate):
         self.head = _head(design, chunks * CHUNK)
 
     def decide(self, summaries: list[Tensor]) -> Tensor:
-        # A constant 1 in each chunk lets a modality speak alone, too.
-        first, second = (
-            nn.functional.pad(project(each).unflatten(1, (-1, CHUNK)), (0, 1), value=1)
-            for project, each in zip(self.projections, summaries, strict=True)
-        )
-        logits: Tensor = self.head(torch.einsum("bcl,clmn,bcm->bcn", first, self.core, second).flatten(1)[None])
+        factors = []
+        for projection, summary in zip(self.projections, summaries, strict=True):
+            chunks = projection(summary).unflatten(1, (-1, CHUNK))
+            # A constant 1 in each chunk lets a modality count alone, too.
+            factors.append(nn.functional.pad(chunks, (0, 1), value=1))
+        first, second = factors
+        product = torch.einsum("bcl,clmn,bcm->bcn", first, self.core, second)
+        logits: Tensor = self.head(product.flatten(1)[None])
         return logits
 
 
 class Mbt(_Separate):
-    """In the later half of the layers, modalities hear of each other through a few shared tokens alone."""
+    """In the later half of the layers, modalities exchange information through a few shared tokens alone."""
 
     def __init__(self, design: Design) -> None:
         super().__init__(design, design.layers, keep_events=True)
@@ -105,11 +109,16 @@ class Mbt(_Separate):
         self.head = _head(design)
 
     def exchange(self, streams: list[Tokens]) -> list[Tokens]:
-        shared, count = self.bottlenecks.expand(len(streams[0].mask), -1, -1), len(streams)
-        for first in range(0, len(self.shared), count):
-            read = [self.shared[first + row](joined([now(shared), each])).values for row, each in enumerate(streams)]
-            shared = torch.stack([each[:, :BOTTLENECKS] for each in read]).mean(0)
-            streams = [each._replace(values=new[:, BOTTLENECKS:]) for each, new in zip(streams, read, strict=True)]
+        bottlenecks = self.bottlenecks.expand(len(streams[0].mask), -1, -1)
+        for first_layer in range(0, len(self.shared), len(streams)):
+            new_bottlenecks, new_streams = [], []
+            for index, stream in enumerate(streams):
+                layer = self.shared[first_layer + index]
+                values = layer(joined([now(bottlenecks), stream])).values
+                new_bottlenecks.append(values[:, :BOTTLENECKS])
+                new_streams.append(stream._replace(values=values[:, BOTTLENECKS:]))
+            bottlenecks = torch.stack(new_bottlenecks).mean(0)
+            streams = new_streams
         return streams
 
     def decide(self, summaries: list[Tensor]) -> Tensor:
@@ -135,11 +144,13 @@ class Meter(ConcatMlp):
         self.layers = nn.ModuleList(_CoAttention(design) for _ in range(design.layers * len(design.inputs)))
 
     def exchange(self, streams: list[Tokens]) -> list[Tokens]:
-        for first in range(0, len(self.layers), len(streams)):
-            streams = [
-                self.layers[first + row](each, joined(streams[:row] + streams[row + 1 :]))
-                for row, each in enumerate(streams)
-            ]
+        for first_layer in range(0, len(self.layers), len(streams)):
+            new_streams = []
+            for index, stream in enumerate(streams):
+                layer = self.layers[first_layer + index]
+                others = joined(streams[:index] + streams[index + 1 :])
+                new_streams.append(layer(stream, others))
+            streams = new_streams
         return streams
 
 

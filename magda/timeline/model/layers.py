@@ -19,15 +19,17 @@ class Tokens(NamedTuple):
 
 
 def joined(parts: Iterable[Tokens]) -> Tokens:
-    return Tokens(*(torch.cat(each, 1) for each in zip(*parts, strict=True)))
+    values, positions, masks = zip(*parts, strict=True)
+    return Tokens(torch.cat(values, 1), torch.cat(positions, 1), torch.cat(masks, 1))
 
 
 def in_order(tokens: Tokens) -> Tokens:
     """Padding first, and then oldest to newest, as Mamba must read them."""
     order = tokens.positions.masked_fill(~tokens.mask, -1).argsort(dim=1, stable=True)
-    order = order[:, order.shape[1] - int(tokens.mask.sum(1).max()) :]
+    most_events = int(tokens.mask.sum(1).max())
+    order = order[:, order.shape[1] - most_events :]
     rows = torch.arange(len(order), device=order.device)[:, None]
-    return Tokens(*(each[rows, order] for each in tokens))
+    return Tokens(tokens.values[rows, order], tokens.positions[rows, order], tokens.mask[rows, order])
 
 
 def now(values: Tensor) -> Tokens:
@@ -49,7 +51,7 @@ def rotated(values: Tensor, positions: Tensor) -> Tensor:
 
 
 class Attention(nn.Module):
-    """Only queries and keys are normalised. A value keeps its size, so that a rare finding can speak loudly."""
+    """Only queries and keys are normalised. A value keeps its size, so that a rare finding can weigh heavily."""
 
     def __init__(self, design: Design) -> None:
         super().__init__()
@@ -59,18 +61,18 @@ class Attention(nn.Module):
 
     def forward(self, tokens: Tokens, others: Tokens | None = None) -> Tokens:
         source = others or tokens
-        query, key, value = (
-            each.unflatten(2, (self.heads, -1)).transpose(1, 2)
-            for each in (
-                self.query(self.norm(tokens.values)),
-                self.key(self.norm(source.values)),
-                self.value(source.values),
-            )
-        )
+        query = self._split_heads(self.query(self.norm(tokens.values)))
+        key = self._split_heads(self.key(self.norm(source.values)))
+        value = self._split_heads(self.value(source.values))
         if self.rotary:
             query, key = rotated(query, tokens.positions), rotated(key, source.positions)
         attended = functional.scaled_dot_product_attention(query, key, value, source.mask[:, None, None])
-        return tokens._replace(values=tokens.values + self.dropout(self.out(attended.transpose(1, 2).flatten(2))))
+        merged = attended.transpose(1, 2).flatten(2)
+        return tokens._replace(values=tokens.values + self.dropout(self.out(merged)))
+
+    def _split_heads(self, values: Tensor) -> Tensor:
+        """(timelines, tokens, width) to (timelines, heads, tokens, width of a head)."""
+        return torch.unflatten(values, 2, (self.heads, -1)).transpose(1, 2)
 
 
 class FeedForward(nn.Module):
@@ -109,8 +111,10 @@ class TransformerLayer(nn.Module):
         self.attention, self.feed_forward, self.last_only = Attention(design), FeedForward(design), last_only
 
     def forward(self, tokens: Tokens) -> Tokens:
-        given = (Tokens(*(each[:, -1:] for each in tokens)), tokens) if self.last_only else (tokens,)
-        read: Tokens = self.feed_forward(self.attention(*given))
+        queries = tokens
+        if self.last_only:
+            queries = Tokens(tokens.values[:, -1:], tokens.positions[:, -1:], tokens.mask[:, -1:])
+        read: Tokens = self.feed_forward(self.attention(queries, tokens))
         return read
 
 
@@ -127,5 +131,7 @@ class Backbone(nn.Module):
             self.layers.append(TransformerLayer(design, last_only=number == layers and not keep_events))
 
     def forward(self, events: Tokens) -> Tokens:
-        read: Tokens = self.layers(joined([in_order(events), now(self.class_token.expand(len(events.mask), -1, -1))]))
+        ordered = in_order(events)
+        class_token = now(self.class_token.expand(len(events.mask), -1, -1))
+        read: Tokens = self.layers(joined([ordered, class_token]))
         return read

@@ -13,7 +13,7 @@ from magda.timeline.model.events import Modality
 from magda.timeline.model.fusions import FUSIONS
 from magda.timeline.model.layers import Tokens, angles, now
 
-FARTHEST = 6  # standard deviations; beyond them, one mistyped lab value would decide alone
+MAX_Z_SCORE = 6  # Beyond it, one mistyped lab value would decide alone.
 IMAGE_DROPOUT = 0.5  # A network learns its training films by heart long before it has learnt from their histories.
 
 
@@ -35,13 +35,13 @@ class Reader(nn.Module):
 
     def forward(self, inputs: Inputs) -> Tokens:
         tokens = self.mean.new_zeros(*inputs.mask.shape, self.projection.out_features)
-        if len(values := inputs.values):
+        values = inputs.values
+        if len(values):
             if self.tower:
                 self.tower.eval()  # A batch is too small to move the statistics of a batch norm.
-                values = (
-                    nn.functional.normalize(self.tower(values)) if self.modality == "text" else self.tower(values)[0]
-                )
-            standard = ((values - self.mean) / self.spread).clamp(-FARTHEST, FARTHEST)
+                encoded = self.tower(values)
+                values = nn.functional.normalize(encoded) if self.modality == "text" else encoded[0]
+            standard = ((values - self.mean) / self.spread).clamp(-MAX_Z_SCORE, MAX_Z_SCORE)
             if self.modality == "labs":
                 standard = torch.cat([standard.nan_to_num(), ~values.isnan()], 1)
             tokens[inputs.mask] = self.projection(self.dropout(standard))
@@ -54,28 +54,31 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         self.design, self.sizes = design, dict(sizes)
-        towers = {modality: copy.deepcopy(each.tower()).float() for modality, each in encoders.items() if design.tuned}
-        self.readers = nn.ModuleList(Reader(design, each, sizes[each], towers.get(each)) for each in design.inputs)
+        towers = {}
+        if design.tuned:
+            towers = {modality: copy.deepcopy(encoder.tower()).float() for modality, encoder in encoders.items()}
+        self.readers = nn.ModuleList(
+            Reader(design, modality, sizes[modality], towers.get(modality)) for modality in design.inputs
+        )
         self.times = nn.Embedding(LAST_POSITION + 1, design.width) if design.time_encoding == "learned" else None
         self.fusion = FUSIONS[design.fusion](design)
         self.prior = nn.Buffer(torch.zeros(len(design.labels)))  # each label's log-odds among the training cases
 
     def forward(self, batch: Batch) -> Tensor:
         """What the events add to the prior log-odds, as (opinions, timelines, labels)."""
-        streams = [reader(batch[each]) for each, reader in zip(self.design.inputs, self.readers, strict=True)]
-        evidence: Tensor = self.fusion([*map(_mean if self.design.pooling == "mean" else self._timed, streams)])
+        streams = [reader(batch[modality]) for modality, reader in zip(self.design.inputs, self.readers, strict=True)]
+        prepare = _mean if self.design.pooling == "mean" else self._with_time_encoding
+        evidence: Tensor = self.fusion([prepare(stream) for stream in streams])
         return evidence
 
     @torch.no_grad()
     def probabilities(self, batch: Batch) -> Tensor:
-        device = self.prior.device
-        moved = {
-            modality: Inputs(*(part.to(device) if isinstance(part, Tensor) else part for part in inputs))
-            for modality, inputs in batch.items()
-        }
-        return (self.eval().forward(moved).mean(0) + self.prior).double().sigmoid().cpu()
+        self.eval()
+        on_device = {modality: _moved(inputs, self.prior.device) for modality, inputs in batch.items()}
+        logits = self.forward(on_device).mean(0) + self.prior
+        return logits.double().sigmoid().cpu()
 
-    def _timed(self, tokens: Tokens) -> Tokens:
+    def _with_time_encoding(self, tokens: Tokens) -> Tokens:
         if self.times:
             return tokens._replace(values=tokens.values + self.times(tokens.positions.round().long()))
         if self.design.time_encoding == "sine-cosine":
@@ -86,4 +89,10 @@ class Network(nn.Module):
 
 def _mean(tokens: Tokens) -> Tokens:
     count = tokens.mask.sum(1, keepdim=True)
-    return now(tokens.values.sum(1, keepdim=True) / count.clamp(min=1)[..., None])._replace(mask=count > 0)
+    mean = tokens.values.sum(1, keepdim=True) / count.clamp(min=1)[..., None]
+    return now(mean)._replace(mask=count > 0)
+
+
+def _moved(inputs: Inputs, device: torch.device) -> Inputs:
+    values = inputs.values.to(device) if isinstance(inputs.values, Tensor) else inputs.values
+    return Inputs(values, inputs.positions.to(device), inputs.mask.to(device))

@@ -17,7 +17,7 @@ from magda.timeline.model.encoders import Encoders
 from magda.timeline.model.events import Modality, TimelineEvent, panels
 from magda.timeline.model.saved import TrainedModel
 
-SPOKEN: dict[Modality, str] = {"image": "images", "text": "notes", "labs": "lab panels"}
+MODALITY_NAMES: dict[Modality, str] = {"image": "images", "text": "notes", "labs": "lab panels"}
 BLOOD = {"blood", "serum", "plasma"}
 
 
@@ -32,9 +32,10 @@ class Prognoses:
             raise InputError(f"admission_time: the time of day is needed too. {HINT}")
         ignored: Counter[str] = Counter()
         events = self._records(admitted, history, ignored) + self._images(admitted, films, times, ignored)
-        if not (view := self._design.view(tuple(events))):
-            reads = " or ".join(SPOKEN[each] for each in self._design.inputs)
-            labs = f" Its labs are: {', '.join(self._design.labs)}." * bool(self._labs)
+        view = self._design.view(tuple(events))
+        if not view:
+            reads = " or ".join(MODALITY_NAMES[modality] for modality in self._design.inputs)
+            labs = f" Its labs are: {', '.join(self._design.labs)}." if self._labs else ""
             raise InputError(
                 f"There is nothing to go on. The model reads {reads} from the first "
                 f"{self._design.window_hours:g} hours after admission_time.{labs}"
@@ -47,12 +48,14 @@ class Prognoses:
         ]
         if trial.positives < FEW_POSITIVES:
             notices.insert(0, f"UNPROVEN: the model was tested on only {trial.positives} deaths.")
+        notices += [f"Ignored as {why}: {count}." for why, count in ignored.items() if count]
+        counts = Counter(event.modality for event in view)
         return Prognosis(
             risk=round(risk, 4),
             window_hours=self._design.window_hours,
-            used={SPOKEN[each]: sum(event.modality == each for event in view) for each in self._design.inputs},
+            used={MODALITY_NAMES[modality]: counts[modality] for modality in self._design.inputs},
             trial=trial,
-            notices=notices + [f"Ignored as {why}: {count}." for why, count in ignored.items() if count],
+            notices=notices,
             magda=__version__,
             model_digest=self.model.digest,
         )
@@ -60,13 +63,16 @@ class Prognoses:
     def _records(self, admitted: Moment, history: History, ignored: Counter[str]) -> list[TimelineEvent]:
         notes, results = [], []
         for event in history.events:
-            if (hours := self._hours(event.time, admitted, f"{event.field}.time")) is None:
+            hours = self._hours(event.time, admitted, f"{event.field}.time")
+            if hours is None:
                 ignored["outside the window"] += 1
             elif event.kind != "lab" and "text" in self._design.inputs and event.text.strip():
                 notes.append(TimelineEvent("text", hours, event.text))
             elif event.kind == "lab" and event.value is not None and (name := self._lab_named(event.name)):
-                if (value := converted(event.value, event.unit, self._design.labs[name], name)) is None:
-                    raise InputError(f"{event.field}.unit: the model needs {name} in '{self._design.labs[name]}'.")
+                unit = self._design.labs[name]
+                value = converted(event.value, event.unit, unit, name)
+                if value is None:
+                    raise InputError(f"{event.field}.unit: the model needs {name} in '{unit}'.")
                 results.append((hours, name, value))
             else:
                 ignored["not something that the model reads"] += 1
@@ -75,7 +81,9 @@ class Prognoses:
     def _lab_named(self, name: str) -> str | None:
         """A longer name counts only if it is of blood: "Sodium, Urine" is not the model's sodium."""
         key = name_key(name)
-        return self._labs.get(key) or (self._labs.get(lab_key(name)) if BLOOD & set(key.split()) else None)
+        if key in self._labs:
+            return self._labs[key]
+        return self._labs.get(lab_key(name)) if BLOOD & set(key.split()) else None
 
     def _images(
         self, admitted: Moment, films: Sequence[StudyImage], times: Sequence[Moment], ignored: Counter[str]
@@ -84,7 +92,8 @@ class Prognoses:
             raise InputError(f"There are {len(films)} images but {len(times)} of image_time. Give one for each.")
         events = []
         for film in films:
-            if not (time := times[film.number - 1] if times else taken_at(film.radiograph)):
+            time = times[film.number - 1] if times else taken_at(film.radiograph)
+            if not time:
                 raise InputError(f"Image {film.number} does not say when it was taken. Give image_time for each image.")
             if not film.used:
                 ignored["not a frontal chest film"] += 1

@@ -15,12 +15,12 @@ WORDS: dict[str, dict[Modality, str]] = {
     "mortality": {"labs": "labs", "text": "notes", "image": "cxr", "presence": "presence"},
 }
 ABLATIONS: dict[str, list[dict[str, Any]]] = {
-    "fusion": [{"fusion": each} for each in get_args(Fusion)],
-    "time": [{"time_encoding": each} for each in get_args(TimeEncoding)],
+    "fusion": [{"fusion": fusion} for fusion in get_args(Fusion)],
+    "time": [{"time_encoding": encoding} for encoding in get_args(TimeEncoding)],
     "pooling": [{"pooling": "mean", "time_encoding": "none"}],
     "count": [{"max_events": count} for count in (1, 3, 10)],
     "age": [{"max_age_days": days} for days in (7, 30, 365)],
-    "sections": [{"sections": each} for each in ("impression", "findings", "both")],
+    "sections": [{"sections": sections} for sections in ("impression", "findings", "both")],
 }
 
 
@@ -46,59 +46,86 @@ class Arm(BaseModel):
     def name(self) -> str:
         """The task and the model, as the run's folder has them."""
         design, words = self.design, WORDS[self.design.task]
-        task = f"{design.task}-{'+'.join(words[each] for each in design.inputs)}"
-        task += "".join(f"-with-{words[each]}" for each in self.required)
-        model = [design.backbone if design.pooling == "transformer" else "mean", design.fusion, design.time_encoding]
-        model = ["logistic"] if self.logistic else model
+        task = f"{design.task}-{'+'.join(words[modality] for modality in design.inputs)}"
+        task += "".join(f"-with-{words[modality]}" for modality in self.required)
+        backbone = design.backbone if design.pooling == "transformer" else "mean"
+        model: list[str] = ["logistic"] if self.logistic else [backbone, design.fusion, design.time_encoding]
         if design.task == "history" and "text" in design.inputs:
-            model += [design.sections] * (design.sections != "impression")
-            model += [f"last{design.max_events}"] * (design.max_events != 50)
-            model += [f"{design.max_age_days:g}days"] if design.max_age_days else []
+            if design.sections != "impression":
+                model.append(design.sections)
+            if design.max_events != 50:
+                model.append(f"last{design.max_events}")
+            if design.max_age_days:
+                model.append(f"{design.max_age_days:g}days")
         return f"{task}_{'-'.join(model)}"
 
     def changed(self, **changes: Any) -> Self:
         return self.model_copy(update={"design": design_of(**self.design.model_dump() | changes)})
 
     def reading(self, *inputs: Modality) -> Self:
-        return self.changed(inputs=inputs, **({"fusion": "vilt"} if len(inputs) == 1 else {}))
+        fusion = "vilt" if len(inputs) == 1 else self.design.fusion
+        return self.changed(inputs=inputs, fusion=fusion)
 
     def examples(self, everyone: Sequence[Example]) -> list[Example]:
         """Its cohort, with only the events that it reads."""
         needs = self.design.model_copy(update={"inputs": self.required})
+        # Having no note or no earlier report is itself something to learn from, where that is all an arm reads.
+        may_be_empty = self.design.task == "history" or self.design.inputs == ("presence",)
         chosen = []
-        for each in everyone:
-            view = self.design.view(each.timeline)
-            complete = not self.required or set(self.required) == {e.modality for e in needs.view(each.timeline)}
-            # Having no note or no earlier report is itself something to learn from, where that is all an arm reads.
-            if complete and (view or self.design.task == "history" or self.design.inputs == ("presence",)):
-                chosen.append(Example(each.case, view))
+        for example in everyone:
+            if self.required:
+                present = {event.modality for event in needs.view(example.timeline)}
+                if present != set(self.required):
+                    continue
+            view = self.design.view(example.timeline)
+            if view or may_be_empty:
+                chosen.append(Example(example.case, view))
         return chosen
 
 
 def history_arms(main: Arm, baselines: bool, ablations: Collection[str]) -> list[Arm]:
     arms = [main]
     if baselines:
-        alone = [main.reading(each) for each in main.design.inputs]
-        plain = [each.changed(tuned=False) for each in (alone[0], main)]
-        arms += [*alone, *(each.model_copy(update={"logistic": True}) for each in plain)]
-    variants = (main.changed(**change) for name in ABLATIONS if name in ablations for change in ABLATIONS[name])
-    return _each_once([*arms, *(each.model_copy(update={"varies": main.name}) for each in variants)])
+        alone = [main.reading(modality) for modality in main.design.inputs]
+        arms += alone
+        for arm in (alone[0], main):
+            frozen = arm.changed(tuned=False)
+            arms.append(frozen.model_copy(update={"logistic": True}))
+    for name, changes in ABLATIONS.items():
+        if name in ablations:
+            for change in changes:
+                variant = main.changed(**change)
+                arms.append(variant.model_copy(update={"varies": main.name}))
+    return _without_repeats(arms)
 
 
 def mortality_arms(asked: Sequence[Arm], controls: bool) -> list[Arm]:
-    return _each_once([*asked, *(each for arm in asked if controls for each in _note_controls(arm))])
+    arms = list(asked)
+    if controls:
+        for arm in asked:
+            arms += _note_controls(arm)
+    return _without_repeats(arms)
 
 
 def _note_controls(arm: Arm) -> Iterator[Arm]:
     """Do the notes help by what they say, or only by being there?"""
     if "text" not in arm.design.inputs or "text" in arm.required:
         return
-    if rest := [each for each in arm.design.inputs if each != "text"]:
-        yield from (arm.reading(*rest), arm.reading(*rest, "presence"))
+    rest = [modality for modality in arm.design.inputs if modality != "text"]
+    if not rest:
+        yield arm.reading("presence")
+        return
+    without_notes = arm.reading(*rest)
+    yield without_notes
+    yield arm.reading(*rest, "presence")
     yield arm.reading("presence")
-    for each in (arm, arm.reading(*rest)) if rest else ():
-        yield each.model_copy(update={"required": (*arm.required, "text")})
+    only_stays_with_notes = {"required": (*arm.required, "text")}
+    yield arm.model_copy(update=only_stays_with_notes)
+    yield without_notes.model_copy(update=only_stays_with_notes)
 
 
-def _each_once(arms: list[Arm]) -> list[Arm]:
-    return [next(arm for arm in arms if arm.name == name) for name in dict.fromkeys(arm.name for arm in arms)]
+def _without_repeats(arms: list[Arm]) -> list[Arm]:
+    by_name: dict[str, Arm] = {}
+    for arm in arms:
+        by_name.setdefault(arm.name, arm)
+    return list(by_name.values())

@@ -16,11 +16,13 @@ def write_curves(folder: Path, folds: dict[str, list[dict[str, Any]]], chosen_by
     if folds["model"][0]["validation"] is not None:
         titles["validation"] = f"Validation {chosen_by.upper()}"
     figure = Figure((5 * len(titles), 3.6), layout="tight")
-    for axes, (key, title) in zip(figure.subplots(1, len(titles), squeeze=False)[0], titles.items(), strict=True):
+    panels = figure.subplots(1, len(titles), squeeze=False)[0]
+    for axes, (key, title) in zip(panels, titles.items(), strict=True):
         for name, epochs in folds.items():
-            axes.plot([each["epoch"] for each in epochs], [each[key] for each in epochs], ".-", label=name)
+            axes.plot([record["epoch"] for record in epochs], [record[key] for record in epochs], ".-", label=name)
         axes.set(xlabel="Epoch", title=title)
         if len(folds) > 1:
             axes.legend(frameon=False)
-    figure.savefig(picture := BytesIO(), format="svg")
+    picture = BytesIO()
+    figure.savefig(picture, format="svg")
     write_atomically(folder / "curves.svg", picture.getvalue())

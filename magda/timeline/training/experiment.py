@@ -4,13 +4,13 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from magda.datasets.cases import POSITIVE, UNCERTAIN
+from magda.datasets.cases import NEGATIVE, POSITIVE, UNCERTAIN
 from magda.engines import Hardware
 from magda.errors import InputError
 from magda.evaluation.journal import check_outside
@@ -20,7 +20,7 @@ from magda.settings import Settings
 from magda.storage import DiskCache, digest, write_atomically
 from magda.timeline.cohorts.cohort import Cohort, Example
 from magda.timeline.cohorts.splits import Fold, Split
-from magda.timeline.model.batches import value_of
+from magda.timeline.model.batches import Lookup, value_of
 from magda.timeline.model.design import Design
 from magda.timeline.model.encoders import Encoders
 from magda.timeline.model.network import Network, Reader
@@ -51,11 +51,14 @@ class Experiment:
         for arm in arms:  # Whatever cannot work stops the run before anything is embedded or trained.
             self._check(arm, arm.examples(self._cohort.examples))
             self._encoders.of(arm.design)
-        if design := next((arm.design for arm in arms if "image" in arm.design.encoders), None):
+        image_designs = [arm.design for arm in arms if "image" in arm.design.encoders]
+        if image_designs:
+            design = image_designs[0]
             encoder = self._encoders.image(design.encoders["image"])
             self._cohort = self._features.with_images(self._cohort, encoder, needs_one=design.task == "history")
         for arm in arms:
-            self._check(arm, examples := arm.examples(self._cohort.examples))
+            examples = arm.examples(self._cohort.examples)
+            self._check(arm, examples)
             if spec := arm.design.encoders.get("text"):
                 self._features.add_texts(examples, self._encoders.text(spec))
             config = self._describe(arm, examples)
@@ -68,31 +71,31 @@ class Experiment:
     def _check(self, arm: Arm, examples: list[Example]) -> None:
         for fold in self._split.folds():
             train, validation, _ = _parts(examples, fold)
-            for name, part in {"training": train, **({"validation": validation} if fold.validation else {})}.items():
-                labels = labels_of(part)
-                if not part or not ((labels == POSITIVE).any(0) & (labels == 0).any(0)).any():
+            needed = {"training": train}
+            if fold.validation:
+                needed["validation"] = validation
+            for name, part in needed.items():
+                if not _has_both_outcomes(part):
                     raise InputError(f"{arm.name}: its {len(part)} {name} cases do not hold both outcomes.")
-            seen = {event.modality for each in train for event in each.timeline}
-            if lacking := [WORDS[arm.design.task][each] for each in arm.design.inputs if each not in seen]:
+            seen = {event.modality for example in train for event in example.timeline}
+            if lacking := [WORDS[arm.design.task][modality] for modality in arm.design.inputs if modality not in seen]:
                 raise InputError(f"{arm.name}: no training case has {lacking[0]} that it may read.")
-        if not any(self._scored(arm, _parts(examples, fold)[2]) for fold in self._split.folds()):
+        if not any(self._scored(arm, _parts(examples, fold).held_out) for fold in self._split.folds()):
             raise InputError(f"{arm.name}: the {self._split.evaluated} split has no case to score.")
 
     def _scored(self, arm: Arm, examples: list[Example]) -> list[Example]:
         """A history model is judged on studies that have an earlier report, whatever the arm reads of it."""
         if arm.design.task != "history":
             return examples
-        followed = {each.case.id for each in self._cohort.examples if any(e.modality == "text" for e in each.timeline)}
-        return [each for each in examples if each.case.id in followed]
+        with_reports = {
+            example.case.id
+            for example in self._cohort.examples
+            if any(event.modality == "text" for event in example.timeline)
+        }
+        return [example for example in examples if example.case.id in with_reports]
 
     def _describe(self, arm: Arm, examples: list[Example]) -> dict[str, Any]:
-        def shown(content: object) -> object:
-            return (content.name, content.stat().st_size) if isinstance(content, Path) else content
-
-        contents = [
-            digest([each.case.id, each.case.labels, [(e.modality, e.hours, shown(e.content)) for e in each.timeline]])
-            for each in examples
-        ]
+        contents = [_example_digest(example) for example in examples]
         train, validation, _ = _parts(examples, self._split.folds()[-1])
         encoders = self._encoders.digests(arm.design)
         recipe = replace(self._recipe, augment=self._recipe.augment and "image" in arm.design.encoders)
@@ -122,33 +125,41 @@ class Experiment:
             if arm.logistic:
                 scores = logistic_probabilities(train, validation, held_out, self._features.frozen) if held_out else []
             else:
-                network, image = self._network(arm.design, train, seed), self._encoders.of(arm.design).get("image")
-                lookups = for_tuning(image, self._recipe.augment), for_tuning(image, augment=False)
-                lookups = lookups if arm.design.tuned else (self._features.frozen, self._features.frozen)
-                learner = Learner(network, train, validation, lookups, self._recipe, seed)
+                network = self._network(arm.design, train, seed)
+                training_lookup, prediction_lookup = self._lookups(arm.design)
+                learner = Learner(network, train, validation, (training_lookup, prediction_lookup), self._recipe, seed)
                 learner.learn(folder / f"{fold.name}.ckpt", self._encoders.device, f"{folder.name}, {fold.name}")
-                scores = predict(network, held_out, lookups[1], self._recipe.batch_size)
+                scores = predict(network, held_out, prediction_lookup, self._recipe.batch_size)
                 curves[fold.name] = learner.epochs
-            predictions += [_prediction(each, row) for each, row in zip(held_out, scores, strict=True)]
+            predictions += [_prediction(example, row) for example, row in zip(held_out, scores, strict=True)]
         if network:
             write_curves(folder, curves, self._recipe.chosen_by)
             digests = self._encoders.digests(arm.design)
             card = Card(design=arm.design, sizes=network.sizes, encoder_digests=digests, trials=trials_of(predictions))
             save_model(folder / MODEL, network, card)
         # Written last and whole: it marks the run as finished.
-        write_atomically(folder / PREDICTIONS, "".join(each.model_dump_json() + "\n" for each in predictions))
+        lines = [prediction.model_dump_json() + "\n" for prediction in predictions]
+        write_atomically(folder / PREDICTIONS, "".join(lines))
         for checkpoint in folder.glob("*.ckpt"):
             checkpoint.unlink()
+
+    def _lookups(self, design: Design) -> tuple[Lookup, Lookup]:
+        """For training and for prediction."""
+        if not design.tuned:
+            return self._features.frozen, self._features.frozen
+        encoder = self._encoders.of(design).get("image")
+        return for_tuning(encoder, self._recipe.augment), for_tuning(encoder, augment=False)
 
     def _network(self, design: Design, train: list[Example], seed: int) -> Network:
         """A new network, standardised to the training cases alone."""
         values = {}
         for modality in design.inputs:
-            events = [event for each in train for event in each.timeline if event.modality == modality]
+            events = [event for example in train for event in example.timeline if event.modality == modality]
             step = len(events) // MOST_VECTORS + 1 if modality in design.encoders else 1
             values[modality] = np.stack([value_of(event, design, self._features.frozen) for event in events[::step]])
         torch.manual_seed(seed)
-        network = Network(design, {name: each.shape[1] for name, each in values.items()}, self._encoders.of(design))
+        sizes = {modality: vectors.shape[1] for modality, vectors in values.items()}
+        network = Network(design, sizes, self._encoders.of(design))
         for reader in network.readers:
             assert isinstance(reader, Reader)
             reader.standardise_to(torch.from_numpy(values[reader.modality]))
@@ -158,9 +169,31 @@ class Experiment:
         return network
 
 
-def _parts(examples: list[Example], fold: Fold) -> tuple[list[Example], list[Example], list[Example]]:
-    train, validation, held_out = ([each for each in examples if each.case.patient in part] for part in fold[1:])
-    return train, validation, held_out
+class _Parts(NamedTuple):
+    train: list[Example]
+    validation: list[Example]
+    held_out: list[Example]
+
+
+def _parts(examples: list[Example], fold: Fold) -> _Parts:
+    def examples_of(patients: frozenset[str]) -> list[Example]:
+        return [example for example in examples if example.case.patient in patients]
+
+    return _Parts(examples_of(fold.train), examples_of(fold.validation), examples_of(fold.held_out))
+
+
+def _has_both_outcomes(examples: list[Example]) -> bool:
+    """Whether some label has both a positive and a negative case."""
+    return any(POSITIVE in column and NEGATIVE in column for column in labels_of(examples).T)
+
+
+def _example_digest(example: Example) -> str:
+    events = []
+    for modality, hours, content in example.timeline:
+        if isinstance(content, Path):
+            content = content.name, content.stat().st_size
+        events.append((modality, hours, content))
+    return digest([example.case.id, example.case.labels, events])
 
 
 def _prediction(example: Example, scores: NDArray[np.float64]) -> Prediction:

@@ -45,16 +45,16 @@ class Recipe:
 
 
 def labels_of(examples: Sequence[Example]) -> NDArray[np.int64]:
-    return np.array([list(each.case.labels.values()) for each in examples])
+    return np.array([list(example.case.labels.values()) for example in examples])
 
 
 def predict(network: Network, examples: Sequence[Example], lookup: Lookup, batch_size: int) -> NDArray[np.float64]:
-    order = np.argsort([len(each.timeline) for each in examples], kind="stable")
+    order = np.argsort([len(example.timeline) for example in examples], kind="stable")
     probabilities = np.zeros((len(examples), len(network.design.labels)))
     for start in range(0, len(order), batch_size):
         rows = order[start : start + batch_size]
-        views = [examples[row].timeline for row in rows]
-        probabilities[rows] = network.probabilities(collate(views, network.design, lookup)).numpy()
+        batch = collate([examples[row].timeline for row in rows], network.design, lookup)
+        probabilities[rows] = network.probabilities(batch).numpy()
     if not np.isfinite(probabilities).all():
         raise InputError("Training diverged. Lower --lr.")
     return probabilities
@@ -64,10 +64,10 @@ def parameter_groups(network: Network, recipe: Recipe) -> list[dict[str, Any]]:
     """`encoder_lr` is for the tuned encoders. Frozen ones have nothing to learn, so it goes to their projections."""
     readers = [reader for reader in network.modules() if getattr(reader, "modality", None) in network.design.encoders]
     parts = [reader.get_submodule("tower" if network.design.tuned else "projection") for reader in readers]
-    gentle = [parameter for part in parts for parameter in part.parameters()]
-    taken = set(map(id, gentle))
+    of_encoders = [parameter for part in parts for parameter in part.parameters()]
+    taken = {id(parameter) for parameter in of_encoders}
     rest = [parameter for parameter in network.parameters() if id(parameter) not in taken]
-    return [{"params": rest, "lr": recipe.lr}, {"params": gentle, "lr": recipe.encoder_lr}]
+    return [{"params": rest, "lr": recipe.lr}, {"params": of_encoders, "lr": recipe.encoder_lr}]
 
 
 class Learner(LightningModule):
@@ -84,7 +84,8 @@ class Learner(LightningModule):
     ) -> None:
         super().__init__()
         self.network, self._recipe, self._seed = network, recipe, seed
-        self._train, self._validation, self._lookups = train, validation, lookups
+        self._train, self._validation = train, validation
+        self._training_lookup, self._prediction_lookup = lookups
         self._labels = labels_of(train)
         self._steps = len(self.batches(0))
         self._losses: list[float] = []
@@ -94,19 +95,21 @@ class Learner(LightningModule):
     def learn(self, checkpoint: Path, device: str, title: str) -> None:
         """Goes on from `checkpoint` if it is there, and leaves the network at its best epoch."""
         logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
-        keeper = ModelCheckpoint(checkpoint.parent, checkpoint.stem, enable_version_counter=False)
+        checkpointing = ModelCheckpoint(checkpoint.parent, checkpoint.stem, enable_version_counter=False)
         total = self._steps * self._recipe.epochs
         with warnings.catch_warnings(action="ignore"), tqdm(desc=title, total=total, mininterval=1) as self._bar:
-            Trainer(
+            trainer = Trainer(
                 accelerator=device,
                 devices=1,
                 max_epochs=self._recipe.epochs,
                 gradient_clip_val=CLIP,
-                callbacks=[keeper],
+                callbacks=[checkpointing],
                 logger=False,
                 enable_progress_bar=False,
                 enable_model_summary=False,
-            ).fit(self, self._loader(device), ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+            )
+            resume_from = checkpoint if checkpoint.exists() else None
+            trainer.fit(self, self._loader(device), ckpt_path=resume_from, weights_only=True)
         if self._best:
             self.network.load_state_dict(self._best)
         self.network.to(device)
@@ -116,19 +119,25 @@ class Learner(LightningModule):
         random, size = np.random.default_rng([self._seed, epoch]), self._recipe.batch_size
         rows = np.arange(len(self._train))
         if self._recipe.balanced:
-            rare, common = sorted((rows[self._labels[:, 0] == outcome] for outcome in (0, 1)), key=len)
-            rows = np.concatenate([common, np.resize(random.permutation(rare), len(common))])
+            outcomes = self._labels[:, 0]
+            rare, common = sorted([rows[outcomes == 0], rows[outcomes == 1]], key=len)
+            repeated = np.resize(random.permutation(rare), len(common))
+            rows = np.concatenate([common, repeated])
         shuffled = random.permutation(rows).tolist()
-        pools = (shuffled[start : start + POOL * size] for start in range(0, len(rows), POOL * size))
-        ordered = [row for pool in pools for row in sorted(pool, key=lambda row: len(self._train[row].timeline))]
-        return [ordered[start : start + size] for start in random.permutation(range(0, len(ordered), size))]
+        ordered = []
+        for start in range(0, len(shuffled), POOL * size):
+            pool = shuffled[start : start + POOL * size]
+            ordered += sorted(pool, key=lambda row: len(self._train[row].timeline))
+        batch_starts = random.permutation(range(0, len(ordered), size))
+        return [ordered[start : start + size] for start in batch_starts]
 
     def _loader(self, device: str) -> DataLoader[Any]:
         # A GPU would otherwise wait for images to be decoded.
         workers = min(8, torch.get_num_threads()) if device == "cuda" and self.network.design.tuned else 0
-        batches = _Batches(self._train, self.network.design, self._lookups[0], self._recipe.event_dropout)
-        rows, own_draws = _EpochRows(self, self._steps), torch.Generator().manual_seed(self._seed)
-        return DataLoader(batches, None, sampler=rows, num_workers=workers, generator=own_draws)
+        batches = _Batches(self._train, self.network.design, self._training_lookup, self._recipe.event_dropout)
+        rows = _EpochRows(self, self._steps)
+        generator = torch.Generator().manual_seed(self._seed)
+        return DataLoader(batches, batch_size=None, sampler=rows, num_workers=workers, generator=generator)
 
     def configure_optimizers(self) -> Any:
         optimiser = torch.optim.AdamW(
@@ -147,21 +156,18 @@ class Learner(LightningModule):
         batch, labels = given
         # Balanced batches have even odds. The prior is added only to predict, which undoes the balancing.
         logits = self.network(batch) + (0 if self._recipe.balanced else self.network.prior)
-        losses = functional.binary_cross_entropy_with_logits(
-            logits, (labels == POSITIVE).float().expand_as(logits), labels.ne(UNCERTAIN).float()
-        )
-        self._losses.append(losses.item())
+        targets = (labels == POSITIVE).float().expand_as(logits)
+        known = (labels != UNCERTAIN).float()
+        loss = functional.binary_cross_entropy_with_logits(logits, targets, weight=known)
+        self._losses.append(loss.item())
         self._bar.update(self.global_step + 1 - self._bar.n)
-        return losses
+        return loss
 
     def on_train_epoch_end(self) -> None:
         score = None
         if self._validation:
-            scores = predict(self.network, self._validation, self._lookups[1], self._recipe.batch_size)
-            pairs = zip(labels_of(self._validation).T, scores.T, strict=True)
-            figures = [ranking(truth[truth != UNCERTAIN], each[truth != UNCERTAIN]) for truth, each in pairs]
-            score = float(np.nanmean(figures, 0)[("auroc", "auprc").index(self._recipe.chosen_by)])
-            if all(score > each["validation"] for each in self.epochs):
+            score = self._validation_score()
+            if all(score > epoch["validation"] for epoch in self.epochs):
                 self._best = {name: tensor.cpu().clone() for name, tensor in self.network.state_dict().items()}
         self.epochs.append(
             {
@@ -173,6 +179,15 @@ class Learner(LightningModule):
                 "validation": score,
             }
         )
+
+    def _validation_score(self) -> float:
+        probabilities = predict(self.network, self._validation, self._prediction_lookup, self._recipe.batch_size)
+        by_label = []
+        for truth, scores in zip(labels_of(self._validation).T, probabilities.T, strict=True):
+            known = truth != UNCERTAIN
+            by_label.append(ranking(truth[known], scores[known]))
+        auroc, auprc = np.nanmean(by_label, 0)
+        return float({"auroc": auroc, "auprc": auprc}[self._recipe.chosen_by])
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["magda"] = self.epochs, self._best
@@ -190,7 +205,7 @@ class _Batches(Dataset[tuple[Batch, Tensor]]):
 
     def __getitem__(self, rows: list[int]) -> tuple[Batch, Tensor]:
         chosen = [self.examples[row] for row in rows]
-        batch = collate([each.timeline for each in chosen], self.design, self.lookup, self.dropout)
+        batch = collate([example.timeline for example in chosen], self.design, self.lookup, self.dropout)
         return batch, torch.tensor(labels_of(chosen))
 
 

@@ -22,7 +22,9 @@ def logistic_probabilities(
 ) -> NDArray[np.float64]:
     everyone = [*train, *validation, *held_out]
     table = _features(everyone, lookup)
-    table, labels = StandardScaler().fit(table[: len(train)]).transform(table), labels_of(everyone)
+    scaler = StandardScaler().fit(table[: len(train)])
+    table = scaler.transform(table)
+    labels = labels_of(everyone)
 
     def fitted(strength: float) -> NDArray[np.float64]:
         columns = []
@@ -48,10 +50,13 @@ def _features(examples: Sequence[Example], lookup: Lookup) -> NDArray[np.float32
     """The image; the latest report, the mean of all reports and whether there is one."""
     columns = []
     for modality in ("image", "text"):
-        found = [[lookup(event) for event in each.timeline if event.modality == modality] for each in examples]
-        if blank := next(([np.zeros_like(vectors[0])] for vectors in found if vectors), None):
-            columns.append(np.stack([(vectors or blank)[-1] for vectors in found]))
-            if modality == "text":
-                columns.append(np.stack([np.mean(vectors or blank, 0) for vectors in found]))
-                columns.append(np.array([[bool(vectors)] for vectors in found], np.float32))
+        found = [[lookup(event) for event in example.timeline if event.modality == modality] for example in examples]
+        first_vector = next((vectors[0] for vectors in found if vectors), None)
+        if first_vector is None:
+            continue
+        filled = [vectors or [np.zeros_like(first_vector)] for vectors in found]
+        columns.append(np.stack([vectors[-1] for vectors in filled]))
+        if modality == "text":
+            columns.append(np.stack([np.mean(vectors, 0) for vectors in filled]))
+            columns.append(np.array([[bool(vectors)] for vectors in found], np.float32))
     return np.hstack(columns)

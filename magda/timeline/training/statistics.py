@@ -17,7 +17,7 @@ from magda.reporting.report import TestMetrics
 from magda.timeline.cohorts.cohort import Example
 
 NAMES = ("auroc", "auprc", "brier", "log_loss")
-BETTER = ("greater", "greater", "less", "less")
+BETTER = {"auroc": "greater", "auprc": "greater", "brier": "less", "log_loss": "less"}
 RESAMPLES = 200
 SUSPECT_RATIO = 1.5
 Seeds = Sequence[Outcomes]  # one arm's runs, on the same cases
@@ -25,14 +25,14 @@ Seeds = Sequence[Outcomes]  # one arm's runs, on the same cases
 
 def macro(outcomes: Outcomes) -> NDArray[np.float64]:
     """Each of NAMES, averaged over the labels that have cases of both kinds."""
-    each = []
+    by_label = []
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for truth, scores, known in zip(outcomes.truth.T, outcomes.scores.T, outcomes.known.T, strict=True):
             truth, scores = truth[known], scores[known]
             if truth.any() and not truth.all():
                 losses = metrics.brier_score_loss(truth, scores), metrics.log_loss(truth, scores)
-                each.append([*ranking(truth, scores), *losses])
-    return np.mean(each, 0) if each else np.full(len(NAMES), np.nan)
+                by_label.append([*ranking(truth, scores), *losses])
+    return np.mean(by_label, 0) if by_label else np.full(len(NAMES), np.nan)
 
 
 def over_seeds(values: NDArray[np.float64]) -> dict[str, dict[str, Any]]:
@@ -40,7 +40,7 @@ def over_seeds(values: NDArray[np.float64]) -> dict[str, dict[str, Any]]:
     seeds = len(values)
     half: Any = stats.t.ppf(0.975, seeds - 1) * stats.sem(values) if seeds > 1 else np.full(len(NAMES), np.nan)
     return {
-        name: {"mean": _plain(values[:, column].mean()), "t_half_width": _plain(half[column])}
+        name: {"mean": _json_number(values[:, column].mean()), "t_half_width": _json_number(half[column])}
         for column, name in enumerate(NAMES)
     }
 
@@ -56,48 +56,49 @@ def describe(
 
     def drawn(rows: Any) -> NDArray[np.float64]:
         seed = next(draws) % len(runs)  # The seeds take turns, so that the interval holds their spread too.
-        return macro(runs[seed].take(rows)) - (macro(baseline[seed].take(rows)) if baseline else 0)
+        drawn_figures = macro(runs[seed].take(rows))
+        return drawn_figures - macro(baseline[seed].take(rows)) if baseline else drawn_figures
 
-    bounds = interval(drawn, patients, RESAMPLES * bootstrap)
+    bounds = interval(drawn, patients, RESAMPLES if bootstrap else 0)
     for column, name in enumerate(NAMES):
         if bounds:
-            figures[name]["patients_interval"] = [_plain(end[column]) for end in bounds]
+            figures[name]["patients_interval"] = [_json_number(end[column]) for end in bounds]
         if baseline and len(runs) > 1 and figures[name]["mean"] is not None:
-            figures[name]["p"] = rank_sum_p(ours[:, column], theirs[:, column], BETTER[column])
+            figures[name]["p"] = rank_sum_p(ours[:, column], theirs[:, column], BETTER[name])
     return figures
 
 
 def rank_sum_p(ours: Any, theirs: Any, better: Any) -> float | None:
     """Wilcoxon's rank-sum test, by permutation: with few seeds and ties, the usual approximation overstates."""
     method = stats.PermutationMethod(rng=0)
-    return _plain(stats.mannwhitneyu(ours, theirs, alternative=better, method=method).pvalue)
+    return _json_number(stats.mannwhitneyu(ours, theirs, alternative=better, method=method).pvalue)
 
 
 def trials_of(predictions: Sequence[Prediction]) -> dict[str, TestMetrics]:
-    outcomes, trials = Outcomes.of(predictions), {}
-    for label, truth, scores, known in zip(
-        outcomes.labels, outcomes.truth.T, outcomes.scores.T, outcomes.known.T, strict=True
-    ):
-        auroc, auprc = map(_plain, ranking(truth[known], scores[known]))
+    outcomes = Outcomes.of(predictions)
+    trials = {}
+    for column, label in enumerate(outcomes.labels):
+        truth, scores, known = outcomes.truth[:, column], outcomes.scores[:, column], outcomes.known[:, column]
+        auroc, auprc = map(_json_number, ranking(truth[known], scores[known]))
         trials[label] = TestMetrics(cases=int(known.sum()), positives=int(truth.sum()), auroc=auroc, auprc=auprc)
     return trials
 
 
 def note_availability(train: Sequence[Example]) -> dict[str, Any]:
     """If stays with a note end in death more often, or less, a model can gain from notes without reading them."""
-    noted = np.array([any(event.modality == "text" for event in each.timeline) for each in train])
-    died = np.array([POSITIVE in each.case.labels.values() for each in train])
+    noted = np.array([any(event.modality == "text" for event in example.timeline) for example in train])
+    died = np.array([POSITIVE in example.case.labels.values() for example in train])
     with warnings.catch_warnings(action="ignore"):
         with_note, without = died[noted].mean(), died[~noted].mean()
         ratio = with_note / without
     return {
-        "share_with_note": _plain(noted.mean()),
-        "mortality_with_note": _plain(with_note),
-        "mortality_without_note": _plain(without),
-        "ratio": _plain(ratio),
+        "share_with_note": _json_number(noted.mean()),
+        "mortality_with_note": _json_number(with_note),
+        "mortality_without_note": _json_number(without),
+        "ratio": _json_number(ratio),
         "suspect": bool(ratio > SUSPECT_RATIO or ratio < 1 / SUSPECT_RATIO),
     }
 
 
-def _plain(value: float) -> float | None:
+def _json_number(value: float) -> float | None:
     return round(float(value), 6) if np.isfinite(value) else None

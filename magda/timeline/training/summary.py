@@ -32,47 +32,66 @@ class _Runs:
 
 def summarise(out: Path, first: list[Arm]) -> dict[str, Any]:
     """The arms in `first` lead, and the very first is also given by slice."""
-    found: dict[str, _Runs] = {}
-    for path in sorted(out.glob(f"{first[0].design.task}-*/{PREDICTIONS}")):
-        config, predictions = read_run(path.parent)
-        arm = Arm.model_validate(config["settings"]["arm"])
-        found.setdefault(arm.name, _Runs(arm, config)).seeds[config["seed"]] = {each.case: each for each in predictions}
-    runs = [found[name] for name in dict.fromkeys([*(arm.name for arm in first), *found])]
+    all_runs = _read_runs(out, first)
+    pairs = list(_pairs(all_runs))
+    main = all_runs[0]
+    baseline = pairs[0][1] if pairs and pairs[0][0] is main else None
+
     # Resampling many labels is slow, so for them it is done for the leading comparison alone.
-    every = len(first[0].design.labels) == 1
-    pairs = list(_pairs(runs))
-    main, baseline = pairs[0] if pairs and pairs[0][0] is runs[0] else (runs[0], None)
+    one_label = len(first[0].design.labels) == 1
+    comparisons = []
+    for number, (ours, theirs) in enumerate(pairs):
+        if common := _common(ours, theirs):
+            comparisons.append(_row(ours, theirs, common, bootstrap=one_label or number == 0))
+
     cases = _common(main, baseline)
+    by_slice = []
+    for name, chosen in slices([main.cases[case] for case in cases]).items():
+        in_slice = np.array(cases)[chosen].tolist()
+        by_slice.append({"slice": name} | _row(main, baseline, in_slice, bootstrap=False))
+
     return {
         **{key: main.config[key] for key in ("split_mode", "eval_split", "left_out")},
-        "arms": [_row(each, None, list(each.cases), every) for each in runs],
-        "comparisons": [
-            _row(ours, theirs, common, every or not number)
-            for number, (ours, theirs) in enumerate(pairs)
-            if (common := _common(ours, theirs))
-        ],
-        "slices": [
-            {"slice": name} | _row(main, baseline, np.array(cases)[chosen].tolist(), False)
-            for name, chosen in slices([main.cases[case] for case in cases]).items()
-        ],
+        "arms": [_row(runs, None, list(runs.cases), bootstrap=one_label) for runs in all_runs],
+        "comparisons": comparisons,
+        "slices": by_slice,
         "note_availability": {
-            each.arm.name: each.config["note_availability"] for each in runs if "note_availability" in each.config
+            runs.arm.name: runs.config["note_availability"] for runs in all_runs if "note_availability" in runs.config
         },
         "disclaimer": DISCLAIMER,
     }
 
 
-def _pairs(runs: list[_Runs]) -> Iterator[tuple[_Runs, _Runs]]:
-    """An ablation against the arm that it varies; any other arm against each that knows less."""
+def _read_runs(out: Path, first: list[Arm]) -> list[_Runs]:
+    found: dict[str, _Runs] = {}
+    for path in sorted(out.glob(f"{first[0].design.task}-*/{PREDICTIONS}")):
+        config, predictions = read_run(path.parent)
+        arm = Arm.model_validate(config["settings"]["arm"])
+        runs = found.setdefault(arm.name, _Runs(arm, config))
+        runs.seeds[config["seed"]] = {prediction.case: prediction for prediction in predictions}
+    names = [arm.name for arm in first] + list(found)
+    return [found[name] for name in dict.fromkeys(names)]
 
-    def known(arm: Arm) -> set[str]:
-        return {*arm.design.inputs, *["presence"] * ("text" in arm.design.inputs)}
 
-    for ours, theirs in permutations(runs, 2):
-        a, b = ours.arm, theirs.arm
-        alike = (a.required, a.logistic) == (b.required, b.logistic) and not b.varies
-        if a.varies == b.name or (not a.varies and alike and known(b) < known(a)):
+def _pairs(all_runs: list[_Runs]) -> Iterator[tuple[_Runs, _Runs]]:
+    for ours, theirs in permutations(all_runs, 2):
+        if _is_compared_with(ours.arm, theirs.arm):
             yield ours, theirs
+
+
+def _is_compared_with(arm: Arm, other: Arm) -> bool:
+    """An ablation against the arm that it varies; any other arm against each that knows less."""
+    if arm.varies:
+        return arm.varies == other.name
+    alike = arm.required == other.required and arm.logistic == other.logistic and not other.varies
+    return alike and _known_modalities(other) < _known_modalities(arm)
+
+
+def _known_modalities(arm: Arm) -> set[str]:
+    known: set[str] = set(arm.design.inputs)
+    if "text" in known:  # An arm that reads the notes also knows whether there are any.
+        known.add("presence")
+    return known
 
 
 def _common(ours: _Runs, theirs: _Runs | None) -> list[str]:
@@ -81,12 +100,14 @@ def _common(ours: _Runs, theirs: _Runs | None) -> list[str]:
 
 def _row(ours: _Runs, theirs: _Runs | None, cases: list[str], bootstrap: bool) -> dict[str, Any]:
     seeds = sorted(seed for seed in ours.seeds if not theirs or seed in theirs.seeds)
-    outcomes, patients = ours.outcomes(cases, seeds), [ours.cases[case].patient for case in cases]
+    outcomes = ours.outcomes(cases, seeds)
+    baseline = theirs.outcomes(cases, seeds) if theirs else None
+    patients = [ours.cases[case].patient for case in cases]
     return {
         "arm": ours.arm.name,
         "against": theirs.arm.name if theirs else None,
         "seeds": len(seeds),
         "cases": len(cases),
         "positives": int(outcomes[0].truth.any(1).sum()),
-        **describe(outcomes, patients, theirs.outcomes(cases, seeds) if theirs else None, bootstrap),
+        **describe(outcomes, patients, baseline, bootstrap),
     }
