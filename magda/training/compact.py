@@ -41,9 +41,7 @@ def _tune(network: CompactNetwork, train: Examples, checkpoint: Path, epochs: in
     optimiser = _optimiser(network)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995))
     steps = epochs * math.ceil(len(_epoch_order(train)) / BATCH)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / (0.08 * steps), 0.05 + 0.475 * (1 + math.cos(math.pi * step / steps)))
-    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: _rate_factor(step, steps))
     parts: dict[str, Any] = {"network": network, "optimiser": optimiser, "average": average, "schedule": schedule}
     done = 0
     if checkpoint.exists():
@@ -57,7 +55,8 @@ def _tune(network: CompactNetwork, train: Examples, checkpoint: Path, epochs: in
     for epoch in range(done, epochs):
         torch.manual_seed(seed * 1000 + epoch)
         side = EARLY_SIDE if epoch < 0.5 * epochs else FINAL_SIDE
-        for rows in tqdm(_epoch_order(train).split(BATCH), f"{checkpoint.stem}, epoch {epoch + 1}", mininterval=5):
+        batches = _epoch_order(train).split(BATCH)
+        for rows in tqdm(batches, f"{checkpoint.stem}, epoch {epoch + 1}", mininterval=5):
             films, boxes = _augment(train.films[rows].to(device), train.boxes[rows].to(device), side)
             with torch.autocast(device, torch.bfloat16):
                 logits, maps = network(films)
@@ -73,6 +72,12 @@ def _tune(network: CompactNetwork, train: Examples, checkpoint: Path, epochs: in
     network.load_state_dict(average.module.state_dict())
 
 
+def _rate_factor(step: int, steps: int) -> float:
+    warm_up = (step + 1) / (0.08 * steps)
+    cosine_decay = 0.05 + 0.475 * (1 + math.cos(math.pi * step / steps))
+    return min(warm_up, cosine_decay)
+
+
 def _optimiser(network: CompactNetwork) -> torch.optim.AdamW:
     heads = [*network.film_head.parameters(), *network.patch_head.parameters()]
     groups = [{"params": heads, "lr": 1.2e-3}, {"params": [*network.trunk.norm.parameters()], "lr": 1e-4}]
@@ -86,9 +91,10 @@ def _optimiser(network: CompactNetwork) -> torch.optim.AdamW:
 
 def _epoch_order(examples: Examples) -> Tensor:
     """Every abnormal film and a fresh half of the normal ones, which teach less."""
-    abnormal = examples.labels.any(1)
-    normal = (~abnormal).nonzero()[:, 0]
-    rows = torch.cat([abnormal.nonzero()[:, 0], normal[torch.randperm(len(normal))[: len(normal) // 2]]])
+    is_abnormal = examples.labels.any(1)
+    abnormal, normal = is_abnormal.nonzero()[:, 0], (~is_abnormal).nonzero()[:, 0]
+    shuffled_normal = normal[torch.randperm(len(normal))]
+    rows = torch.cat([abnormal, shuffled_normal[: len(normal) // 2]])
     return rows[torch.randperm(len(rows))]
 
 
@@ -99,15 +105,17 @@ def _augment(films: Tensor, boxes: Tensor, side: int) -> tuple[Tensor, Tensor]:
         return torch.empty(len(films), device=films.device).uniform_(low, high)
 
     angle, zoom, aspect = uniform(-0.17, 0.17), uniform(0.82, 1.04), uniform(0.93, 1.07)
-    across, down = zoom * aspect * uniform(-1, 1).sign(), zoom / aspect
+    mirror = uniform(-1, 1).sign()
+    shift_x, shift_y = uniform(-0.08, 0.08), uniform(-0.08, 0.08)
+    across, down = zoom * aspect * mirror, zoom / aspect
     cos, sin = angle.cos(), angle.sin()
-    affine = torch.stack(
-        [across * cos, -down * sin, uniform(-0.08, 0.08), across * sin, down * cos, uniform(-0.08, 0.08)], 1
-    )
+    affine = torch.stack([across * cos, -down * sin, shift_x, across * sin, down * cos, shift_y], 1)
     grid = functional.affine_grid(affine.view(-1, 2, 3), [len(films), 1, side, side], align_corners=False)
-    grey = (films / 255) ** uniform(-0.4, 0.4).exp().view(-1, 1, 1, 1)
+    gamma = uniform(-0.4, 0.4).exp().view(-1, 1, 1, 1)
+    sharpening = uniform(-0.4, 1).view(-1, 1, 1, 1)
+    grey = (films / 255) ** gamma
     detail = grey - functional.avg_pool2d(grey, 3, 1, 1, count_include_pad=False)
-    views = functional.grid_sample(grey + uniform(-0.4, 1).view(-1, 1, 1, 1) * detail, grid, align_corners=False)
+    views = functional.grid_sample(grey + sharpening * detail, grid, align_corners=False)
     masks = functional.grid_sample(boxes.float(), grid[:, 3::7, 3::7], align_corners=False)
     return views, functional.adaptive_avg_pool2d(masks, side // PATCH).flatten(2).transpose(1, 2)
 
@@ -122,19 +130,20 @@ def _label_loss(logits: Tensor, targets: Tensor, positive_weight: Tensor) -> Ten
 
 def _box_loss(maps: Tensor, boxes: Tensor) -> Tensor:
     """Draw each boxed disease's attention into its box."""
-    inside = (maps[..., : len(LABELS)].softmax(1) * boxes).sum(1)
-    return -0.25 * inside[boxes.amax(1) > 0.2].clamp(min=1e-4).log().sum() / len(maps)
+    attention = maps[..., : len(LABELS)].softmax(1)
+    inside = (attention * boxes).sum(1)
+    has_box = boxes.amax(1) > 0.2
+    return -0.25 * inside[has_box].clamp(min=1e-4).log().sum() / len(maps)
 
 
 @torch.no_grad()
 def _validate(network: torch.nn.Module, examples: Examples, device: str) -> float:
     network.eval()
+    logits = []
     with torch.autocast(device, torch.bfloat16):
-        logits = [
-            network(functional.interpolate(films.to(device) / 255, FINAL_SIDE, mode="bilinear", antialias=True))[
-                0
-            ].cpu()
-            for films in examples.films.split(4)
-        ]
-    seen = examples.labels.any(0) & ~examples.labels.bool().all(0)
-    return float(roc_auc_score(examples.labels[:, seen.bool()], torch.cat(logits)[:, seen.bool()]))
+        for films in examples.films.split(4):
+            resized = functional.interpolate(films.to(device) / 255, FINAL_SIDE, mode="bilinear", antialias=True)
+            logits.append(network(resized)[0].cpu())
+    positive = examples.labels.bool()
+    has_both_outcomes = positive.any(0) & ~positive.all(0)
+    return float(roc_auc_score(examples.labels[:, has_both_outcomes], torch.cat(logits)[:, has_both_outcomes]))

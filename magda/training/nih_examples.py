@@ -44,14 +44,18 @@ def _nearby_rates(root: Path, cases: list[Case]) -> NDArray[np.float64]:
 
     Reports often leave out what has not changed, so these fill in labels that the text mining missed.
     """
-    rows, by_patient, rates = nih.entries(root), defaultdict(list), []
+    rows = nih.entries(root)
+    by_patient = defaultdict(list)
     for name, row in rows.items():
         by_patient[nih.patient_of(name)].append(row)
+    rates = []
     for case in cases:
         studies = by_patient[case.patient]
-        distance = np.abs([int(row.get("Follow-up #")) - int(rows[case.id].get("Follow-up #")) for row in studies])
+        own_number = int(rows[case.id].get("Follow-up #"))
+        distance = np.abs([int(row.get("Follow-up #")) - own_number for row in studies])
         weights = np.where(distance > 0, 0.75 ** (distance - 1.0), 0)
-        rates.append(weights @ [list(nih.labels_in(row).values()) for row in studies] / (weights.sum() + 0.5))
+        labels = [list(nih.labels_in(row).values()) for row in studies]
+        rates.append(weights @ labels / (weights.sum() + 0.5))
     return np.array(rates)
 
 
