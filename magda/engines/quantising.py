@@ -9,8 +9,8 @@ from torch import Tensor, nn
 
 # Real films have sharper edges than generated ones, and so higher peaks.
 HEADROOM = 1.25
-# A channel that was quiet on the generated films may not be on real ones.
-QUIETEST = 0.1
+# A channel that had low peaks on the generated films may have higher ones on real films.
+MIN_PEAK_SHARE = 0.1
 # How far to distrust what a few generated films say of which channels go together
 DAMPING = 0.01
 
@@ -22,9 +22,11 @@ class _EightBit(nn.Module):
         super().__init__()
         peaks = seen.amax(1)
         self.layer, self.step = layer, HEADROOM * float(peaks.max()) / 255
-        # Quiet channels would get only a few of the 256 levels. They are raised halfway, and their weights lowered.
-        self.gains = nn.Buffer((peaks / peaks.max()).clamp(min=QUIETEST).rsqrt().view(1, -1, 1, 1))
-        exact, raised = layer.weight / self.gains, seen * self.gains.view(-1, 1)
+        # Small channels would get only a few of the 256 levels. They are raised halfway, and their weights lowered.
+        peak_shares = (peaks / peaks.max()).clamp(min=MIN_PEAK_SHARE)
+        self.gains = nn.Buffer(peak_shares.rsqrt().view(1, -1, 1, 1))
+        exact = layer.weight / self.gains
+        raised = seen * self.gains.view(-1, 1)
         self.steps = nn.Buffer(exact.abs().amax((1, 2, 3)).clamp(min=1e-12) / 127)
         self.zeros = nn.Buffer(torch.zeros(len(self.steps), dtype=torch.int32))
         steps = self.steps.view(-1, 1, 1, 1)
@@ -44,13 +46,17 @@ def _rounded(weight: Tensor, covariance: Tensor) -> Tensor:
     damped = covariance + torch.eye(len(covariance)) * (DAMPING * covariance.diag().mean() + 1e-12)
     shares = torch.linalg.cholesky(damped.double().inverse(), upper=True)
     shares = (shares / shares.diag()[:, None]).float()
-    taps, owed = [], torch.zeros(weight.shape[1], len(weight))
+    taps = []
+    remainder = torch.zeros(weight.shape[1], len(weight))
     for tap in weight.flatten(2).permute(2, 1, 0):
-        whole = (owed := owed + tap).contiguous().clone()
-        for channel, row in enumerate(whole):
-            whole[channel:].addr_(shares[channel, channel:], row - row.round().clamp(-127, 127), alpha=-1)
-        taps.append(whole := whole.round())
-        owed = owed - whole
+        target = remainder + tap
+        adjusted = target.contiguous().clone()
+        for channel, row in enumerate(adjusted):
+            error = row - row.round().clamp(-127, 127)
+            adjusted[channel:].addr_(shares[channel, channel:], error, alpha=-1)
+        rounded = adjusted.round()
+        taps.append(rounded)
+        remainder = target - rounded
     return torch.stack(taps).permute(2, 1, 0).reshape(weight.shape).contiguous()
 
 
@@ -59,16 +65,21 @@ def quantised(network: nn.Module, pattern: str, samples: list[Tensor]) -> nn.Mod
     """A copy in which the convolutions named by `pattern` are rounded, to suit what they see on `samples`."""
     network = copy.deepcopy(network)
     layers = {
-        name: each for name, each in network.named_modules() if isinstance(each, nn.Conv2d) and re.search(pattern, name)
+        name: module
+        for name, module in network.named_modules()
+        if isinstance(module, nn.Conv2d) and re.search(pattern, name)
     }
     seen: dict[nn.Module, list[Tensor]] = defaultdict(list)
-    hooks = [
-        layer.register_forward_pre_hook(lambda layer, given: seen[layer].append(given[0][0].flatten(1).half()))
-        for layer in layers.values()
-    ]
+
+    def record_input(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        seen[layer].append(inputs[0][0].flatten(1).half())
+
+    hooks = [layer.register_forward_pre_hook(record_input) for layer in layers.values()]
     for sample in samples:
         network(sample)
-    for hook, (name, layer) in zip(hooks, layers.items(), strict=True):
+    for hook in hooks:
         hook.remove()
-        network.set_submodule(name, _EightBit(layer, torch.cat(seen.pop(layer), 1).float()).eval())
+    for name, layer in layers.items():
+        layer_inputs = torch.cat(seen.pop(layer), 1).float()
+        network.set_submodule(name, _EightBit(layer, layer_inputs).eval())
     return network

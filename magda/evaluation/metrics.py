@@ -32,29 +32,36 @@ class Outcomes:
 
     @classmethod
     def of(cls, predictions: Sequence[Prediction], uncertain: str = "ignore") -> Self:
-        spelling = {name_key(name): name for name in {name for each in predictions for name in each.verdicts}}
+        diagnosed = {name for prediction in predictions for name in prediction.verdicts}
+        spelling = {name_key(name): name for name in diagnosed}
         if not spelling:
             raise InputError(
                 f"Not one case was diagnosed. The first was {predictions[0].status}: {predictions[0].detail}"
             )
-        pairs = [(label, spelling[name_key(label)]) for label in predictions[0].labels if name_key(label) in spelling]
-        if not pairs:
+        labels = [label for label in predictions[0].labels if name_key(label) in spelling]
+        if not labels:
             raise InputError("No label of the data is a disease of the guidelines. See --guidelines.")
-        truth = np.array([[each.labels[label] for label, _ in pairs] for each in predictions])
-        verdicts = np.array([[each.verdicts.get(name, "") for _, name in pairs] for each in predictions])
-        scores = np.array([[each.scores.get(name) for _, name in pairs] for each in predictions], float)
+        diseases = [spelling[name_key(label)] for label in labels]
+        truth = np.array([[prediction.labels[label] for label in labels] for prediction in predictions])
+        verdicts = np.array([[prediction.verdicts.get(name, "") for name in diseases] for prediction in predictions])
+        scores = np.array([[prediction.scores.get(name) for name in diseases] for prediction in predictions], float)
         return cls(
-            [label for label, _ in pairs],
-            (truth != UNCERTAIN) | (uncertain != "ignore"),
-            (truth == POSITIVE) | ((truth == UNCERTAIN) & (uncertain == "positive")),
-            verdicts == "present",
-            verdicts == "absent",
-            np.nan_to_num(scores, nan=-1),
+            labels=labels,
+            known=(truth != UNCERTAIN) | (uncertain != "ignore"),
+            truth=(truth == POSITIVE) | ((truth == UNCERTAIN) & (uncertain == "positive")),
+            flagged=verdicts == "present",
+            cleared=verdicts == "absent",
+            scores=np.nan_to_num(scores, nan=-1),
         )
 
     def take(self, rows: Any) -> Self:
-        return type(self)(
-            self.labels, *(a[rows] for a in (self.known, self.truth, self.flagged, self.cleared, self.scores))
+        return replace(
+            self,
+            known=self.known[rows],
+            truth=self.truth[rows],
+            flagged=self.flagged[rows],
+            cleared=self.cleared[rows],
+            scores=self.scores[rows],
         )
 
     def always(self, flagged: NDArray[np.bool_]) -> Self:
@@ -72,22 +79,26 @@ class Outcomes:
             warnings.catch_warnings(action="ignore"),
             config_context(assume_finite=True, skip_parameter_validation=True),
         ):
-            each = np.array([_figures(*(a[:, column] for a in arrays)) for column in range(len(self.labels))])
-            return np.vstack([each, np.nanmean(each, 0), _figures(*(a.ravel() for a in arrays))])
+            by_label = []
+            for column in range(len(self.labels)):
+                by_label.append(_figures(*(array[:, column] for array in arrays)))
+            macro = np.nanmean(by_label, 0)
+            micro = _figures(*(array.ravel() for array in arrays))
+            return np.vstack([*by_label, macro, micro])
 
 
-def _figures(known: Any, *arrays: Any) -> list[float]:
+def _figures(known: Any, truth: Any, flagged: Any, cleared: Any, scores: Any) -> list[float]:
     """Undefined, and so left out of the macro mean, for a label with no positive case."""
-    truth, flagged, cleared, scores = (array[known] for array in arrays)
+    truth, flagged, cleared, scores = truth[known], flagged[known], cleared[known], scores[known]
     if not truth.any():
         return [np.nan] * len(NAMES)
     precision, recall, f1, _ = metrics.precision_recall_fscore_support(
         truth, flagged, average="binary", zero_division=0
     )
-    return [
-        *(f1, precision, recall, cleared[~truth].mean(), metrics.matthews_corrcoef(truth, flagged)),
-        *ranking(truth, scores),
-    ]
+    specificity = cleared[~truth].mean()
+    mcc = metrics.matthews_corrcoef(truth, flagged)
+    auroc, auprc = ranking(truth, scores)
+    return [f1, precision, recall, specificity, mcc, auroc, auprc]
 
 
 def ranking(truth: Any, scores: Any) -> tuple[float, float]:
@@ -127,12 +138,13 @@ def tabulate(
     def plain(value: float) -> float | None:
         return None if np.isnan(value) else round(float(value), 6)
 
-    return {
-        row: {name: plain(figures[r, c]) for c, name in enumerate(NAMES)}
-        | (
-            {"intervals": {name: [plain(end[r, c]) for end in bounds] for c, name in enumerate(NAMES)}}
-            if bounds
-            else {}
-        )
-        for r, row in enumerate(rows)
-    }
+    table = {}
+    for row, row_name in enumerate(rows):
+        cells: dict[str, Any] = {name: plain(figures[row, column]) for column, name in enumerate(NAMES)}
+        if bounds:
+            low, high = bounds
+            cells["intervals"] = {
+                name: [plain(low[row, column]), plain(high[row, column])] for column, name in enumerate(NAMES)
+            }
+        table[row_name] = cells
+    return table

@@ -29,8 +29,12 @@ def _check_bounds(text: str) -> None:
     """Composing recurses, so the depth is checked on the flat stream of events first."""
     depth = aliases = 0
     for event in yaml.parse(text, yaml.CSafeLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        aliases += isinstance(event, yaml.AliasEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        elif isinstance(event, yaml.AliasEvent):
+            aliases += 1
         _check_depth(depth)
         if aliases > limits.YAML_ALIASES:
             raise LimitError(f"The file is past the limit of {limits.YAML_ALIASES} YAML aliases.")

@@ -34,7 +34,8 @@ class EmbeddedLLM:
     def ask(self, questions: Sequence[Question]) -> list[Answer]:
         alike = defaultdict(list)
         for row, question in enumerate(questions):
-            alike[replace(question, turns=question.turns[: question.fixed_turns])].append(row)
+            kind = replace(question, turns=question.turns[: question.fixed_turns])
+            alike[kind].append(row)
         answers: dict[int, Answer] = {}
         for kind, rows in alike.items():
             with self._lock:
@@ -52,7 +53,8 @@ class EmbeddedLLM:
         replies = dict.fromkeys(prompts, "{")
         for slot in kind.slots:
             opening = json.dumps(slot.name) + (': "' if isinstance(slot, Text | Choice) else ': ["')
-            values = self._values(kind, slot, {row: prompts[row] + reply + opening for row, reply in replies.items()})
+            continued = {row: prompts[row] + reply + opening for row, reply in replies.items()}
+            values = self._values(kind, slot, continued)
             replies = {row: f"{replies[row]}{opening}{value}, " for row, value in values.items()}
         return {row: reply.removesuffix(", ") + "}" for row, reply in replies.items()}
 
@@ -84,23 +86,24 @@ class EmbeddedLLM:
 
     def _choose(self, kind: Question, slot: Choice, prompts: dict[int, str]) -> dict[int, str]:
         """The likeliest allowed token, again and again, until only one option starts that way."""
-        spelled = {
-            option: self._model.tokenizer.encode(f'{option}"', add_special_tokens=False).ids for option in slot.options
-        }
-        left, step = {row: list(slot.options) for row in prompts}, 0
-        while open_rows := {row: options[0] for row, options in left.items() if len(options) > 1}:
-            begun = {
-                row: prompts[row] + self._model.tokenizer.decode(spelled[one][:step]) for row, one in open_rows.items()
-            }
-            for rows, generate in self._batches(kind, begun, 1):
-                for row, result in zip(
-                    rows, generate(max_length=1, min_length=1, return_logits_vocab=True), strict=True
-                ):
+        tokenizer = self._model.tokenizer
+        token_ids = {option: tokenizer.encode(f'{option}"', add_special_tokens=False).ids for option in slot.options}
+        candidates = {row: list(slot.options) for row in prompts}
+        step = 0
+        while undecided := [row for row, options in candidates.items() if len(options) > 1]:
+            continued = {}
+            for row in undecided:
+                common_start = token_ids[candidates[row][0]][:step]
+                continued[row] = prompts[row] + tokenizer.decode(common_start)
+            for rows, generate in self._batches(kind, continued, 1):
+                results = generate(max_length=1, min_length=1, return_logits_vocab=True)
+                for row, result in zip(rows, results, strict=True):
                     logits = np.asarray(result.logits[0][0])
-                    best = max((spelled[option][step] for option in left[row]), key=lambda token: logits[token])
-                    left[row] = [option for option in left[row] if spelled[option][step] == best]
+                    allowed = [token_ids[option][step] for option in candidates[row]]
+                    best = max(allowed, key=lambda token: logits[token])
+                    candidates[row] = [option for option in candidates[row] if token_ids[option][step] == best]
             step += 1
-        return {row: options[0] for row, options in left.items()}
+        return {row: options[0] for row, options in candidates.items()}
 
     def _batches(self, kind: Question, prompts: dict[int, str], most_tokens: int) -> list[tuple[list[int], Generate]]:
         """Rows that fit in memory together, each with a call that reads their common opening only once."""
@@ -109,13 +112,14 @@ class EmbeddedLLM:
         if not tokens:
             return []
         examples = model.tokens(model.chat([*kind.messages, {"role": "user", "content": ""}]))
-        fixed = _common([examples, *tokens.values()])
-        shared = _common([each[:-1] for each in tokens.values()])
+        fixed = _common_prefix([examples, *tokens.values()])
+        shared = _common_prefix([sequence[:-1] for sequence in tokens.values()])
         # The generator never forgets a cached opening, so only the templates' few fixed ones may be cached.
         cached = len(shared) - len(fixed) < 100 or len(tokens) == 1
         opening = fixed if cached else shared
         rows = sorted(tokens, key=lambda row: len(tokens[row]))
-        size = max(1, BATCH_TOKENS // (len(tokens[rows[-1]]) + most_tokens))
+        longest = len(tokens[rows[-1]])
+        size = max(1, BATCH_TOKENS // (longest + most_tokens))
 
         def call(batch: list[int]) -> Generate:
             return partial(
@@ -126,8 +130,9 @@ class EmbeddedLLM:
                 include_prompt_in_result=False,
             )
 
-        return [(batch, call(batch)) for batch in (rows[start : start + size] for start in range(0, len(rows), size))]
+        batches = [rows[start : start + size] for start in range(0, len(rows), size)]
+        return [(batch, call(batch)) for batch in batches]
 
 
-def _common(sequences: list[list[str]]) -> list[str]:
+def _common_prefix(sequences: list[list[str]]) -> list[str]:
     return list(os.path.commonprefix(sequences))

@@ -86,7 +86,7 @@ class ServerLLM:
 
     def _request(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
         retrying = Retrying(
-            retry=retry_if_exception(_is_passing),
+            retry=retry_if_exception(_is_transient),
             stop=stop_after_attempt(self._settings.llm_attempts),
             wait=wait_exponential_jitter(multiplier=0.2, max=4, jitter=0.2),
             reraise=True,
@@ -95,7 +95,8 @@ class ServerLLM:
 
     def _send(self, method: str, path: str, body: dict[str, Any] | None) -> Any:
         # httpx's timeout restarts with every byte, so a server that trickles needs a deadline too.
-        deadline, content = time.monotonic() + self._settings.llm_timeout_seconds, bytearray()
+        deadline = time.monotonic() + self._settings.llm_timeout_seconds
+        content = bytearray()
         with self._client.stream(method, path, json=body) as response:
             for chunk in response.raise_for_status().iter_bytes():
                 content += chunk
@@ -104,7 +105,7 @@ class ServerLLM:
         return json.loads(content)
 
 
-def _is_passing(error: BaseException) -> bool:
+def _is_transient(error: BaseException) -> bool:
     if isinstance(error, httpx.HTTPStatusError):
         return error.response.status_code in {408, 429} or error.response.is_server_error
     return isinstance(error, httpx.TransportError)

@@ -40,33 +40,39 @@ class SmoothingConverter(TransformersConverter):  # type: ignore[misc]
         )
         pairs = _pairs(model)
         peaks: dict[nn.Module, Tensor] = {}
-        for maker, readers in pairs:
-            readers[0].register_forward_pre_hook(partial(_note_peaks, peaks, not isinstance(maker, nn.Linear)))
+        for producer, readers in pairs:
+            after_norm = not isinstance(producer, nn.Linear)
+            readers[0].register_forward_pre_hook(partial(_record_peaks, peaks, after_norm))
         with torch.no_grad():
             model(**tokens)
-            model.half().lm_head.weight = nn.Parameter(
-                model.lm_head.weight.clone()
-            )  # It may be tied to the embeddings.
-            for maker, readers in pairs:
+            head_weight = model.lm_head.weight.clone()  # It may be tied to the embeddings.
+            model.half()
+            model.lm_head.weight = nn.Parameter(head_weight)
+            for producer, readers in pairs:
                 weights = torch.stack([reader.weight.abs().amax(0) for reader in readers]).amax(0)
-                scale = peaks[readers[0]].float().clamp(min=1e-3) ** SHARE / weights.float().clamp(min=1e-3) ** (
-                    1 - SHARE
-                )
+                input_peaks = peaks[readers[0]].float().clamp(min=1e-3)
+                weight_peaks = weights.float().clamp(min=1e-3)
+                scale = input_peaks**SHARE / weight_peaks ** (1 - SHARE)
                 scale = (scale / scale.median()).clamp(min=0.25)
-                for parameter in maker.parameters():
+                for parameter in producer.parameters():
                     parameter.div_(scale.view(-1, *[1] * (parameter.ndim - 1)))
                 for reader in readers:
                     reader.weight.mul_(scale)
         return model
 
 
-def _note_peaks(peaks: dict[nn.Module, Tensor], after_norm: bool, layer: nn.Module, given: tuple[Tensor, ...]) -> None:
+def _record_peaks(
+    peaks: dict[nn.Module, Tensor], after_norm: bool, layer: nn.Module, given: tuple[Tensor, ...]
+) -> None:
     """The first token, and now and then another, draws the model's attention with one huge channel.
 
     After a norm, that leaves its other channels tiny, so there a peak is measured against the token's own median.
     """
     sizes = given[0][0].abs().float()
-    peaks[layer] = (sizes / sizes.median(1, keepdim=True).values if after_norm else sizes[1:]).amax(0)
+    if after_norm:
+        peaks[layer] = (sizes / sizes.median(1, keepdim=True).values).amax(0)
+    else:
+        peaks[layer] = sizes[1:].amax(0)
 
 
 def _pairs(model: Any) -> list[tuple[nn.Module, list[nn.Linear]]]:
