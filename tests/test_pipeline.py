@@ -117,7 +117,7 @@ def test_history_removes_nothing_and_says_what_it_tipped(diagnose, plan, site, m
 @given(plans(single_label=True), sites(classifier=False), ruled_methods, seeds, histories())
 def test_a_single_label_is_a_present_disease_and_changes_no_verdict(diagnose, plan, site, method, seed, history):
     report = diagnose(plan, site, method, seed, history)
-    several = type(plan)(**dict(plan) | {"single_label": False})
+    several = type(plan)(**plan.model_dump() | {"single_label": False})
     assert present(report) == present(diagnose(several, site, method, seed, history))
     assert report.label in (present(report) or {"No Finding", None})
     shown = [report[name] for name in present(report) if not report[name].tipped_by_history]
@@ -158,7 +158,7 @@ def test_an_unvalidated_tool_has_no_say_where_a_validated_one_covers_the_disease
             assert one.verdict == two.verdict
 
 
-@given(any_plans, sites(), ruled_methods, seeds, histories())
+@given(any_plans, sites(), st.sampled_from(["compiled", "live", "paper", "xplainer"]), seeds, histories())
 def test_a_classifier_alone_claims_no_sign(diagnose, plan, site, method, seed, history):
     report = diagnose(plan, Site({}, site.concepts, site.thresholds), method, seed, history)
     texts = [report.impression, report.findings_text]
@@ -166,7 +166,7 @@ def test_a_classifier_alone_claims_no_sign(diagnose, plan, site, method, seed, h
         line for diagnosis in report.diagnoses for line in f"{diagnosis.reasoning}\n{diagnosis.refinement}".splitlines()
     ]
     claims = [text for text in texts if not text.startswith("Not assessed: ")]
-    assert not any(sign in text.lower() for sign in SIGNS for text in claims)
+    assert not any(sign in text.lower() for sign in [*SIGNS, "meniscus"] for text in claims)
 
 
 @given(plans(), sites())

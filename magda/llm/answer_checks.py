@@ -15,6 +15,15 @@ SAYS_UNSEEN = re.compile(
 # A film cannot exclude a disease, and people are never told that it did.
 OVERCLAIMS = re.compile(r"\b(rul\w+ out|exclude[sd]?|absent|definite\w*|certain\w*|impossible)\b", re.I)
 FAVOURS = re.compile(r"\b((more|most|very|highly|is) likely|suggests|supports|indicates)\b", re.I)
+# The words in which radiologists describe what a film shows, and where.
+APPEARANCES = re.compile(
+    r"\b(lines?|signs?|menisc|cavit|opac|blunt|shadow|\w*lucen|dense|densit|hazy|haziness|patchy|marking|kerley"
+    r"|bronchogram|silhouett|border|contour|margins?|edges?|angles?|shift|deviat|displac|elevat|flatten|widen|enlarge"
+    r"|thickened|calcif|reticul|honeycomb|glass|collaps|volume|ratios?\b|fluid|air\b|gas\b|lob(?:e|ar)|apex|apic"
+    r"|bas(?:es?|al|ilar)\b|\w*hil(?:a|ar|um)\b|zones?\b|left|right|bilateral|upper|lower|\w*diaphragm\b"
+    r"|costophrenic|fissure|trache|ribs?\b|vessel|vascular|septal|visceral)",
+    re.I,
+)
 STUTTER = re.compile(r"\b(\w+)\s+\1\b")
 DOUBTS = re.compile(r"\b(unlikely|less likely|against|not (present|likely))\b", re.I)
 # An echo of the instruction, "yes/no", is no answer.
@@ -67,7 +76,20 @@ def without_claims(text: str, findings: Iterable[str]) -> str:
     names = list(findings)
     return " ".join(
         sentence
-        for sentence in re.split(r"(?<=[.!?;])\s+", " ".join(text.split()))
+        for sentence in _sentences(without_signs(text, names))
         if not any(pattern.search(sentence) for pattern in (SAYS_SEEN, SAYS_UNSEEN, OVERCLAIMS))
-        and not any(covers(sentence, name, 0.5) for name in names)
     )
+
+
+def without_signs(text: str, signs: Iterable[str]) -> str:
+    """Only the sentences that describe nothing on the film, which the LLM has never seen."""
+    names = list(signs)
+    return " ".join(
+        sentence
+        for sentence in _sentences(text)
+        if not APPEARANCES.search(sentence) and not any(covers(sentence, name, 0.5) for name in names)
+    )
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!?;])\s+", " ".join(text.split()))

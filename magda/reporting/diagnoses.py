@@ -13,7 +13,7 @@ from magda.agents.refinement import LabelChoice
 from magda.guidelines.model import name_key
 from magda.imaging.radiograph import Region
 from magda.reporting.findings import finding_results
-from magda.reporting.reasoning import diagnosis_text, refinement_text
+from magda.reporting.reasoning import Quote, diagnosis_text, refinement_text
 from magda.reporting.report import VERDICT_WORDS, Clue, Comparison, Diagnosis, HistoryNote, Performance, SecondOpinion
 from magda.reporting.score import score_of
 
@@ -27,6 +27,7 @@ class DiagnosisWriter:
     is_child: bool
     opinions: Mapping[str, SecondOpinion]  # by the key of a disease's name
     heat_map_frames: Mapping[int, Region] | None
+    quote: Quote
 
     def write(self, conclusion: Conclusion) -> Diagnosis:
         decision, disease = conclusion.decision, conclusion.decision.disease
@@ -39,8 +40,8 @@ class DiagnosisWriter:
             score=self._score(decision),
             urgency=disease.urgency,
             findings=findings,
-            reasoning=diagnosis_text(decision, findings),
-            refinement=refinement_text(decision, self.label),
+            reasoning=diagnosis_text(decision, findings, self.quote),
+            refinement=refinement_text(decision, self.label, self.quote),
             caveats=self._caveats(conclusion),
             history=self._history_note(conclusion, conclusion.record) if conclusion.record else None,
             comparison=self._comparison(conclusion.comparison) if conclusion.comparison else None,

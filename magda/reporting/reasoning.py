@@ -1,13 +1,17 @@
 """The chain of thought, from the agents' typed decisions. Code states every finding, so none can be misstated."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from magda.agents.conclusion import Conclusion
 from magda.agents.decision import Cause, Decision, Failed, FreeText, NotChecked, Pooled, Revision, Weighed
 from magda.agents.refinement import LabelChoice
 from magda.agents.screening.routing import RoutedFinding
 from magda.agents.tally import Tally
+from magda.llm.answer_checks import without_signs
 from magda.reporting.report import NOT_CHECKED, VERDICT_WORDS, FindingResult
 from magda.verdicts import FindingState, Verdict
+
+Quote = Callable[[str], str]  # from what an LLM or a guideline wrote, to what the report may repeat of it
 
 REVISIONS = {
     Cause.NOTHING_IN_FAVOUR: "Rule: a disease with no finding in its favour is not detected.",
@@ -31,17 +35,26 @@ UNREVISED = {
 }
 
 
-def diagnosis_text(decision: Decision, findings: Sequence[FindingResult]) -> str:
+def quote_for(conclusions: Sequence[Conclusion]) -> Quote:
+    """Where only classifiers read the film, no one's words may describe a sign."""
+    findings = [finding for conclusion in conclusions for finding in conclusion.decision.evidence.routed.findings]
+    signs = [finding for finding in findings if not finding.is_resemblance]
+    if any(sign.tool for sign in signs):
+        return lambda text: text
+    return lambda text: without_signs(text, {sign.name for sign in signs})
+
+
+def diagnosis_text(decision: Decision, findings: Sequence[FindingResult], quote: Quote) -> str:
     basis, verdict = decision.basis, VERDICT_WORDS[decision.first_verdict]
     match basis:
         case FreeText():
-            return basis.text
+            return quote(basis.text) or f"Verdict: {verdict}."
         case Pooled():
             return f"The findings' pooled probability is {basis.probability:.2f}, against 0.50. Verdict: {verdict}."
         case Tally():
             conclusion = _tally_text(basis)
         case Weighed():
-            conclusion = basis.text
+            conclusion = quote(basis.text)
         case Failed():
             conclusion = f"No verdict was reached, because {basis.why}."
         case NotChecked():
@@ -90,30 +103,32 @@ def _tally_text(tally: Tally) -> str:
     return f"That is {count}, which {'meets' if tally.is_met else 'falls short of'} the {tally.needed} needed."
 
 
-def refinement_text(decision: Decision, label: LabelChoice | None) -> str:
-    lines = [_revision_text(revision, decision) for revision in decision.revisions]
+def refinement_text(decision: Decision, label: LabelChoice | None, quote: Quote) -> str:
+    lines = [_revision_text(revision, decision, quote) for revision in decision.revisions]
     if not lines and decision.is_present and decision.is_urgent:
         lines.append("It stands: refinement never removes an urgent disease.")
     elif not lines:
         lines.append(UNREVISED[decision.verdict])
     if label and decision.is_present and label.candidates > 1:
-        lines += _label_lines(label, decision)
+        lines += _label_lines(label, decision, quote)
     return "\n".join(lines)
 
 
-def _revision_text(revision: Revision, decision: Decision) -> str:
+def _revision_text(revision: Revision, decision: Decision, quote: Quote) -> str:
+    verdict = f"Verdict: {VERDICT_WORDS[revision.verdict]}."
+    text = revision.text if revision.cause is Cause.LLM_FAILED else quote(revision.text)
     if revision.cause is Cause.REVIEWED_BY_LLM:
-        return revision.text
+        return text or verdict
     if revision.cause is Cause.NOT_REFINED:
         return "This method has no refinement."
-    values = {"other": revision.other, "text": revision.text, "disease": decision.disease.clinical_name}
-    return f"{REVISIONS[revision.cause].format(**values).strip()} Verdict: {VERDICT_WORDS[revision.verdict]}."
+    values = {"other": revision.other, "text": text, "disease": decision.disease.clinical_name}
+    return f"{REVISIONS[revision.cause].format(**values).strip()} {verdict}"
 
 
-def _label_lines(label: LabelChoice, decision: Decision) -> list[str]:
+def _label_lines(label: LabelChoice, decision: Decision, quote: Quote) -> list[str]:
     if label.disease is None:
         return [f"No label was chosen, because {label.reason}."]
     if label.disease != decision.disease.name:
         return []
-    reason = label.reason if label.by_llm else "It ranks first."
+    reason = quote(label.reason) if label.by_llm else "It ranks first."
     return [f"Of the {label.candidates} diseases that the film shows, this is the study's one label. {reason}".strip()]

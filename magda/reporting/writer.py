@@ -11,6 +11,7 @@ from magda.guidelines.plan import Plan
 from magda.reporting.diagnoses import DiagnosisWriter
 from magda.reporting.location import region_seen
 from magda.reporting.notices import calibration_notices, history_notices, image_notices, missing_tool_notices
+from magda.reporting.reasoning import quote_for
 from magda.reporting.report import (
     Diagnosis,
     HistorySummary,
@@ -66,7 +67,9 @@ def write_report(
     views, records = study.measured.views, interpretation.records
     regions = {view.number: region_seen(view, [tool.name for tool in setup.tools]) for view in views}
     is_child = any(view.is_child for view in views)
-    writer = DiagnosisWriter(setup.method, interpretation.label, is_child, opinions, regions if heat_maps else None)
+    frames = regions if heat_maps else None
+    quote = quote_for(interpretation.conclusions)
+    writer = DiagnosisWriter(setup.method, interpretation.label, is_child, opinions, frames, quote)
     diagnoses = [writer.write(conclusion) for conclusion in interpretation.conclusions]
 
     notices = [*missing_tool_notices(setup.missing_tools, diagnoses), *calibration_notices(interpretation)]

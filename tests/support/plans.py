@@ -90,9 +90,12 @@ def histories():
 def wayward(seed):
     """An LLM whose choice depends on the question by chance, and that claims the opposite of anything."""
     claims = [f"There is a {sign}." for sign in SIGNS] + ["The rest is absent.", "So it is ruled out.", "It adds up."]
+    claims.append("A meniscus settles it.")
 
     def reply(turns, fields):
         chance = random.Random(f"{seed} {turns[-1]}")
+        if not fields:
+            return f"{chance.choice(claims)} Therefore, my answer is: {chance.choice(['yes', 'no'])}."
         return json.dumps({name: chance.choice(options or claims) for name, options in fields.items()})
 
     llm = ScriptedLLM(reply)
