@@ -34,6 +34,11 @@ HistoryInput: TypeAlias = FileInput | Mapping[str, Any] | History
 IMAGE_KINDS = "a path, bytes, an open binary file, a PIL image, a NumPy array or a pydicom Dataset"
 
 
+def is_left_out(value: object) -> bool:
+    """As in a form, an empty text counts as none."""
+    return value is None or (isinstance(value, str) and not value)
+
+
 def is_one_image(value: object) -> bool:
     return _is_file(value) or isinstance(value, Image.Image | np.ndarray) or _is_dataset(value)
 

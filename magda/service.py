@@ -134,7 +134,8 @@ class Magda:
         records = None if history is None else inputs.as_history(history)
         admitted = admit(inputs.study_images(images), self._gate, override_gate)
         if records is not None:
-            records = history_for(admitted, records, inputs.as_moment(study_time, "study_time") if study_time else None)
+            time = None if inputs.is_left_out(study_time) else inputs.as_moment(study_time, "study_time")
+            records = history_for(admitted, records, time)
         prior = None if prior_image is None else self._admit_prior(prior_image, admitted, override_gate)
         return Study(admitted, self._pipeline_for(method).measure(admitted, prior), records, prior)
 
@@ -194,7 +195,9 @@ class Magda:
         return self._catalogue.names
 
     def method(self, method: str | Method | None = None) -> Method:
-        chosen = method if isinstance(method, Method) else method_named(method or self.settings.method)
+        if inputs.is_left_out(method):
+            method = self.settings.method
+        chosen = method if isinstance(method, Method) else method_named(method)
         if self.settings.installed_plans_only and not chosen.screening.follows_plan:
             raise NotAllowedError("This site allows only its installed plans. Choose the method compiled or live.")
         return chosen
@@ -204,7 +207,7 @@ class Magda:
     ) -> Plan:
         """The guidelines' plan, which is compiled now if need be."""
         method = self.method(method)
-        source = self._read_guidelines(self.settings.guidelines if guidelines is None else guidelines)
+        source = self._read_guidelines(self.settings.guidelines if inputs.is_left_out(guidelines) else guidelines)
         plan = source if isinstance(source, Plan) else self._catalogue.plan_for(source, method.follows_plan, progress)
         return plan if method.guidelines else self._catalogue.without_guidelines(plan, method.follows_plan)
 
@@ -288,7 +291,7 @@ class Magda:
         if isinstance(source, Plan | GuidelineSet):
             return source
         if isinstance(source, str) and (self._catalogue.has(source) or not isfile(source)):  # noqa: PTH113
-            return self.named_plan(source or self.settings.guidelines)
+            return self.named_plan(source)
         self._catalogue.allow_own_guidelines()
         if isinstance(source, Mapping):
             return inputs.as_guidelines(source)
