@@ -56,7 +56,7 @@ def _tune(network: CompactNetwork, train: Examples, checkpoint: Path, epochs: in
         torch.manual_seed(seed * 1000 + epoch)
         side = EARLY_SIDE if epoch < 0.5 * epochs else FINAL_SIDE
         batches = _epoch_order(train).split(BATCH)
-        for rows in tqdm(batches, f"{checkpoint.stem}, epoch {epoch + 1}", mininterval=5):
+        for rows in tqdm(batches, f"{checkpoint.stem}, epoch {epoch + 1}", mininterval=5, disable=None):
             films, boxes = _augment(train.films[rows].to(device), train.boxes[rows].to(device), side)
             with torch.autocast(device, torch.bfloat16):
                 logits, maps = network(films)

@@ -25,7 +25,7 @@ def train_gate(data: Path, out: Path, steps: int, seed: int = 0) -> tuple[float,
     network = GateNetwork(len(Kind))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=steps, pct_start=0.15)
-    for _ in trange(steps, desc="Training the gate", mininterval=5):
+    for _ in trange(steps, desc="Training the gate", mininterval=5, disable=None):
         batch, kinds = pictures.batch()
         (log_probabilities,) = network(batch.contiguous(memory_format=torch.channels_last))
         torch.autograd.backward(functional.cross_entropy(log_probabilities, kinds, label_smoothing=0.02))

@@ -97,7 +97,8 @@ class Learner(LightningModule):
         logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
         checkpointing = ModelCheckpoint(checkpoint.parent, checkpoint.stem, enable_version_counter=False)
         total = self._steps * self._recipe.epochs
-        with warnings.catch_warnings(action="ignore"), tqdm(desc=title, total=total, mininterval=1) as self._bar:
+        self._bar = tqdm(desc=title, total=total, mininterval=1, disable=None)
+        with warnings.catch_warnings(action="ignore"), self._bar:
             trainer = Trainer(
                 accelerator=device,
                 devices=1,
