@@ -178,4 +178,4 @@ def _with_performance(calibration: Calibration, magda: Magda, plan: Plan, studie
             cases=len(truth),
         )
         entries.append(disease.calibration.model_copy(update={"performance": counts, "related": disease.related}))
-    return Calibration.model_validate(dict(calibration) | {"diseases": entries})
+    return Calibration.model_validate(calibration.model_dump() | {"diseases": entries})
