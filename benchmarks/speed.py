@@ -194,13 +194,14 @@ def llm(folder):
         (fresh := folder / uuid.uuid4().hex).mkdir()
         for built in ("engines", "llm"):
             (fresh / built).symlink_to(cache / built)
+        unused = {"MAGDA_CACHE": str(fresh), "MAGDA_STATE": str(fresh / "state")}
         subprocess.run(
             [sys.executable, "-c", "import magda; magda.Magda().llm._model"],
-            env=os.environ | {"MAGDA_CACHE": str(fresh)},
+            env=os.environ | unused,
             capture_output=True,
             check=True,
         )
-        with serving(stderr=subprocess.DEVNULL, env={"MAGDA_CACHE": str(fresh)}) as service:
+        with serving(stderr=subprocess.DEVNULL, env=unused) as service:
             post, guidelines = poster(service), text.format("Silicosis")
             row(
                 f"New guideline, {name}, first time",

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from magda.reporting.report import Report
     from magda.service import Magda
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Magda", "MagdaError", "Report"]
 
 # Each of these libraries would report its use to its makers, and reads its switch when it is imported.
