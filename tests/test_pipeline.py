@@ -166,7 +166,7 @@ def test_a_classifier_alone_claims_no_sign(diagnose, plan, site, method, seed, h
         line for diagnosis in report.diagnoses for line in f"{diagnosis.reasoning}\n{diagnosis.refinement}".splitlines()
     ]
     claims = [text for text in texts if not text.startswith("Not assessed: ")]
-    assert not any(sign in text.lower() for sign in [*SIGNS, "meniscus"] for text in claims)
+    assert [text for text in claims for sign in [*SIGNS, "meniscus"] if sign in text.lower()] == []
 
 
 @given(plans(), sites())

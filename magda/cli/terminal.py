@@ -1,17 +1,20 @@
 """A report for the terminal: the impression, the reasons for what is present, and a line for each other disease."""
 
+import textwrap
+
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from magda.reporting.report import Diagnosis, Report, by_importance
 from magda.verdicts import FindingState, Verdict
 
+INDENT = "  "
 STYLES = {Verdict.PRESENT: "bold red", Verdict.UNDETERMINED: "yellow", Verdict.ABSENT: ""}
 
 
 def show(report: Report, explain_all: bool = False) -> None:
     console = Console(markup=False, emoji=False, highlight=False)  # A guideline's words stay words.
+    console.soft_wrap = not console.is_terminal  # In a pipe, a sentence stays on one line.
     console.print(Text(f"Impression: {report.impression}", "bold"))
     for notice in report.notices:
         console.print(notice, style="yellow")
@@ -20,7 +23,10 @@ def show(report: Report, explain_all: bool = False) -> None:
         console.print(_heading(diagnosis))
         # An undetermined disease that was checked is a failure, whose cause the reader needs.
         if explain_all or (diagnosis.checked and diagnosis.verdict is not Verdict.ABSENT):
-            console.print(Padding(Text("\n".join(_details(diagnosis))), (0, 0, 1, 2), expand=False))
+            for line in _details(diagnosis):
+                wrapped = line if console.soft_wrap else textwrap.fill(line, max(console.width - len(INDENT), 1))
+                console.print(textwrap.indent(wrapped, INDENT))
+            console.print()
     console.print(f"\n{report.provenance.summary}", style="dim")
     console.print(report.disclaimer, style="dim")
 

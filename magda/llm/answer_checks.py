@@ -21,7 +21,8 @@ APPEARANCES = re.compile(
     r"|bronchogram|silhouett|border|contour|margins?|edges?|angles?|shift|deviat|displac|elevat|flatten|widen|enlarge"
     r"|thickened|calcif|reticul|honeycomb|glass|collaps|volume|ratios?\b|fluid|air\b|gas\b|lob(?:e|ar)|apex|apic"
     r"|bas(?:es?|al|ilar)\b|\w*hil(?:a|ar|um)\b|zones?\b|left|right|bilateral|upper|lower|\w*diaphragm\b"
-    r"|costophrenic|fissure|trache|ribs?\b|vessel|vascular|septal|visceral)",
+    r"|costophrenic|fissure|trache|ribs?\b|vessel|vascular|septal|visceral|nodes?\b"
+    r"|there (?:is|are) (?!no\b|not\b)|show[sn]?\b|demonstrat|reveal|appear|visible|seen\b|noted\b|presence of)",
     re.I,
 )
 STUTTER = re.compile(r"\b(\w+)\s+\1\b")

@@ -67,8 +67,9 @@ def test_a_malformed_form_is_a_4xx(serve, scripted, body):
 
 def test_a_crash_is_a_problem_whose_message_is_not_logged(serve, scripted, capsys, caplog):
     magda, name = scripted(), "Doe"
+    client = serve(magda)
     magda.tools[0].measure = lambda _: int(name)
-    response = post(serve(magda))
+    response = post(client)
     assert (response.status_code, response.headers["content-type"]) == (500, "application/problem+json")
     assert "Doe" not in response.text + capsys.readouterr().err + caplog.text
 
