@@ -106,10 +106,11 @@ class LiveDiagnosis(DiagnosisStrategy):
         weighing = without_claims(answer.values["weighing"], (finding.name for finding in evidence.routed.findings))
         if says_present and DOUBTS.search(weighing):
             weighing = ""
-        decision = _decision(evidence, _verdict(says_present), Weighed(weighing))
         tally = Tally.of(evidence)
         if says_present == tally.is_met or tally.is_one_short:
-            return decision
+            return _decision(evidence, _verdict(says_present), Weighed(weighing))
+        # Words that argue for the wrong verdict misstate the evidence.
+        decision = _decision(evidence, _verdict(says_present), Weighed("The LLM's weighing did not fit the findings."))
         if tally.is_met:
             return decision.revised(Cause.GUIDELINE_MET, Verdict.PRESENT)
         return decision.revised(Cause.TOO_LITTLE_SUPPORT if tally.support else Cause.NOTHING_IN_FAVOUR, Verdict.ABSENT)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from magda.agents.conclusion import Conclusion
 from magda.agents.decision import Cause, Decision, Failed, FreeText, NotChecked, Pooled, Revision, Weighed
 from magda.agents.refinement import LabelChoice
-from magda.agents.screening.routing import RoutedFinding
+from magda.agents.screening.routing import RoutedDisease, RoutedFinding
 from magda.agents.tally import Tally
 from magda.llm.answer_checks import without_signs
 from magda.reporting.report import NOT_CHECKED, VERDICT_WORDS, FindingResult
@@ -73,14 +73,17 @@ def _finding_lines(decision: Decision, findings: Sequence[FindingResult]) -> lis
             uncounted.setdefault(finding.state_text, []).append(finding.name)
     lines += [f"{state}: {'; '.join(names)}." for state, names in uncounted.items()]
     if overruled := sorted({finding.tool for finding in findings if finding.tool and not finding.counted}):
-        others = " and ".join(overruled)
-        if routed.validated_tool:
-            lines.append(
-                f"{routed.validated_tool.info.name} is the tool validated for this disease, so {others} has no say."
-            )
-        else:
-            lines.append("Where a sign and a resemblance stand for one finding of the guideline, only one counts.")
+        lines.append(_why_not_counted(routed, " and ".join(overruled)))
     return lines
+
+
+def _why_not_counted(routed: RoutedDisease, others: str) -> str:
+    if not routed.validated_tool:
+        return "Where a sign and a resemblance stand for one finding of the guideline, only one counts."
+    tool = routed.validated_tool.info.name
+    if routed.calibration:
+        return f"{tool} is the tool validated for this disease, so {others} has no say."
+    return f"The findings of {tool} have validated thresholds, so {others} has no say."
 
 
 def _meaning(source: RoutedFinding, finding: FindingResult) -> str:
