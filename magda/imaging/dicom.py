@@ -3,13 +3,14 @@
 import logging
 import warnings
 import zlib
+from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
 import numpy as np
 import pydicom
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 from pydicom import Dataset, uid
 from pydicom import pixels as pixel_tools
 from pydicom.filereader import read_dataset
@@ -17,16 +18,10 @@ from pydicom.filereader import read_dataset
 from magda import limits
 from magda.errors import InputError, LimitError, NotAChestFilmError
 from magda.imaging import dicom_codecs
-from magda.imaging.radiograph import (
-    Radiograph,
-    check_size,
-    has_few_levels,
-    levels_of,
-    repaint,
-    shrunk,
-    stretch,
-    to_grey,
-)
+from magda.imaging.dicom_luts import brightness, drop_empty_tables
+from magda.imaging.dicom_shutters import Mask, shuttered
+from magda.imaging.outliers import film_range, sample_of
+from magda.imaging.radiograph import Radiograph, check_size, paint, shrunk, stretch, to_grey
 
 # pydicom quotes malformed values in its warnings, and those may be a patient's.
 logging.getLogger("pydicom").disabled = True
@@ -37,41 +32,40 @@ SYNTAX_OF_ENCODING = {
     (False, True): uid.ExplicitVRLittleEndian,
     (False, False): uid.ExplicitVRBigEndian,
 }
+PIXEL_TAGS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 OPTIONAL_TAGS = (
     "RescaleSlope",
     "RescaleIntercept",
-    "ModalityLUTSequence",
     "WindowCenter",
     "WindowWidth",
     "VOILUTFunction",
-    "VOILUTSequence",
     "PresentationLUTShape",
-    "PresentationLUTSequence",
     "PixelPaddingValue",
     "PixelPaddingRangeLimit",
     "NumberOfFrames",
 )
 
 
-def read_dicom(data: bytes) -> Radiograph:
+def dicom_readings(data: bytes) -> Iterator[Radiograph]:
+    """The film as its tags describe it, then as it would be if a doubtful inversion or shutter is wrong."""
     check_inflated_size(data)
     dataset = pydicom.dcmread(BytesIO(data), force=True)
     for keyword in OPTIONAL_TAGS:
         if keyword in dataset and dataset[keyword].is_empty:
             del dataset[keyword]
-    stored = _stored_values(dataset)
-    del dataset.PixelData
-    if dataset.PhotometricInterpretation == "PALETTE COLOR":
-        stored = pixel_tools.apply_color_lut(stored, dataset)
-    grey = to_grey(stored)
-    if has_few_levels(grey):
-        levels = levels_of(grey)
-        if "PixelPaddingValue" in dataset:  # Levels between the padding and the film must not widen the range.
-            levels = _used_levels(grey, levels)
-        picture = repaint(grey, levels, _shades(levels, dataset))
-    else:
-        picture = Image.fromarray(_shades(grey, dataset))
-    return Radiograph(shrunk(picture), picture.size, dataset)
+    stored = _grey_values(dataset)
+    for keyword in PIXEL_TAGS:
+        dataset.pop(keyword, None)
+    drop_empty_tables(dataset)
+    padding = _padding(stored, dataset)
+    shutter = shuttered(dataset, stored.shape)
+    for hidden in [None] if shutter is None else [shutter, None]:
+        yield from _readings(stored, dataset, padding, hidden)
+
+
+def read_tags(data: bytes) -> Dataset:
+    check_inflated_size(data)
+    return pydicom.dcmread(BytesIO(data), force=True, stop_before_pixels=True)
 
 
 def check_inflated_size(data: bytes) -> None:
@@ -85,18 +79,35 @@ def check_inflated_size(data: bytes) -> None:
             raise LimitError(f"The DICOM file inflates past the limit of {limit // limits.MB} MB. Shrink the image.")
 
 
-def _stored_values(dataset: Dataset) -> NDArray[Any]:
-    if not dataset.get("PixelData"):
+def _grey_values(dataset: Dataset) -> NDArray[Any]:
+    _check_one_image(dataset)
+    stored = _stored_values(dataset)
+    if stored.dtype.kind == "f":  # Floats come without the two tags from which pydicom scales a window's output.
+        dataset.BitsStored, dataset.PixelRepresentation = 16, 0
+    if dataset.PhotometricInterpretation == "PALETTE COLOR":
+        stored = pixel_tools.apply_color_lut(stored, dataset)
+    return to_grey(stored)
+
+
+def _check_one_image(dataset: Dataset) -> None:
+    if not any(dataset.get(keyword) for keyword in PIXEL_TAGS):
+        sop_class = uid.UID(str(dataset.file_meta.get("MediaStorageSOPClassUID", "")))
+        if sop_class.type == "SOP Class" and "Image" not in sop_class.name and "Rows" not in dataset:
+            raise NotAChestFilmError(f"The DICOM file holds no image ({sop_class.name}). Send the radiograph itself.")
         raise InputError("The DICOM file holds no image, or is cut off. Send the radiograph itself, whole.")
     check_size(dataset.Columns, dataset.Rows)
     if int(dataset.get("NumberOfFrames", 1)) > 1:
         raise NotAChestFilmError("The DICOM file is a series of frames, not a radiograph. Send one frontal view.")
+
+
+def _stored_values(dataset: Dataset) -> NDArray[Any]:
     if not dataset.file_meta.get("TransferSyntaxUID"):
         implicit, little_endian = dataset.original_encoding
         dataset.file_meta.TransferSyntaxUID = SYNTAX_OF_ENCODING[bool(implicit), bool(little_endian)]
     syntax = dataset.file_meta.TransferSyntaxUID
     if syntax in dicom_codecs.DECODER_DEPENDENCIES:
-        return pixel_tools.pixel_array(dataset, index=0, decoding_plugin=dicom_codecs.PLUGIN)
+        decoded = pixel_tools.pixel_array(dataset, index=0, decoding_plugin=dicom_codecs.PLUGIN)
+        return dicom_codecs.without_overlay_bits(decoded, dataset.BitsStored)
     if syntax in (*uid.UncompressedTransferSyntaxes, uid.RLELossless):
         return pixel_tools.pixel_array(dataset, index=0)
     raise InputError(
@@ -104,38 +115,56 @@ def _stored_values(dataset: Dataset) -> NDArray[Any]:
     )
 
 
-def _used_levels(pixels: NDArray[Any], levels: NDArray[Any]) -> NDArray[Any]:
-    used = np.zeros(256**pixels.itemsize, bool)
-    for top in range(0, len(pixels), 64):
-        used[pixels[top : top + 64]] = True
-    return levels.compress(used[levels])
+def _padding(stored: NDArray[Any], dataset: Dataset) -> Mask | None:
+    if "PixelPaddingValue" not in dataset:
+        return None
+    ends = [dataset.PixelPaddingValue, dataset.get("PixelPaddingRangeLimit", dataset.PixelPaddingValue)]
+    low, high = np.sort(np.array(ends).astype(stored.dtype))  # The cast mends a signed value written unsigned.
+    padding: Mask = (stored >= low) & (stored <= high)
+    return padding if padding.any() else None
 
 
-def _shades(stored: NDArray[Any], dataset: Dataset) -> NDArray[np.uint8]:
-    """Stored values to display shades: padding, modality LUT, VOI LUT or window, and at most one inversion."""
-    padding = np.zeros(stored.shape, bool)
-    if "PixelPaddingValue" in dataset:
-        ends = [dataset.PixelPaddingValue, dataset.get("PixelPaddingRangeLimit", dataset.PixelPaddingValue)]
-        low, high = np.sort(np.array(ends).astype(stored.dtype))  # The cast mends a signed value written unsigned.
-        padding = (stored >= low) & (stored <= high)
-    shades = np.zeros(stored.shape, np.uint8)
-    if padding.all():
-        return shades
-    values = stored[~padding]
-    if dataset.PhotometricInterpretation.startswith("MONOCHROME"):
-        values = _values_of_interest(pixel_tools.apply_modality_lut(values, dataset), dataset)
-    if "PresentationLUTSequence" in dataset:
-        values = pixel_tools.apply_presentation_lut(values, dataset)
-    # The presentation shape decides where there is one: files often state the inversion both ways.
-    shape = dataset.get("PresentationLUTShape")
-    inverted = shape == "INVERSE" if shape else dataset.PhotometricInterpretation == "MONOCHROME1"
-    shades[~padding] = stretch(-values.astype(np.float64) if inverted else values)
-    return shades
+def _readings(
+    stored: NDArray[Any], dataset: Dataset, padding: Mask | None, shutter: Mask | None
+) -> Iterator[Radiograph]:
+    """One reading, and the opposite one if the tags disagree on which end is white."""
+    masks = [mask for mask in (padding, shutter) if mask is not None]
+    hidden = np.logical_or.reduce(masks) if masks else None
+    values = stored if hidden is None else _filled(stored, hidden)
+    low, high = film_range(values)
+    at_low, at_high = brightness(np.array([low, high]).astype(stored.dtype), dataset)
+    high_is_black = bool(at_high < at_low)
+
+    def reading(negated: bool) -> Radiograph:
+        def shades_of(levels: NDArray[Any]) -> NDArray[np.uint8]:
+            shown = brightness(levels, dataset)
+            return stretch(-shown.astype(np.float64) if negated else shown)
+
+        ends = low, high
+        if shutter is not None:  # Stretched as if the file held black there.
+            ends = film_range(np.where(shutter, _black(values, dataset, high_is_black != negated), values))
+        picture = paint(values, *ends, shades_of)
+        if hidden is not None:  # Whatever ShutterPresentationValue says: the models know black borders.
+            picture.paste(0, mask=Image.fromarray(hidden))
+        if Radiograph(picture, picture.size, dataset).mirrored:
+            picture = ImageOps.mirror(picture)
+        return Radiograph(shrunk(picture), picture.size, dataset)
+
+    yield reading(negated=False)
+    if high_is_black != (dataset.PhotometricInterpretation == "MONOCHROME1"):
+        yield reading(negated=True)
 
 
-def _values_of_interest(values: NDArray[Any], dataset: Dataset) -> NDArray[Any]:
-    if "VOILUTSequence" in dataset:
-        return pixel_tools.apply_voi(values.round().astype(np.int32), dataset)
-    if "WindowCenter" in dataset and np.ravel(dataset.get("WindowWidth", 0))[0] > 1:
-        return pixel_tools.apply_windowing(values, dataset)
-    return values
+def _filled(stored: NDArray[Any], hidden: Mask) -> NDArray[Any]:
+    """With one of the film's middling values in place of the hidden ones, which must not widen its range."""
+    visible = sample_of(stored)[~sample_of(hidden)]
+    middling = np.sort(visible)[len(visible) // 2] if len(visible) else stored.flat[0]
+    return np.where(hidden, middling, stored)
+
+
+def _black(values: NDArray[Any], dataset: Dataset, high_is_black: bool) -> Any:
+    """The stored value of black, which no value of the film passes."""
+    if values.dtype.kind != "u":
+        return values.max() if high_is_black else values.min()
+    highest = min(2**dataset.BitsStored - 1, np.iinfo(values.dtype).max)
+    return values.max(initial=highest) if high_is_black else values.dtype.type(0)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 WEIGHTS = Path(__file__).with_name("gate.safetensors")
 SIDE = 96
 FRONTAL_PROBABILITY = 0.74  # accepts 99% of NIH's validation films after the harsh alterations used in training
+LEAST_CONTRAST = 16  # grey levels across the middle of the film
 
 # Secondary captures and scanned films are labelled OT, SC or RG.
 X_RAY_MODALITIES = {"", "CR", "DX", "DR", "RG", "OT", "SC", "XC"}
@@ -54,17 +55,22 @@ class Gate:
 
     def objection(self, film: Radiograph) -> str | None:
         """Why the film must not be read, if there is a reason."""
-        if reason := _objection_of_tags(film):
-            return reason
+        return _objection_of_tags(film) or self.objection_of_pixels(film)
+
+    def objection_of_pixels(self, film: Radiograph) -> str | None:
         if min(film.size) < limits.SHORTEST_SIDE:
             return f"it is too small to read, at under {limits.SHORTEST_SIDE} pixels across"
         pixels = gate_input(film)
         if pixels.std() < 2:
             return "it is blank"
         probabilities = np.exp(self._engine.run(pixels)[0])
-        if probabilities[0] >= FRONTAL_PROBABILITY:
-            return None
-        return list(Kind)[1 + int(probabilities[1:].argmax())].value
+        if probabilities[0] < FRONTAL_PROBABILITY:
+            return list(Kind)[1 + int(probabilities[1:].argmax())].value
+        # The network evens out contrast, so it knows a chest too faint for any encoder to find disease in.
+        darkest, brightest = np.percentile(pixels[0, SIDE // 4 : -SIDE // 4, SIDE // 4 : -SIDE // 4], [5, 95])
+        if brightest - darkest < LEAST_CONTRAST:
+            return "the chest has almost no contrast; export it with a window that fits, and without labels"
+        return None
 
 
 def gate_input(film: Radiograph) -> NDArray[np.uint8]:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 
 from magda import limits
-from magda.errors import InputError, LimitError
+from magda.errors import LimitError
 
 if TYPE_CHECKING:
     from pydicom import Dataset
@@ -34,7 +36,7 @@ class Region(NamedTuple):
 
 @dataclass(frozen=True)
 class Radiograph:
-    picture: Image.Image  # 8-bit grey over the whole range, bone white; may be smaller than the original
+    picture: Image.Image  # 8-bit grey over the whole range, bone white, not mirrored; may be shrunk
     size: tuple[int, int]  # the original's width and height
     tags: Dataset | None = None  # a DICOM source without its pixels
 
@@ -48,8 +50,19 @@ class Radiograph:
 
     @property
     def mirrored(self) -> bool:
-        """True where the tags put the patient's right on the picture's right."""
-        return self.tag("PatientOrientation").strip("['").startswith("R")
+        """True where the file has the patient's right on the right, so that `picture` is its mirror image.
+
+        PatientOrientation names the directions of rows and columns (PS3.3 C.7.6.1.1.1). If it says that the feet
+        are not at the bottom, either the gate refuses the film or the tag is wrong and says nothing of the sides.
+        """
+        directions = re.findall("[A-Z]+", self.tag("PatientOrientation").upper())
+        main = [direction[0] for direction in directions if re.fullmatch("[APRLHF]{1,3}", direction)]
+        return main in (["R", "F"], ["R"])
+
+    @property
+    def stored_picture(self) -> Image.Image:
+        """The picture the way round that the file holds it."""
+        return ImageOps.mirror(self.picture) if self.mirrored else self.picture
 
     @cached_property
     def thumbnail(self) -> Image.Image:
@@ -98,20 +111,19 @@ def stretch(values: NDArray[Any]) -> NDArray[np.uint8]:
     difference between two exports of one film into a whole level of noise.
     """
     low, high = float(values.min()), float(values.max())
-    if not np.isfinite(high - low):
-        raise InputError("The image holds values that are not finite numbers. Export it again as PNG or DICOM.")
     return np.asarray((values - low) / (high - low or 1) * 255 + 0.5 * (values.dtype != np.uint8)).astype(np.uint8)
 
 
-def levels_of(pixels: NDArray[Any]) -> NDArray[Any]:
-    """Every level from the pixels' lowest to their highest: far fewer numbers to transform than the pixels."""
-    return np.arange(int(pixels.min()), int(pixels.max()) + 1).astype(pixels.dtype)
-
-
-def repaint(pixels: NDArray[Any], levels: NDArray[Any], shades: NDArray[np.uint8]) -> Image.Image:
-    """The picture in which each of `levels` has its shade. The pixels are integers of 8 or 16 bits."""
-    table = np.zeros(256**pixels.itemsize, np.uint8)
-    table[levels] = shades
+def paint(
+    pixels: NDArray[Any], low: float, high: float, shades_of: Callable[[NDArray[Any]], NDArray[np.uint8]] = stretch
+) -> Image.Image:
+    """The picture in which each value from `low` to `high` has its shade, and any other has the nearer end's."""
+    if pixels.dtype.kind not in "iu" or pixels.itemsize > 2:
+        return Image.fromarray(shades_of(pixels.clip(low, high)))
+    # There are far fewer levels to transform than pixels.
+    levels = np.arange(int(low), int(high) + 1).astype(pixels.dtype)
+    possible = np.arange(256**pixels.itemsize).astype(pixels.dtype).astype(int)
+    table = shades_of(levels).take(possible - int(low), mode="clip")
     if pixels.dtype == np.uint8:
         picture = Image.fromarray(pixels)
         return picture if np.array_equal(table, np.arange(256)) else picture.point(table.tolist())
@@ -119,10 +131,6 @@ def repaint(pixels: NDArray[Any], levels: NDArray[Any], shades: NDArray[np.uint8
     for top in range(0, len(pixels), 64):  # By strips, since indexing widens every pixel to 64 bits.
         table.take(pixels[top : top + 64], out=painted[top : top + 64], mode="wrap")
     return Image.fromarray(painted)
-
-
-def has_few_levels(pixels: NDArray[Any]) -> bool:
-    return pixels.dtype.kind in "iu" and pixels.itemsize <= 2
 
 
 def shrunk(picture: Image.Image) -> Image.Image:

@@ -11,17 +11,9 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from magda import limits
 from magda.errors import InputError, LimitError
-from magda.imaging.radiograph import (
-    KEPT_SIDE,
-    Radiograph,
-    check_size,
-    has_few_levels,
-    levels_of,
-    repaint,
-    shrunk,
-    stretch,
-    to_grey,
-)
+from magda.imaging.memory import check_memory
+from magda.imaging.outliers import film_range
+from magda.imaging.radiograph import KEPT_SIDE, Radiograph, check_size, paint, shrunk, to_grey
 
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
 EXIF_TURNS = {
@@ -34,6 +26,7 @@ EXIF_TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 WHITE_IS_ZERO = 0
+USUAL_PIXELS = 3000 * 3000
 
 # Pillow warns of sizes that we accept, or refuse with a message of our own.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -46,18 +39,22 @@ def read_raster(data: bytes) -> Radiograph:
         raise InputError("The file is not a PNG, JPEG, TIFF or DICOM image. Export the film as one of these.") from None
     except Image.DecompressionBombError:
         raise LimitError(f"The image is past the limit of {limits.PIXELS // 10**6} megapixels. Shrink it.") from None
+    except OSError:  # The WebP decoder takes its memory on opening, before the size is known.
+        check_memory(USUAL_PIXELS)
+        raise
     width, height = image.size
     check_size(width, height)
     if image.format == "TIFF" and getattr(image, "is_animated", False):
         raise InputError("The TIFF has several pages. Send each view as a file of its own.")
-    pixels = _pixels(image, data)
-    if has_few_levels(pixels):
-        levels = levels_of(pixels)
-        if pixels.dtype == np.uint8 and min(pixels.shape) >= 2 * KEPT_SIDE:  # Shrinking first leaves less to repaint.
-            pixels = np.asarray(shrunk(Image.fromarray(pixels)))
-        picture = shrunk(repaint(pixels, levels, stretch(levels)))
-    else:
-        picture = shrunk(Image.fromarray(stretch(pixels)))
+    try:
+        pixels = _pixels(image, data)
+    except OSError:
+        check_memory(width * height)
+        raise
+    low, high = film_range(pixels)
+    if pixels.dtype == np.uint8 and min(pixels.shape) >= 2 * KEPT_SIDE:  # Shrinking first leaves less to paint.
+        pixels = np.asarray(shrunk(Image.fromarray(pixels)))
+    picture = shrunk(paint(pixels, low, high))
     # Pillow turns a TIFF itself, and would decode a PNG again to look for EXIF data that it has not met yet.
     orientation = image.getexif().get(ExifTags.Base.Orientation, 1) if "exif" in image.info else 1
     if orientation in EXIF_TURNS:
@@ -77,5 +74,7 @@ def _pixels(image: Image.Image, data: bytes) -> NDArray[Any]:
     if not image.mode.startswith(("I", "F")):
         return np.asarray(image if image.mode == "L" else image.convert("L"))
     pixels = np.asarray(image)
-    # Pillow honours this flag only up to 8 bits.
-    return pixels.max() - pixels if tiff.get(ExifTags.Base.PhotometricInterpretation) == WHITE_IS_ZERO else pixels
+    if tiff.get(ExifTags.Base.PhotometricInterpretation) != WHITE_IS_ZERO:
+        return pixels
+    # Pillow honours this flag only up to 8 bits. Subtracting floats from a huge outlier would round them all alike.
+    return -pixels if image.mode == "F" else pixels.max() - pixels

@@ -1,5 +1,6 @@
-"""The images of one request: decoded, of one patient, and sorted into views to read and views to set aside."""
+"""The images of one request: decoded, of one study, and sorted into views to read and views to set aside."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ from magda import limits
 from magda.errors import InputError, LimitError, NotAChestFilmError
 from magda.imaging.gate import Gate
 from magda.imaging.radiograph import Radiograph
-from magda.imaging.reader import read_radiograph
+from magda.imaging.reader import readings, unread
 
 
 @dataclass(frozen=True)
@@ -18,34 +19,82 @@ class StudyImage:
     used: bool
 
 
-def admit(images: Sequence[bytes], gate: Gate, override_gate: bool = False) -> list[StudyImage]:
+def admit(
+    images: Sequence[bytes],
+    gate: Gate,
+    override_gate: bool = False,
+    *,
+    one_study: bool = True,
+    set_aside_damaged: bool = False,
+) -> list[StudyImage]:
+    """At least one of the images is used.
+
+    `one_study` is false for the films of a whole stay. `set_aside_damaged` is for senders that cannot be told to
+    send a file again: otherwise one that cannot be decoded fails the request.
+    """
     if not images:
         raise InputError("There is no image. Send a frontal chest radiograph.")
     if len(images) > limits.IMAGES:
         raise LimitError(f"There are {len(images)} images; the limit is {limits.IMAGES} views of one study.")
-    radiographs = []
+    views = []
     for number, data in enumerate(images, 1):
         try:
-            radiographs.append(read_radiograph(data))
+            radiograph, objection = _best_reading(data, gate)
+            views.append(StudyImage(number, radiograph, objection, used=override_gate or not objection))
         except InputError as error:
-            raise type(error)(f"Image {number}: {error}" if len(images) > 1 else str(error)) from None
+            if len(images) == 1:
+                raise
+            if not (set_aside_damaged or isinstance(error, NotAChestFilmError)):
+                raise type(error)(f"Image {number}: {error}") from None
+            views.append(StudyImage(number, unread(data), _as_objection(error), used=False))
+    radiographs = [view.radiograph for view in views]
     check_one_patient(radiographs)
-    objections = [gate.objection(radiograph) for radiograph in radiographs]
-    if all(objections) and not override_gate:
-        subjects = [f"Image {number}" for number in range(1, len(images) + 1)] if len(images) > 1 else ["The image"]
-        reasons = " ".join(f"{subject} was refused: {why}." for subject, why in zip(subjects, objections, strict=True))
-        raise NotAChestFilmError(
-            f"{reasons} Send an upright frontal chest radiograph or, if it is one, override the gate."
-        )
-    return [
-        StudyImage(number, radiograph, objection, used=override_gate or not objection)
-        for number, (radiograph, objection) in enumerate(zip(radiographs, objections, strict=True), 1)
-    ]
+    if one_study:
+        _check_one_study(radiographs)
+    if not any(view.used for view in views):
+        raise NotAChestFilmError(_refusal(views))
+    return views
+
+
+def _best_reading(data: bytes, gate: Gate) -> tuple[Radiograph, str | None]:
+    """The first reading that looks like a chest film, or else the first of all, with the gate's objection to it."""
+    candidates = readings(data)
+    first = next(candidates)
+    objection = gate.objection(first)
+    if objection and gate.objection_of_pixels(first):
+        for other in candidates:
+            if not gate.objection_of_pixels(other):
+                return other, gate.objection(other)
+    return first, objection
+
+
+def _as_objection(error: InputError) -> str:
+    """The cause without the remedy, as a clause."""
+    cause = str(error).split(". ")[0]
+    return cause[0].lower() + cause[1:]
+
+
+def _refusal(views: list[StudyImage]) -> str:
+    subjects = [f"Image {view.number}" for view in views] if len(views) > 1 else ["The image"]
+    reasons = [f"{subject} was refused: {view.objection}." for subject, view in zip(subjects, views, strict=True)]
+    return f"{' '.join(reasons)} Send an upright frontal chest radiograph or, if it is one, override the gate."
+
+
+def _check_one_study(radiographs: Sequence[Radiograph]) -> None:
+    for keyword in ("StudyInstanceUID", "StudyDate", "AccessionNumber"):
+        values = {film.tag(keyword).casefold() for film in radiographs}
+        if keyword == "StudyDate":  # Old equipment writes 2025.03.14.
+            values = {re.sub(r"\D", "", value) for value in values}
+        if len(values - {""}) > 1:
+            raise InputError(
+                f"The images are of different studies: their {keyword} differs. "
+                "Send one study's views, and an earlier film as prior_image."
+            )
 
 
 def check_one_patient(radiographs: Sequence[Radiograph]) -> None:
     for keyword in ("PatientID", "PatientName", "PatientBirthDate"):
-        values = {" ".join(each.tag(keyword).casefold().replace("^", " ").split()) for each in radiographs}
+        values = {" ".join(film.tag(keyword).casefold().replace("^", " ").split()) for film in radiographs}
         if len(values - {""}) > 1:
             raise InputError(
                 f"The images are of different patients: their {keyword} differs. Send one patient's study."

@@ -33,6 +33,8 @@ def labelled(film):
         (lambda film: np.full_like(film, 255), "blank"),
         (lambda film: np.random.default_rng(0).integers(0, 256, film.shape, np.uint8), "does not look like"),
         (lambda film: film[::10, ::10], "too small"),
+        (lambda film: Image.fromarray(film).resize((223, 400)), "under 224 pixels"),
+        (lambda film: np.pad(film // 16, ((0, 0), (0, 1)), constant_values=255), "almost no contrast"),
         (page, "does not look like"),
     ],
 )
@@ -44,7 +46,7 @@ def test_what_must_not_be_read_is_refused_with_the_reason(scripted, change, reas
 @pytest.mark.parametrize(
     "change",
     [
-        lambda film: Image.fromarray(film).resize((256, 256)),
+        lambda film: Image.fromarray(film).resize((224, 224)),
         lambda film: np.pad(film, ((100, 500), (700, 300))),
         lambda film: np.pad(film, 300, constant_values=255),
         lambda film: ((film.astype(int) - film.mean()) * 2.2 + 128).clip(0, 255).astype(np.uint8),
@@ -101,4 +103,5 @@ def test_views_of_different_patients_are_refused_without_naming_them(scripted):
     with pytest.raises(InputError, match="different patients") as refusal:
         scripted().diagnose([dicom(PatientID="4711"), dicom(PatientID="4712")], override_gate=True)
     assert "471" not in str(refusal.value)
-    assert scripted().diagnose([dicom(PatientName="Doe^Jane^^"), dicom(PatientName="DOE^JANE"), chest()])
+    one_patient = [dicom(PatientName=name, StudyInstanceUID="1.2") for name in ("Doe^Jane^^", "DOE^JANE")]
+    assert scripted().diagnose([*one_patient, chest()])

@@ -9,15 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 from pydicom import Dataset, uid
-from pydicom.encaps import encapsulate
 
 from magda.errors import InputError, LimitError
 from magda.imaging.reader import read_radiograph
-from tests.support.films import SAMPLES, dataset, dicom, real_film, saved, written
-
-
-def deep(film, bits):
-    return (film / 255 * (2**bits - 1)).round().astype(np.uint16)
+from tests.support.films import SAMPLES, compressed, dataset, deep, dicom, real_film, saved, written
 
 
 def turned(film, kind, orientation=6):
@@ -31,16 +26,6 @@ def palette(film):
     image = Image.fromarray(order[film])
     image.putpalette(np.repeat(order.argsort(), 3).tolist())
     return image
-
-
-def compressed(pixels, syntax, encode, bits=None, photometric="MONOCHROME2"):
-    film = dataset(pixels, photometric, bits)
-    film.file_meta.TransferSyntaxUID, film.PixelData = (
-        syntax,
-        encapsulate([bytes(encode(np.ascontiguousarray(pixels)))]),
-    )
-    film["PixelData"].VR = "OB"
-    return written(film)
 
 
 def in_syntax(film, syntax):

@@ -31,9 +31,9 @@ class Stay:
 
 @cache
 def jpeg(seed, shadow):
-    pixels = np.array(phantom(seed, 192).picture, float)
+    pixels = np.array(phantom(seed, 224).picture, float)
     if shadow:
-        pixels[90:150, 40:85] = 0.3 * pixels[90:150, 40:85] + 150
+        pixels[105:175, 47:99] = 0.3 * pixels[105:175, 47:99] + 150
     return saved(pixels.astype(np.uint8), "JPEG")
 
 

@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 from pydicom import Dataset, uid
 from pydicom.dataset import FileMetaDataset
+from pydicom.encaps import encapsulate
 
 from magda.imaging.phantom import phantom
 from magda.imaging.reader import read_radiograph
@@ -59,3 +60,29 @@ def dicom(pixels=None, photometric="MONOCHROME2", bits=None, **tags):
     return written(
         dataset(np.asarray(phantom(0, 320).picture) if pixels is None else pixels, photometric, bits, **tags)
     )
+
+
+def deep(film, bits):
+    return (film / 255 * (2**bits - 1)).round().astype(np.uint16)
+
+
+def compressed(pixels, syntax, encode, bits=None, photometric="MONOCHROME2"):
+    film = dataset(pixels, photometric)
+    if bits:  # Set afterwards, so that the pixels may hold more.
+        film.BitsStored, film.HighBit = bits, bits - 1
+    film.file_meta.TransferSyntaxUID, film.PixelData = (
+        syntax,
+        encapsulate([bytes(encode(np.ascontiguousarray(pixels)))]),
+    )
+    film["PixelData"].VR = "OB"
+    return written(film)
+
+
+def decoded(data):
+    return np.asarray(read_radiograph(data).picture, int)
+
+
+@cache
+def small_film():
+    """The real film at 307 x 326, from 0 to 255."""
+    return decoded(saved(real_film()[::3, ::3])).astype(np.uint8)

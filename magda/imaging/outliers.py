@@ -1,0 +1,70 @@
+"""The range of a deep film's own values, without hot pixels, dead lines, markers and burned-in text."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from magda.errors import InputError
+
+# Both are in widths of the film's bulk. Anatomy does not lie this far from the bulk; labels and faults do.
+FAR = 1.0
+# Nor does it leave a gap this wide. 98 films in 100 have no value even this far out.
+NEAR = 0.5
+SAMPLE_SIDE = 128
+
+
+def film_range(pixels: NDArray[Any]) -> tuple[float, float]:
+    """The lowest and highest value that belongs to the film. For an ordinary film, its minimum and maximum."""
+    lowest, highest = float(pixels.min()), float(pixels.max())
+    if not np.isfinite(highest - lowest):
+        raise InputError("The image holds values that are not finite numbers. Export it again as PNG or DICOM.")
+    if pixels.itemsize == 1:  # BioViL-T's reference stretches 8 bits from minimum to maximum.
+        return lowest, highest
+    low, high = _bulk(sample_of(pixels))
+    width = high - low
+    if not width or max(low - lowest, highest - high) <= NEAR * width:
+        return lowest, highest
+    floor = low - _reach(low - np.unique(pixels[pixels < low]).astype(float)[::-1], width)
+    ceiling = high + _reach(np.unique(pixels[pixels > high]).astype(float) - high, width)
+    outlying = (pixels < floor) | (pixels > ceiling)
+    if not outlying.any():
+        return lowest, highest
+    film = pixels[~_with_fringe(outlying)]
+    return (float(film.min()), float(film.max())) if film.size else (low, high)
+
+
+def sample_of(pixels: NDArray[Any]) -> NDArray[Any]:
+    down, across = (max(1, side // SAMPLE_SIDE) for side in pixels.shape)
+    return pixels[::down, ::across]
+
+
+def _bulk(sample: NDArray[Any]) -> tuple[float, float]:
+    """The 2nd and 98th percentile of the film's values."""
+    levels, counts = np.unique(sample, return_counts=True)
+    # A flat banner or border counts for little, however large it is.
+    values = np.repeat(levels, counts.clip(max=1 + sample.size // 200)).astype(float)
+    low, high = np.percentile(values, [10, 90], method="nearest")
+    for _ in range(3):  # Outwards from the middle, since the soft edges of text can be more than 2% of a film.
+        margin = FAR * (high - low)
+        nearby = values[(values >= low - margin) & (values <= high + margin)]
+        low, high = np.percentile(nearby, [2, 98], method="nearest")
+    return float(low), float(high)
+
+
+def _reach(distances: NDArray[np.float64], width: float) -> float:
+    """How far the film goes on one side of its bulk, given the ascending distances of the values there."""
+    distances = np.append(0, distances)
+    wide_gaps = np.diff(distances) > NEAR * (width + distances[:-1])
+    last = int(wide_gaps.argmax()) if wide_gaps.any() else -1
+    if distances[last] > FAR * width:  # Anti-aliased text leaves no gap.
+        return NEAR * width
+    return float(distances[last]) + 0.001 * width  # The excess keeps rounding from cutting off the last value.
+
+
+def _with_fringe(outlying: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Anti-aliasing, resizing and lossy compression smear an outlier over its neighbours."""
+    from scipy.ndimage import maximum_filter
+
+    radius = max(3, min(outlying.shape) // 256)
+    return np.asarray(maximum_filter(outlying, 2 * radius + 1))

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw
+
+from magda.imaging.phantom import phantom
+from tests.support.films import dataset, decoded, deep, dicom, saved, small_film, written
+
+OFFSET = 30_000  # leaves room for dark outliers
+
+
+def mark(draw):
+    """How much of each pixel the drawing covers."""
+    canvas = Image.new("L", small_film().shape[::-1])
+    draw(ImageDraw.Draw(canvas))
+    return np.asarray(canvas) / 255
+
+
+def float_dicom(pixels, **tags):
+    film = dataset(pixels, **tags)
+    del film.PixelData, film.BitsStored, film.HighBit, film.PixelRepresentation
+    film.FloatPixelData, film.BitsAllocated = (pixels / 1000).astype("<f4").tobytes(), 32
+    return written(film)
+
+
+MARKS = {
+    "pixel": lambda pen: pen.point((40, 41), 255),
+    "line": lambda pen: pen.line((0, 100, 400, 100), 255),
+    "marker": lambda pen: pen.ellipse((10, 10, 50, 50), 255),
+    "banner": lambda pen: pen.rectangle((0, 0, 400, 100), 255),
+    "small text": lambda pen: pen.text((10, 10), "L portable", 255, font_size=9),
+    "much text": lambda pen: pen.multiline_text((5, 5), "PORTABLE AP SUPINE 12:30\n" * 4, 255, font_size=22),
+}
+FORMATS = {
+    "PNG": saved,
+    "TIFF": lambda pixels: saved(pixels, "TIFF"),
+    "float TIFF": lambda pixels: saved(pixels.astype(np.float32) / 65535, "TIFF"),
+    "DICOM": dicom,
+    "MONOCHROME1": lambda pixels: dicom(65535 - pixels, "MONOCHROME1"),
+    "signed": lambda pixels: dicom((pixels.astype(int) - 32768).astype(np.int16)),
+    "window over everything": lambda pixels: dicom(pixels, WindowCenter=32768, WindowWidth=65536),
+    "float DICOM": lambda pixels: float_dicom(pixels, WindowCenter=33, WindowWidth=70),
+}
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("name", MARKS)
+def test_an_outlier_leaves_the_rest_of_the_film_as_it_was(name, form):
+    clean = small_film().copy()
+    clean[-1, :2] = 0, 255  # where no mark covers them
+    cover, film = mark(MARKS[name]), deep(clean, 12) + OFFSET
+    for value, shade in [(65535, 255), (0, 0)]:
+        picture = decoded(FORMATS[form]((film * (1 - cover) + value * cover).round().astype(np.uint16)))
+        assert np.abs(picture - clean)[cover == 0].max() <= 1
+        assert (picture[cover == 1] == shade).all()
+
+
+def test_soft_text_only_twice_as_bright_as_the_film_is_an_outlier():
+    cover = mark(lambda pen: pen.text((100, 150), "L portable", 255, font_size=20))
+    pixels = deep(small_film(), 11) * (1 - cover) + 4095 * cover
+    assert np.abs(decoded(dicom(pixels.astype(np.uint16), bits=12)) - small_film())[cover == 0].max() <= 1
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 5), st.lists(st.integers(0, 26_000) | st.integers(38_000, 65535), min_size=1, max_size=6))
+def test_stray_pixels_of_any_values_change_no_other_pixel(seed, strays):
+    film = deep(np.asarray(phantom(seed, 224).picture), 12) + OFFSET
+    marked = film.copy()
+    marked[100, 100 : 100 + len(strays)] = strays
+    assert np.array_equal(decoded(saved(marked))[marked == film], decoded(saved(film))[marked == film])
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 5), st.floats(0.4, 2.5), st.integers(10, 16), st.integers(0, 150))
+def test_an_ordinary_film_is_stretched_from_minimum_to_maximum(seed, gamma, bits, border):
+    film = np.pad(deep(255 * (np.asarray(phantom(seed, 224).picture) / 255) ** gamma, bits), border)
+    assert np.array_equal(decoded(saved(film)), (film / film.max() * 255 + 0.5).astype(int))
+
+
+def test_a_small_film_on_a_noisy_plate_is_no_outlier():
+    plate = np.random.default_rng(0).normal(60_000, 20, (700, 700)).astype(np.uint16)
+    plate[:326, :307] = deep(small_film(), 15)[:326, :307]
+    assert decoded(saved(plate))[:326, :307].std() > 20
+
+
+def test_8_bits_are_always_stretched_from_minimum_to_maximum():
+    film = small_film() // 8
+    film[0, 0] = 255
+    assert np.abs(decoded(saved(film)) - film).max() <= 1
