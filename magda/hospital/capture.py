@@ -48,7 +48,7 @@ def _mark(diagnosis: Diagnosis) -> tuple[str, FindingResult]:
 
 
 def overlay(film: Radiograph, region: Region, marks: list[tuple[str, FindingResult]]) -> Image.Image:
-    picture = ImageOps.contain(film.picture, (SIDE, SIDE)).convert("RGB")
+    picture = ImageOps.contain(film.stored_picture, (SIDE, SIDE)).convert("RGB")
     left, top, right, bottom = box = tuple(round(edge) for edge in region.in_pixels(picture.size))
     if maps := [finding.heat_map for _, finding in marks if finding.heat_map]:
         heat = Image.fromarray(np.max(maps, 0).astype(np.uint8)).resize(

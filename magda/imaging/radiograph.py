@@ -33,6 +33,10 @@ class Region(NamedTuple):
     def in_pixels(self, size: tuple[int, int]) -> tuple[float, float, float, float]:
         return self.left * size[0], self.top * size[1], self.right * size[0], self.bottom * size[1]
 
+    def flipped(self) -> Region:
+        """The same box in the film's mirror image."""
+        return Region(1 - self.right, self.top, 1 - self.left, self.bottom)
+
 
 @dataclass(frozen=True)
 class Radiograph:

@@ -47,5 +47,5 @@ def _measured(observation: Observation, frames: Mapping[int, Region] | None) -> 
     heat = tool.heat_map(measurement, finding.query) if observation.found or frames else None
     if heat is not None:
         measured["location"] = locate(heat, measurement.region, view)
-        measured["heat_map"] = as_grid(heat, measurement.region, frames[view.number]) if frames else None
+        measured["heat_map"] = as_grid(heat, measurement.region, frames[view.number], view.mirrored) if frames else None
     return measured

@@ -1,4 +1,7 @@
-"""A heat map's peak in a radiologist's words, and the map as the report holds it."""
+"""A heat map's peak in a radiologist's words, and the map as the report holds it.
+
+Tools see every film the right way round. A report's coordinates and maps are those of the picture as it was stored.
+"""
 
 import numpy as np
 from PIL import Image
@@ -21,22 +24,22 @@ def locate(heat: Vectors, region: Region, view: MeasuredView) -> Location:
     left, top, right, bottom = view.exposed
     across, down = (x - left) / (right - left) - 0.5, (y - top) / (bottom - top)
     # A film is viewed as if facing the patient, so their left is on its right.
-    patients_left = (across > 0) != view.mirrored
+    patients_left = across > 0
     return Location(
         side="midline" if abs(across) < MIDLINE_WIDTH / 2 else "left" if patients_left else "right",
         zone="upper" if down < UPPER_ZONE_ENDS else "middle" if down < MIDDLE_ZONE_ENDS else "lower",
-        x=round(x, 4),
+        x=round(1 - x if view.mirrored else x, 4),
         y=round(y, 4),
     )
 
 
 def region_seen(view: MeasuredView, tools: list[str]) -> Region:
-    """The box that holds what each of the tools saw."""
+    """The box that holds what each of the tools saw, the way round that they saw it."""
     lefts, tops, rights, bottoms = zip(*(view.measurements[tool].region for tool in tools), strict=True)
     return Region(min(lefts), min(tops), max(rights), max(bottoms))
 
 
-def as_grid(heat: Vectors, region: Region, frame: Region) -> list[list[int]]:
+def as_grid(heat: Vectors, region: Region, frame: Region, mirrored: bool) -> list[list[int]]:
     """Stretched to 0..255, and laid over `frame`, so that a client draws every tool's maps in the same place."""
     shades = ((heat - heat.min()) / (np.ptp(heat) or 1) * 255).round().astype(np.uint8)
     if region != frame:
@@ -52,5 +55,7 @@ def as_grid(heat: Vectors, region: Region, frame: Region) -> list[list[int]]:
         shades = np.asarray(
             Image.fromarray(shades).transform(size, Image.Transform.EXTENT, extent, Image.Resampling.BILINEAR)
         )
+    if mirrored:
+        shades = np.fliplr(shades)
     grid: list[list[int]] = shades.tolist()
     return grid

@@ -36,6 +36,8 @@ def image_notices(study: Study) -> Iterator[str]:
         if image.objection:
             fate = "was read only because the gate was overridden" if image.used else "was set aside"
             yield f"{name} {fate}: {image.objection}."
+        if image.used and image.radiograph.mirrored:
+            yield f"{name} is mirrored, by its PatientOrientation. Sides are the patient's: check them by the marker."
     films = [image.radiograph for image in study.used_images]
     if len(films) > 1 and not all(film.tag("StudyInstanceUID") for film in films):
         yield (

@@ -12,6 +12,8 @@ from magda.reporting.report import Box, View
 def view_of(image: StudyImage, regions: Mapping[int, Region], preview: bool) -> View:
     width, height = image.radiograph.size
     region = regions.get(image.number)
+    if region and image.radiograph.mirrored:
+        region = region.flipped()
     return View(
         number=image.number,
         width=width,
@@ -23,7 +25,7 @@ def view_of(image: StudyImage, regions: Mapping[int, Region], preview: bool) -> 
 
 
 def jpeg_url(film: Radiograph, longest_side: int = 2048) -> str:
-    picture = film.picture.copy()
+    picture = film.stored_picture.copy()
     picture.thumbnail((longest_side, longest_side))
     picture.save(data := BytesIO(), "JPEG", quality=92)
     return f"data:image/jpeg;base64,{base64.b64encode(data.getvalue()).decode()}"

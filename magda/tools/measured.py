@@ -17,7 +17,7 @@ class MeasuredView:
     number: int  # counts the request's images from 1
     measurements: Mapping[str, Measurement]  # by the tool's name
     exposed: Region
-    mirrored: bool
+    mirrored: bool  # the file holds the mirror image of what the tools saw
     # Only DICOM tags tell these two.
     is_ap: bool
     is_child: bool

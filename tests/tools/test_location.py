@@ -3,11 +3,16 @@
 The networks here have any weights, so a finding's map is replaced by how much the mark changed each patch.
 """
 
+from base64 import b64decode
+from io import BytesIO
+
 import numpy as np
 import pytest
 from PIL import Image
+from pydicom import dcmread
 
 from magda import Magda
+from magda.hospital.capture import secondary_capture
 from magda.imaging.reader import read_radiograph
 from magda.reporting.location import locate
 from magda.tools.smoothing import blurred
@@ -39,12 +44,47 @@ def test_a_planted_mark_is_found_in_its_place(magda):
         assert (location.x, location.y) == pytest.approx((x, y), abs=0.07)
 
 
-def test_a_mirrored_film_swaps_the_sides(scripted):
-    def side(orientation):
-        report = scripted(default=0.9).diagnose(dicom(PatientOrientation=orientation))
-        return report.diagnoses[0].findings[0].location.side
+def off_centre_film(orientation):
+    """One patient's film beside a border, stored the way round that `orientation` says."""
+    pixels = np.pad(real_film(), ((0, 0), (300, 0)))
+    return dicom(pixels[:, ::-1] if orientation == "R" else pixels, PatientOrientation=[orientation, "F"])
 
-    assert (side(["L", "F"]), side(["R", "F"])) == ("left", "right")
+
+def test_a_mirrored_film_has_the_patients_sides_and_the_stored_pictures_coordinates(compact, biovil):
+    both = compact.reconfigured([*biovil.tools, *compact.tools], None)
+    usual, mirrored = (both.diagnose(off_centre_film(orientation), heat_maps=True) for orientation in "LR")
+    assert mirrored.impression == usual.impression
+    assert [any("mirrored" in notice for notice in report.notices) for report in (usual, mirrored)] == [False, True]
+
+    region, flipped = usual.views[0].region, mirrored.views[0].region
+    assert (flipped.left, flipped.right) == pytest.approx((1 - region.right, 1 - region.left))
+    assert flipped.left != pytest.approx(region.left, abs=0.1)
+    for expected, finding in zip(usual["Mass"].findings, mirrored["Mass"].findings, strict=True):
+        assert finding.probability == expected.probability
+        assert str(finding.location) == str(expected.location)
+        assert finding.location.x == pytest.approx(1 - expected.location.x, abs=2e-4)
+        assert np.array_equal(finding.heat_map, np.fliplr(expected.heat_map))
+
+
+def test_a_mirrored_films_preview_is_the_stored_picture(scripted):
+    def preview(orientation):
+        url = scripted().diagnose(off_centre_film(orientation), previews=True).views[0].preview
+        return np.asarray(Image.open(BytesIO(b64decode(url.partition(",")[2]))), int)
+
+    assert np.abs(preview("R") - np.fliplr(preview("L"))).mean() < 2
+
+
+def test_a_mirrored_films_overlay_is_drawn_on_the_stored_picture(compact):
+    def overlay(orientation):
+        study = compact.measure(off_centre_film(orientation))
+        image = dcmread(BytesIO(secondary_capture(compact.interpret(study, heat_maps=True), study)))
+        assert image.PatientOrientation == [orientation, "F"]
+        return image.pixel_array[:800].astype(int)  # without the caption
+
+    usual, mirrored = overlay("L"), np.fliplr(overlay("R"))
+    usual_amber, mirrored_amber = (pixels[..., 0] - pixels[..., 2] > 30 for pixels in (usual, mirrored))
+    assert np.median(np.abs(mirrored - usual)) <= 1
+    assert (usual_amber & mirrored_amber).sum() > 0.7 * usual_amber.sum() > 0
 
 
 def test_maps_are_given_only_on_request(scripted):
