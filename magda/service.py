@@ -182,7 +182,7 @@ class Magda:
         admitted = inputs.as_moment(admission_time, "admission_time")
         records = History([]) if history is None else inputs.as_history(history)
         files = inputs.study_images(images)
-        films = admit(files, self._gate) if files else []
+        films = admit(files, self._gate, one_study=False) if files else []
         check_patient(films, records)
         times = [inputs.as_moment(time, "image_time") for time in image_times]
         return self._prognoses.of(admitted, records, films, times)
