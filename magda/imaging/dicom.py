@@ -91,13 +91,18 @@ def _grey_values(dataset: Dataset) -> NDArray[Any]:
 
 def _check_one_image(dataset: Dataset) -> None:
     if not any(dataset.get(keyword) for keyword in PIXEL_TAGS):
-        sop_class = uid.UID(str(dataset.file_meta.get("MediaStorageSOPClassUID", "")))
-        if sop_class.type == "SOP Class" and "Image" not in sop_class.name and "Rows" not in dataset:
-            raise NotAChestFilmError(f"The DICOM file holds no image ({sop_class.name}). Send the radiograph itself.")
+        if _is_other_object(dataset):
+            raise NotAChestFilmError("The DICOM file holds no image, but another object. Send the radiograph itself.")
         raise InputError("The DICOM file holds no image, or is cut off. Send the radiograph itself, whole.")
     check_size(dataset.Columns, dataset.Rows)
     if int(dataset.get("NumberOfFrames", 1)) > 1:
         raise NotAChestFilmError("The DICOM file is a series of frames, not a radiograph. Send one frontal view.")
+
+
+def _is_other_object(dataset: Dataset) -> bool:
+    """A report, a presentation state or a vendor's own object, as against an image that was cut off."""
+    sop_class = uid.UID(str(dataset.get("SOPClassUID", "")))
+    return bool(sop_class) and "Image" not in sop_class.name and "Rows" not in dataset and "SOPInstanceUID" in dataset
 
 
 def _stored_values(dataset: Dataset) -> NDArray[Any]:

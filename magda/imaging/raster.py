@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from magda import limits
-from magda.errors import InputError, LimitError
+from magda.errors import InputError, LimitError, NotAChestFilmError
 from magda.imaging.memory import check_memory
 from magda.imaging.outliers import film_range
 from magda.imaging.radiograph import KEPT_SIDE, Radiograph, check_size, paint, shrunk, to_grey
@@ -45,7 +45,7 @@ def read_raster(data: bytes) -> Radiograph:
     width, height = image.size
     check_size(width, height)
     if image.format == "TIFF" and getattr(image, "is_animated", False):
-        raise InputError("The TIFF has several pages. Send each view as a file of its own.")
+        raise NotAChestFilmError("The TIFF has several pages. Send each view as a file of its own.")
     try:
         pixels = _pixels(image, data)
     except OSError:

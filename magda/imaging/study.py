@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from magda import limits
 from magda.errors import InputError, LimitError, NotAChestFilmError
@@ -81,15 +82,35 @@ def _refusal(views: list[StudyImage]) -> str:
 
 
 def _check_one_study(radiographs: Sequence[Radiograph]) -> None:
-    for keyword in ("StudyInstanceUID", "StudyDate", "AccessionNumber"):
-        values = {film.tag(keyword).casefold() for film in radiographs}
-        if keyword == "StudyDate":  # Old equipment writes 2025.03.14.
-            values = {re.sub(r"\D", "", value) for value in values}
-        if len(values - {""}) > 1:
-            raise InputError(
-                f"The images are of different studies: their {keyword} differs. "
-                "Send one study's views, and an earlier film as prior_image."
-            )
+    if keyword := _telling_studies_apart(radiographs):
+        raise InputError(
+            f"The images are of different studies: their {keyword} differs. "
+            "Send one study's views, and an earlier film as prior_image."
+        )
+
+
+def _telling_studies_apart(radiographs: Sequence[Radiograph]) -> str | None:
+    """The tag that shows more than one study, if any does."""
+    uids = {film.tag("StudyInstanceUID") for film in radiographs}
+    if len(uids - {""}) > 1:
+        return "StudyInstanceUID"
+    # Under one UID, a study may run past midnight and serve two orders. Anonymisers reuse UIDs, so dates still count.
+    share_a_uid = "" not in uids
+    days = {day for film in radiographs if (day := _study_day(film))}
+    if days and max(days) - min(days) > (1 if share_a_uid else 0):
+        return "StudyDate"
+    accessions = {film.tag("AccessionNumber").casefold() for film in radiographs}
+    if not share_a_uid and len(accessions - {""}) > 1:
+        return "AccessionNumber"
+    return None
+
+
+def _study_day(film: Radiograph) -> int | None:
+    digits = re.sub(r"\D", "", film.tag("StudyDate"))  # Old equipment writes 2025.03.14.
+    try:
+        return date.fromisoformat(digits).toordinal()
+    except ValueError:
+        return None
 
 
 def check_one_patient(radiographs: Sequence[Radiograph]) -> None:

@@ -4,5 +4,5 @@ from magda.imaging.gate import Gate
 
 
 @pytest.fixture(scope="session")
-def gate(disk_cache):
-    return Gate(disk_cache)
+def gate(context):
+    return Gate(context.disk_cache)

@@ -59,8 +59,7 @@ def test_unusual_frontals_are_accepted(scripted, change):
     assert scripted().diagnose(saved(change(real_film()))).views[0].objection is None
 
 
-def test_other_body_parts_and_modalities_are_refused_by_their_pixels_alone(scripted):
-    gate = scripted().gate
+def test_other_body_parts_and_modalities_are_refused_by_their_pixels_alone(gate):
     for name in ["RG3_UNCR", "693_UNCR", "MR2_UNCR", "US1_UNCR", "OT-PAL-8-face", "JPEG-LL", "gdcm-US-ALOKA-16"]:
         picture = read_radiograph((SAMPLES / f"{name}.dcm").read_bytes()).picture
         assert gate.objection(Radiograph(picture, (1000, 1000))), name
