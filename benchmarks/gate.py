@@ -1,17 +1,21 @@
-"""How often the gate accepts real frontals and refuses everything else.
+"""How often the gate accepts real frontals and refuses everything else, and how many frontals have outliers.
 
 python -m benchmarks.gate
 """
 
 from pathlib import Path
 
+import numpy as np
+from PIL import Image
+
 from magda.errors import InputError
 from magda.imaging.gate import Gate
+from magda.imaging.outliers import film_range
 from magda.imaging.radiograph import Radiograph
 from magda.imaging.reader import read_radiograph
 from magda.settings import load_settings
 from magda.storage import DiskCache
-from tests.support.films import DATA, SAMPLES
+from tests.support.films import DATA, SAMPLES, deep
 
 
 def accepts(gate, path, pixels_only=False):
@@ -22,6 +26,11 @@ def accepts(gate, path, pixels_only=False):
     return gate.objection(Radiograph(film.picture, (1000, 1000)) if pixels_only else film) is None
 
 
+def has_outliers(path):
+    pixels = deep(np.asarray(Image.open(path).convert("L")), 12)
+    return film_range(pixels) != (pixels.min(), pixels.max())
+
+
 if __name__ == "__main__":
     gate = Gate(DiskCache(load_settings().cache))
     test = [
@@ -29,7 +38,7 @@ if __name__ == "__main__":
         for name in (DATA / "nih" / "test_list.txt").read_text().split()
     ]
     others = [path for path in SAMPLES.glob("*.dcm") if not path.name.startswith("RG1")]
-    sets = {"NIH test": test, "Hannover": (DATA / "hannover" / "images").iterdir(), "pydicom-data": others}
+    sets = {"NIH test": test, "Hannover": list((DATA / "hannover" / "images").iterdir()), "pydicom-data": others}
     for name, paths in (
         sets | {f"odd/{kind}": (DATA / "odd" / kind).iterdir() for kind in ("ct", "lateral", "sideways")}
     ).items():
@@ -37,3 +46,5 @@ if __name__ == "__main__":
         print(f"{name}: accepted {sum(verdicts)} of {len(verdicts)}")
     verdicts = [verdict for path in others if (verdict := accepts(gate, path, pixels_only=True)) is not None]
     print(f"pydicom-data's single frames, by their pixels alone: accepted {sum(verdicts)} of {len(verdicts)}")
+    for name in ("NIH test", "Hannover"):
+        print(f"{name}, made 12 bits deep: outliers in {sum(map(has_outliers, sets[name]))} of {len(sets[name])}")

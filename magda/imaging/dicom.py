@@ -47,7 +47,7 @@ OPTIONAL_TAGS = (
 
 
 def dicom_readings(data: bytes) -> Iterator[Radiograph]:
-    """The film as its tags describe it, then as it would be if a doubtful inversion or shutter is wrong."""
+    """The film as its tags describe it, then its negative if they disagree on which end is white."""
     check_inflated_size(data)
     dataset = pydicom.dcmread(BytesIO(data), force=True)
     for keyword in OPTIONAL_TAGS:
@@ -57,10 +57,7 @@ def dicom_readings(data: bytes) -> Iterator[Radiograph]:
     for keyword in PIXEL_TAGS:
         dataset.pop(keyword, None)
     drop_empty_tables(dataset)
-    padding = _padding(stored, dataset)
-    shutter = shuttered(dataset, stored.shape)
-    for hidden in [None] if shutter is None else [shutter, None]:
-        yield from _readings(stored, dataset, padding, hidden)
+    yield from _readings(stored, dataset)
 
 
 def read_tags(data: bytes) -> Dataset:
@@ -129,10 +126,8 @@ def _padding(stored: NDArray[Any], dataset: Dataset) -> Mask | None:
     return padding if padding.any() else None
 
 
-def _readings(
-    stored: NDArray[Any], dataset: Dataset, padding: Mask | None, shutter: Mask | None
-) -> Iterator[Radiograph]:
-    """One reading, and the opposite one if the tags disagree on which end is white."""
+def _readings(stored: NDArray[Any], dataset: Dataset) -> Iterator[Radiograph]:
+    padding, shutter = _padding(stored, dataset), shuttered(dataset, stored.shape)
     masks = [mask for mask in (padding, shutter) if mask is not None]
     hidden = np.logical_or.reduce(masks) if masks else None
     values = stored if hidden is None else _filled(stored, hidden)

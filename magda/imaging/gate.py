@@ -65,7 +65,10 @@ class Gate:
             return "it is blank"
         probabilities = np.exp(self._engine.run(pixels)[0])
         if probabilities[0] < FRONTAL_PROBABILITY:
-            return list(Kind)[1 + int(probabilities[1:].argmax())].value
+            kind = list(Kind)[1 + int(probabilities[1:].argmax())]
+            if kind is Kind.OTHER and film.tag("ShutterShape"):
+                return f"{kind.value} within its display shutter"
+            return kind.value
         # The network evens out contrast, so it knows a chest too faint for any encoder to find disease in.
         darkest, brightest = np.percentile(pixels[0, SIDE // 4 : -SIDE // 4, SIDE // 4 : -SIDE // 4], [5, 95])
         if brightest - darkest < LEAST_CONTRAST:

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from magda.errors import InputError
 
-# Both are in widths of the film's bulk. Anatomy does not lie this far from the bulk; labels and faults do.
+# In widths of the film's bulk. Anatomy does not lie this far from the bulk; labels and faults do.
 FAR = 1.0
-# Nor does it leave a gap this wide. 98 films in 100 have no value even this far out.
-NEAR = 0.5
+NEAR = 0.5  # 98 films in 100 have no value further out.
+GAP = 0.15  # Nor does anatomy leave a gap this wide between its values.
 SAMPLE_SIDE = 128
 
 
@@ -21,12 +21,15 @@ def film_range(pixels: NDArray[Any]) -> tuple[float, float]:
         raise InputError("The image holds values that are not finite numbers. Export it again as PNG or DICOM.")
     if pixels.itemsize == 1:  # BioViL-T's reference stretches 8 bits from minimum to maximum.
         return lowest, highest
-    low, high = _bulk(sample_of(pixels))
-    width = high - low
-    if not width or max(low - lowest, highest - high) <= NEAR * width:
+    sample = sample_of(pixels)
+    low, high = _bulk(sample)
+    if low == high:
         return lowest, highest
-    floor = low - _reach(low - np.unique(pixels[pixels < low]).astype(float)[::-1], width)
-    ceiling = high + _reach(np.unique(pixels[pixels > high]).astype(float) - high, width)
+    # Where a sample's values lead to both extremes without a gap, so do the film's, and they need not be sorted.
+    floor, ceiling = _limits(np.append(sample, [lowest, highest]), low, high)
+    if floor <= lowest and highest <= ceiling:
+        return lowest, highest
+    floor, ceiling = _limits(pixels[(pixels < low) | (pixels > high)], low, high)
     outlying = (pixels < floor) | (pixels > ceiling)
     if not outlying.any():
         return lowest, highest
@@ -52,10 +55,17 @@ def _bulk(sample: NDArray[Any]) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def _limits(values: NDArray[Any], low: float, high: float) -> tuple[float, float]:
+    """How far the film goes below and above its bulk, which runs from `low` to `high`."""
+    levels = np.unique(values).astype(float)
+    below, above = low - levels[levels < low][::-1], levels[levels > high] - high
+    return low - _reach(below, high - low), high + _reach(above, high - low)
+
+
 def _reach(distances: NDArray[np.float64], width: float) -> float:
     """How far the film goes on one side of its bulk, given the ascending distances of the values there."""
     distances = np.append(0, distances)
-    wide_gaps = np.diff(distances) > NEAR * (width + distances[:-1])
+    wide_gaps = np.diff(distances) > GAP * (width + distances[:-1])
     last = int(wide_gaps.argmax()) if wide_gaps.any() else -1
     if distances[last] > FAR * width:  # Anti-aliased text leaves no gap.
         return NEAR * width

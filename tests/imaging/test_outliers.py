@@ -62,6 +62,16 @@ def test_soft_text_only_twice_as_bright_as_the_film_is_an_outlier():
     assert np.abs(decoded(dicom(pixels.astype(np.uint16), bits=12)) - small_film())[cover == 0].max() <= 1
 
 
+@pytest.mark.parametrize("name", ["pixel", "line", "marker"])
+@pytest.mark.parametrize("bits", [10, 12, 14, 16])
+def test_a_saturated_mark_a_third_above_the_film_is_an_outlier(name, bits):
+    film = (deep(small_film(), bits) * 0.75).astype(np.uint16)
+    film[-1, :2] = film.min(), film.max()  # where no mark covers them
+    marked = mark(MARKS[name]) > 0
+    picture = decoded(dicom(np.where(marked, 2**bits - 1, film), bits=bits))
+    assert np.array_equal(picture[~marked], decoded(dicom(film, bits=bits))[~marked])
+
+
 @settings(max_examples=40)
 @given(st.integers(0, 5), st.lists(st.integers(0, 26_000) | st.integers(38_000, 65535), min_size=1, max_size=6))
 def test_stray_pixels_of_any_values_change_no_other_pixel(seed, strays):

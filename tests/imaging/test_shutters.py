@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from pydicom.pixels import pack_bits
 
+from magda.errors import NotAChestFilmError
 from magda.imaging.study import admit
 from tests.support.films import dataset, decoded, deep, dicom, small_film, written
 
@@ -80,6 +81,6 @@ def test_a_malformed_shutter_hides_nothing(tags):
     assert np.array_equal(decoded(dicom(small_film(), **tags)), small_film())
 
 
-def test_a_shutter_that_hides_the_chest_is_ignored(gate):
-    (view,) = admit([dicom(small_film(), **rectangle(200, 900, 200, 900))], gate)
-    assert np.array_equal(view.radiograph.picture, small_film())
+def test_a_shutter_that_hides_the_chest_is_named_in_the_refusal(gate):
+    with pytest.raises(NotAChestFilmError, match="display shutter"):
+        admit([dicom(small_film(), **rectangle(200, 900, 200, 900))], gate)
