@@ -6,7 +6,7 @@ MagdaError
         LimitError          past a stated limit
         NotAllowedError     switched off at this site
     SetupError              settings, models or files of the installation
-    UnavailableError        a server that magda needs is not answering
+    UnavailableError        a server that magda needs is not answering, or memory ran out
         BusyError           the queue is full, or the work is not finished yet
 """
 

@@ -96,7 +96,8 @@ def _is_file(value: object) -> bool:
 
 def _is_dataset(value: object) -> bool:
     """Importing pydicom takes long, and whoever has a data set has done so already."""
-    return "pydicom" in sys.modules and isinstance(value, sys.modules["pydicom"].Dataset)
+    pydicom = sys.modules.get("pydicom")  # Another thread may be halfway through importing it.
+    return isinstance(value, getattr(pydicom, "Dataset", ()))
 
 
 def _file_bytes(file: Any, limit: int) -> bytes:

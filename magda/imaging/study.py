@@ -21,18 +21,9 @@ class StudyImage:
 
 
 def admit(
-    images: Sequence[bytes],
-    gate: Gate,
-    override_gate: bool = False,
-    *,
-    one_study: bool = True,
-    set_aside_damaged: bool = False,
+    images: Sequence[bytes], gate: Gate, override_gate: bool = False, *, one_study: bool = True
 ) -> list[StudyImage]:
-    """At least one of the images is used.
-
-    `one_study` is false for the films of a whole stay. `set_aside_damaged` is for senders that cannot be told to
-    send a file again: otherwise one that cannot be decoded fails the request.
-    """
+    """At least one of the images is used. `one_study` is false for the films of a whole stay."""
     if not images:
         raise InputError("There is no image. Send a frontal chest radiograph.")
     if len(images) > limits.IMAGES:
@@ -45,7 +36,7 @@ def admit(
         except InputError as error:
             if len(images) == 1:
                 raise
-            if not (set_aside_damaged or isinstance(error, NotAChestFilmError)):
+            if not isinstance(error, NotAChestFilmError):  # A damaged file may be the frontal that shows the disease.
                 raise type(error)(f"Image {number}: {error}") from None
             views.append(StudyImage(number, unread(data), _as_objection(error), used=False))
     radiographs = [view.radiograph for view in views]

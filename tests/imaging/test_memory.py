@@ -27,7 +27,7 @@ def test_running_out_of_memory_is_not_the_files_fault(monkeypatch, gate, form, o
     data = FORMS[form](small_film())
     monkeypatch.setattr(owner, function, Mock(side_effect=error))
     with pytest.raises(UnavailableError, match="not enough memory"):
-        admit([data, chest()], gate, set_aside_damaged=True)
+        admit([data, chest()], gate)
 
 
 @pytest.mark.parametrize(

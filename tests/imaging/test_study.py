@@ -1,3 +1,6 @@
+import sys
+from types import ModuleType
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -82,8 +85,12 @@ def test_a_tiff_of_several_pages_is_set_aside(gate):
 
 
 @pytest.mark.parametrize("length", [0, 400, 5000])
-def test_a_damaged_file_fails_the_request_unless_it_is_to_be_set_aside(gate, length):
-    images = [chest(), dicom()[:length]]
+def test_a_damaged_file_fails_the_request_since_it_may_be_a_frontal(gate, length):
     with pytest.raises(InputError, match="Image 2"):
-        admit(images, gate)
-    assert [view.used for view in admit(images, gate, set_aside_damaged=True)] == [True, False]
+        admit([chest(), dicom()[:length]], gate)
+
+
+def test_a_film_is_read_while_another_thread_imports_pydicom(scripted, monkeypatch):
+    magda = scripted()
+    monkeypatch.setitem(sys.modules, "pydicom", ModuleType("pydicom"))
+    assert magda.diagnose(chest()).diagnoses
