@@ -33,6 +33,8 @@ def labelled(film):
         (lambda film: np.full_like(film, 255), "blank"),
         (lambda film: np.random.default_rng(0).integers(0, 256, film.shape, np.uint8), "does not look like"),
         (lambda film: film[::10, ::10], "too small"),
+        (lambda film: Image.fromarray(film).resize((223, 400)), "under 224 pixels"),
+        (lambda film: np.pad(film // 16, ((0, 0), (0, 1)), constant_values=255), "almost no contrast"),
         (page, "does not look like"),
     ],
 )
@@ -44,7 +46,7 @@ def test_what_must_not_be_read_is_refused_with_the_reason(scripted, change, reas
 @pytest.mark.parametrize(
     "change",
     [
-        lambda film: Image.fromarray(film).resize((256, 256)),
+        lambda film: Image.fromarray(film).resize((224, 224)),
         lambda film: np.pad(film, ((100, 500), (700, 300))),
         lambda film: np.pad(film, 300, constant_values=255),
         lambda film: ((film.astype(int) - film.mean()) * 2.2 + 128).clip(0, 255).astype(np.uint8),
@@ -57,8 +59,7 @@ def test_unusual_frontals_are_accepted(scripted, change):
     assert scripted().diagnose(saved(change(real_film()))).views[0].objection is None
 
 
-def test_other_body_parts_and_modalities_are_refused_by_their_pixels_alone(scripted):
-    gate = scripted().gate
+def test_other_body_parts_and_modalities_are_refused_by_their_pixels_alone(gate):
     for name in ["RG3_UNCR", "693_UNCR", "MR2_UNCR", "US1_UNCR", "OT-PAL-8-face", "JPEG-LL", "gdcm-US-ALOKA-16"]:
         picture = read_radiograph((SAMPLES / f"{name}.dcm").read_bytes()).picture
         assert gate.objection(Radiograph(picture, (1000, 1000))), name
@@ -101,4 +102,5 @@ def test_views_of_different_patients_are_refused_without_naming_them(scripted):
     with pytest.raises(InputError, match="different patients") as refusal:
         scripted().diagnose([dicom(PatientID="4711"), dicom(PatientID="4712")], override_gate=True)
     assert "471" not in str(refusal.value)
-    assert scripted().diagnose([dicom(PatientName="Doe^Jane^^"), dicom(PatientName="DOE^JANE"), chest()])
+    one_patient = [dicom(PatientName=name, StudyInstanceUID="1.2") for name in ("Doe^Jane^^", "DOE^JANE")]
+    assert scripted().diagnose([*one_patient, chest()])
