@@ -1,4 +1,4 @@
-"""The history agent against the MeSH codes that human indexers gave to Open-i's reports.
+"""The report reader against the MeSH codes that human indexers gave to Open-i's reports.
 
 python -m benchmarks.openi reports.tgz
 """
@@ -12,9 +12,8 @@ import numpy as np
 from sklearn.metrics import f1_score
 
 from magda.agents.catalogue import BUILT_IN
-from magda.agents.history import HistoryAgent
 from magda.agents.plan import read_plan
-from magda.history.reader import read_history
+from magda.history.reading import TextReader
 
 MESH = {
     "Cardiomegaly": "Cardiomegaly",
@@ -27,25 +26,27 @@ MESH = {
 
 
 def readings(archive):
-    """For each report: its number, the indexers' labels, and the agent's latest statements."""
+    """For each report: its number, the indexers' labels, the reader's, and its text."""
     plan = read_plan(BUILT_IN / "nih.plan.yaml")
-    diseases = [plan.diseases[plan.row_of(name)] for name in MESH]
+    reader, rows = TextReader(plan.diseases), [plan.row_of(name) for name in MESH]
     with tarfile.open(archive) as reports:
         for member in (member for member in reports if member.name.endswith(".xml")):
             tree = ElementTree.parse(reports.extractfile(member))
             codes = {code.text.split("/")[0].strip() for code in tree.iter("major")}
             if "No Indexing" not in codes:
                 text = "\n".join(f"{part.get('Label')}: {part.text or ''}" for part in tree.iter("AbstractText"))
-                events = [{"kind": "report", "time": "2020-01-01", "text": text}]
-                agent = HistoryAgent(
-                    diseases, read_history({"study_time": "2020-02-01", "events": events}), max_history_shift=1
-                )
-                yield int(Path(member.name).stem), [code in codes for code in MESH.values()], agent.latest(), text
+                statements = reader.read(text, is_report=True).statements
+                found = [row in statements and is_reported(statements[row], plan.diseases[row]) for row in rows]
+                yield int(Path(member.name).stem), [code in codes for code in MESH.values()], found, text
+
+
+def is_reported(statement, disease):
+    return statement.state != "absent" and (statement.active or disease.course == "chronic")
 
 
 def micro_f1(rows):
     truth = np.array([labels for _, labels, *_ in rows])
-    found = np.array([[bool(each) and each[0] != "absent" for each in latest] for _, _, latest, _ in rows])
+    found = np.array([found for _, _, found, _ in rows])
     return f1_score(truth, found, average="micro")
 
 

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Literal
 
 from magda.agents.plan import PlannedDisease
 from magda.agents.screening import Leaning
 from magda.errors import InputError
-from magda.guidelines.model import DiseaseFacts
-from magda.history.assertion import statements
 from magda.history.events import Event, History
 from magda.history.labs import is_raised, is_test
-from magda.history.mentions import Kind, Vocabulary
+from magda.history.reading import TextReader
 from magda.history.times import Moment
 from magda.reporting.report import SPOKEN, Clue, Diagnosis, HistoryNote, HistorySummary
 
@@ -43,6 +40,7 @@ class Evidence:
     latest: tuple[State, str, Moment] | None = None
     said: float = 0.0
     clues: dict[str, tuple[float, Clue | None]] = field(default_factory=dict)
+    unclear: list[Clue] = field(default_factory=list)
     strength: float = 0.0  # from a little below 0 to 1
 
 
@@ -102,14 +100,14 @@ class HistoryAgent:
         return [_note(*each, same_method) for each in zip(self._evidence, diagnoses, without, strict=True)]
 
     def _read(self, events: list[tuple[float, Event]]) -> None:
-        vocabulary, weights = _vocabulary(tuple(map(_terms, self._diseases))), self._weights
+        reader, weights = TextReader(self._diseases), self._weights
         fadings = [weights.chronic_fading if each.course == "chronic" else weights.fading for each in self._diseases]
         newer_reports = 0
         for days, event in events:
             if event.kind == "lab":
                 self._read_lab(days, event)
                 continue
-            for row, (state, quote) in self._read_text(days, event, vocabulary).items():
+            for row, (state, quote) in self._read_text(days, event, reader).items():
                 evidence = self._evidence[row]
                 if evidence.latest is None or (
                     evidence.latest[2] == event.time and VALUES[state] > VALUES[evidence.latest[0]]
@@ -129,18 +127,19 @@ class HistoryAgent:
             strength = share**weights.power if share > 0 else max(share, VALUES["absent"])
             evidence.strength = round(min(1.0, strength + clues), 4)
 
-    def _read_text(self, days: float, event: Event, vocabulary: Vocabulary) -> dict[int, tuple[State, str]]:
-        found: dict[int, tuple[State, str]] = {}
-        for each in statements(event.text, vocabulary, event.kind == "report"):
-            row = each.term.disease
-            if each.term.kind == "symptom" or each.state == "listed":
-                clue = Clue(quote=each.quote, time=str(event.time)) if each.state in {"present", "listed"} else None
-                self._evidence[row].clues.setdefault(" ".join(each.term.words), (_clue_weight(days), clue))
-            elif each.state != "past" or self._diseases[row].course == "chronic":
-                state: State = "present" if each.state == "past" else each.state
-                if row not in found or VALUES[state] > VALUES[found[row][0]]:
-                    found[row] = state, each.quote
-        return found
+    def _read_text(self, days: float, event: Event, reader: TextReader) -> dict[int, tuple[State, str]]:
+        reading = reader.read(event.text, event.kind == "report")
+        for found in reading.clues:
+            if found.kind == "unclear":
+                self._evidence[found.disease].unclear.append(Clue(quote=found.quote, time=str(event.time)))
+            else:
+                clue = None if found.kind == "denied_symptom" else Clue(quote=found.quote, time=str(event.time))
+                self._evidence[found.disease].clues.setdefault(found.topic, (_clue_weight(days), clue))
+        return {
+            row: (statement.state, statement.quote)
+            for row, statement in reading.statements.items()
+            if statement.active or self._diseases[row].course == "chronic"
+        }
 
     def _read_lab(self, days: float, event: Event) -> None:
         tests = [
@@ -159,21 +158,6 @@ def _clue_weight(days: float) -> float:
     return float(CLUE * 0.5 ** (days / 3))
 
 
-def _terms(disease: DiseaseFacts) -> tuple[tuple[Kind, str], ...]:
-    phrases: dict[Kind, Sequence[str]] = {
-        "disease": (disease.name, disease.clinical_name, *disease.synonyms),
-        "normal": disease.normal,
-        "symptom": disease.symptoms,
-        "lookalike": disease.lookalikes,
-    }
-    return tuple((kind, phrase) for kind, each in phrases.items() for phrase in each)
-
-
-@lru_cache(32)
-def _vocabulary(terms: tuple[tuple[tuple[Kind, str], ...], ...]) -> Vocabulary:
-    return Vocabulary((row, kind, phrase) for row, each in enumerate(terms) for kind, phrase in each)
-
-
 def _note(evidence: Evidence, diagnosis: Diagnosis, without: Diagnosis, same_method: bool) -> HistoryNote:
     state, quote, time = evidence.latest or ("not_mentioned", None, None)
     reported = state in {"present", "uncertain"}
@@ -184,7 +168,8 @@ def _note(evidence: Evidence, diagnosis: Diagnosis, without: Diagnosis, same_met
             "quote": quote,
             "time": time and str(time),
             "trend": trends.get((diagnosis.verdict, reported)),
-            "clues": [clue for weight, clue in evidence.clues.values() if clue and weight > CLUE / 10],
+            "clues": [clue for weight, clue in evidence.clues.values() if clue and weight > CLUE / 10]
+            + evidence.unclear[:3],
             "effect": " ".join(_effects(diagnosis, without, same_method)) or "History changed nothing.",
             "score_without_history": without.score,
             "verdict_without_history": without.verdict if same_method else None,

@@ -1,127 +1,142 @@
-"""What a clinical text asserts about the things that it mentions, by rules in the manner of NegEx and ConText."""
+"""What a sentence asserts about the things that it names. A statement counts only if its phrase is understood."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from itertools import takewhile
+from typing import Literal, NamedTuple
 
-from magda.history.mentions import Mention, Term, Vocabulary
-from magda.history.sections import SECTION
+from magda.history.mentions import Term, Vocabulary
+from magda.history.phrases import Phrase, phrases_of
+from magda.history.predicate import Predicate, predicates_of
+from magda.history.scope import AFFIRMING, SIDES, Scope, scopes_of
+from magda.history.words import role_of
 
-State = Literal["present", "uncertain", "absent", "past", "listed"]
-LONGEST_SENTENCE = 600
+State = Literal["present", "uncertain", "absent", "listed", "unclear"]
+Side = Literal["left", "right", "both"]
 
-
-def _any(*phrases: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(phrases)})\b")
-
-
-# A line break ends a sentence, unless the text was merely wrapped there.
-SENTENCE = re.compile(rf"\S(?:[^.!?\n]|\.(?=\d)|(?<=vs)\.|\?(?=\w)|\n(?= *[a-z(])){{0,{LONGEST_SENTENCE}}}[.!?]?")
-CLAUSE_BREAK = re.compile(
-    r";|\bwith(?= (?:bilateral|small|mild|moderate|large|stable)\b)"
-    r"|\b(?:but|however|although|though|except|apart from|aside from|other than|whereas|otherwise|now|and there)\b"
-    r"|,(?= *(?:there|with|the|this|stable|unchanged|persistent|mild|small|moderate)\b(?![^;]*\bor\b))"
-)
-# These look like denials, and are not.
-NOT_A_DENIAL = _any(
-    r"(?:no|not|without)(?: \w+){0,2} (?:changed?|changes|increased?|decreased?|improve\w+|progress\w+|worsen\w+)"
-    r"(?= (?:in|of|to|from|since|compared)\b| *[.,]|$)",
-    r"(?:partial\w*|near\w*|almost|incomplete\w*|not(?: yet)?)(?: \w+)? resol\w+",
-    r"not only",
-)
-CANNOT_EXCLUDE = _any(r"(?:cannot|can ?not|can't|not|difficult to|unable to)(?: \w+){0,3} (?:exclud\w+|rul\w+ out)")
-DENIES_WHAT_FOLLOWS = _any(
-    "no(?! longer)|not|without|nor|neither|denie[sd]|never|negative for|free of|clear of|absence of",
-    r"resolution of|resolved|clearing of|clearance of|removal of|ruled out for",
-)
-DENIES_WHAT_PRECEDES = re.compile(
-    r"^(?:[^,:]{0,80}?\b(?:(?:not|no longer)(?: \w+){0,2} (?:seen|identified|visible|visuali[sz]ed|present|evident"
-    r"|appreciated|demonstrated|detected|apparent)"
-    r"|(?:resolved|cleared|removed|absent|excluded|ruled out)(?! \w+ \w+ \w))\b"
-    r"|\W*(?:none|no|negative|nil)\W*$)"
-)
-HEDGES_WHAT_FOLLOWS = _any(
-    r"possibl[ey]|probabl[ey]|likely|may|might|could|question\w*|query|suspect\w*|suspici\w+|concern\w*|suggest\w*",
-    r"versus|vs|either|borderline|equivocal|presum\w+|favor\w*|favour\w*|consider\w*",
-)
-HEDGES_WHAT_PRECEDES = re.compile(
-    r"^ *(?:\?|(?:or|versus|vs)\b)"
-    r"|^[^,]{0,40}\b(?:possible|possibility|suspected|likely|considered|unlikely)\W*$"
-)
-ONLY_ASKS = _any(
-    r"rule[ -]out|r/o|to exclude|(?:evaluat|assess|eval|check|screen|look|monitor|watch)\w* (?:\w+ )?(?:for|of)",
-    r"if|should|in case of|risk (?:of|for)|prevent\w*|prophylaxis|vaccin\w+",
-    r"(?:in)?sensitiv\w+|detect(?:ing|ion)|obscure",
-)
-# "The opacity may represent scarring or edema" reports an opacity, and takes no stand on either cause.
-LISTS_CAUSES = re.compile(
-    r"\b(?:differential|less likely)\b"
-    r"|\b(?:may|might|could)\b.{0,30}\b(?:represent|reflect|indicate|due to|secondary to|compatible with)\b"
-    r".*\b(?:or|versus|vs)\b"
-)
-RELATIVES = _any(
-    r"family history|fhx?|mother|father|sister|brother|parents?|sibling|son|daughter",
-    r"aunt|uncle|wife|husband|grand\w+",
-)
-IN_THE_PAST = re.compile(r"\b(?:history of|h/o|hx of|previous|prior|status post) (?:\w+ ){0,2}$")
-KNOWN = re.compile(r"\bknown (?:\w+ ){0,3}$")
-# In "no X, stable Y" or "Y is seen without X", these show that Y stands.
-AFFIRMED = re.compile(r"^ (?:is|are|remains?) (?:\w+ )?(?:stable|unchanged|again)\b")
+# Any organ can have these, so they are not the chest's where another is named.
+GENERAL_TERM = re.compile(r"mass|nodule|edema|effusion|infiltrat\w+|fibrosis|hernia|fractured?|consolidation")
+SHARED_MODIFIERS = {"size", "large", "quality", "filler", "remain", "show", "is", "are", *SIDES}
 
 
-@dataclass(frozen=True)
-class Statement:
+class Assertion(NamedTuple):
     term: Term
     state: State
-    quote: str
+    side: Side | None
+    active: bool
 
 
-def statements(text: str, vocabulary: Vocabulary, is_report: bool) -> Iterator[Statement]:
-    heads = list(SECTION.finditer(text))
-    starts, ends = [0, *(head.end() for head in heads)], [*(head.start() for head in heads), len(text)]
-    for head, start, end in zip([None, *heads], starts, ends, strict=True):
-        # In a radiology report, the history is the referrer's question.
-        asks = bool(head and (head["asks"] or (head["history"] and is_report)))
-        if head and (asks or head["skipped"]):  # Such a section ends with its paragraph, whatever follows.
-            paragraph = re.compile(r"\S\s*?\n *\n").search(text, start, end)
-            split = paragraph.end() if paragraph else end
-            if asks:
-                yield from _in_section(text[start:split], vocabulary, asks=True)
-            start = split
-        yield from _in_section(text[start:end], vocabulary, asks=False)
+def assertions(words: list[str], vocabulary: Vocabulary) -> Iterator[Assertion]:
+    """Nothing is asserted by a question, a risk or advice, nor of a relative."""
+    roles = list(map(role_of, words))
+    if not (mentions := vocabulary.mentions(words, roles)):
+        return
+    phrases = phrases_of(words, roles, mentions)
+    scopes, predicates = scopes_of(phrases), predicates_of(phrases)
+    for place, phrase in enumerate(phrases):
+        if not phrase.mentions:
+            continue
+        scope, predicate = scopes[place], predicates[place]
+        if not (state := _state(phrase, scope, predicate)):
+            continue
+        if state in {"present", "uncertain"}:
+            state = _among_alternatives(state, scope, phrases, place)
+        side = None if SIDES.isdisjoint(roles) else _side(phrases, place, state)
+        active = state == "absent" or _is_active(phrase, scope, predicate)
+        # "Pleural effusion" and the "effusion" in it are one mention.
+        terms = {(term.disease, term.kind): term for term, _ in reversed(phrase.mentions)}
+        for term in terms.values():
+            if term.kind == "normal":
+                if state == "present" and active:
+                    yield Assertion(term, "absent", None, True)
+            elif term.kind == "sign":  # "Known heart failure" is a diagnosis, and describes no film.
+                yield Assertion(term, state, side, active and "known" not in words and "chronic" not in words)
+            elif not _is_elsewhere(term, phrase, roles):
+                yield Assertion(term, state, side, active)
 
 
-def _in_section(text: str, vocabulary: Vocabulary, asks: bool) -> Iterator[Statement]:
-    for sentence in SENTENCE.findall(text):
-        if mentions := vocabulary.mentions(sentence):
-            # Blanked, not removed, so that every position stays as it is.
-            plain = "".join(letter.lower()[0] for letter in sentence) if not sentence.isascii() else sentence.lower()
-            plain = NOT_A_DENIAL.sub(lambda match: "_" * len(match[0]), re.sub(r"\s", " ", plain))
-            for mention in mentions:
-                if state := _state(plain, mention, asks):
-                    yield Statement(mention.term, state, sentence.strip())
-
-
-def _state(sentence: str, mention: Mention, asks: bool) -> State | None:
-    before = CLAUSE_BREAK.split(sentence[: mention.end])[-1]
-    after = CLAUSE_BREAK.split(sentence[mention.end :])[0]
-    lead = sentence[: mention.start]
-    if RELATIVES.search(before) or re.match(r" in (?:his|her|the) (?:mother|father|family|sister|brother)", after):
+def _state(phrase: Phrase, scope: Scope, predicate: Predicate) -> State | None:
+    if scope.relative or predicate == "relative":
         return None
-    if asks:
-        return "present" if KNOWN.search(lead) else None
-    if CANNOT_EXCLUDE.search(before) or (CANNOT_EXCLUDE.search(after) and not DENIES_WHAT_FOLLOWS.search(before)):
+    if predicate == "asked" and scope.denial != "open":
+        return None
+    if scope.asked and not scope.definite:
+        return None
+    if scope.unclear or scope.denial == "unclear":
+        return "unclear"
+    if predicate == "not excluded":  # "No definite pneumothorax, though a small one cannot be excluded"
         return "uncertain"
-    denied = DENIES_WHAT_FOLLOWS.search(before) and not AFFIRMED.match(after)
-    if mention.term.kind == "normal":
-        return None if denied or HEDGES_WHAT_FOLLOWS.search(before) else "absent"
-    if denied or DENIES_WHAT_PRECEDES.match(after):
+    if scope.denial == "open":
+        return "unclear" if _undoes_the_denial(phrase) else "absent"
+    if scope.denial == "spent" and not _stands_after_a_denial(phrase, scope):
+        return "unclear"
+    if predicate == "denied":
         return "absent"
-    if ONLY_ASKS.search(before) or re.match(r" (?:vaccin|prophyla|screen|test)", after):
-        return None
-    if LISTS_CAUSES.search(before + after):
+    if predicate == "unclear":
+        return "unclear"
+    if scope.listed or predicate == "listed":
         return "listed"
-    if HEDGES_WHAT_FOLLOWS.search(before) or HEDGES_WHAT_PRECEDES.match(after) or lead.endswith("?"):
-        return "uncertain"
-    return "past" if IN_THE_PAST.search(lead) else "present"
+
+    return "uncertain" if scope.hedged or predicate == "hedged" else "present"
+
+
+def _undoes_the_denial(phrase: Phrase) -> bool:
+    """As in "no nodule growth", "no effusion is excluded" and "resolution of the effusion is incomplete"."""
+    if phrase.tail[:1] in (["change"], ["yes"], ["ask"], ["care"]) or "gone" in phrase.tail:
+        return True
+    return "gone" in phrase.lead and not {"partly", "ask", "not", "may", "hedge"}.isdisjoint(phrase.tail)
+
+
+def _stands_after_a_denial(phrase: Phrase, scope: Scope) -> bool:
+    """ "No cavity in the consolidation" takes the consolidation for granted. "No role in pneumonia" does not."""
+    nearest = phrase.lead[-4:]
+    return scope.definite or "large" in nearest or "care" in phrase.lead or not AFFIRMING.isdisjoint(nearest)
+
+
+def _among_alternatives(state: State, scope: Scope, phrases: list[Phrase], place: int) -> State:
+    """ "The opacity may represent scarring or edema" reports an opacity, and takes no stand on either cause."""
+    phrase = phrases[place]
+    joints = {phrase.joint, *(later.joint for later in phrases[place + 1 : place + 2])}
+    if scope.offered:
+        joints.update(later.joint for later in phrases[place + 1 : place + 4])
+    if joints.isdisjoint({"or", "versus"}):
+        return state
+    return "listed" if scope.offered else "uncertain"
+
+
+def _is_active(phrase: Phrase, scope: Scope, predicate: Predicate) -> bool:
+    if scope.past or predicate == "past":
+        return False
+    # "Previous pneumothorax" is over, unless it "is unchanged".
+    return not scope.earlier or predicate == "affirmed" or "seen" in phrase.lead
+
+
+def _side(phrases: list[Phrase], place: int, state: State) -> Side | None:
+    phrase, before = phrases[place], phrases[place - 1]
+    lead = phrase.lead[-8:]
+    if phrase.joint == "and" and not before.mentions and set(before.lead) <= SHARED_MODIFIERS:
+        lead = before.lead + lead  # "Small left and large right effusions"
+    remarks = [remark.lead for remark in takewhile(_is_a_remark, phrases[place + 1 : place + 3])]
+    if state != "absent" and not {"gone", "absent"}.isdisjoint(phrase.tail):
+        lead, tail = [], []  # "Resolved on the left but persists on the right"
+    else:
+        tail = phrase.tail
+    for roles in (lead, tail, *remarks):
+        if sides := SIDES.intersection(roles):
+            return "left" if sides == {"left"} else "right" if sides == {"right"} else "both"
+    return None
+
+
+def _is_a_remark(phrase: Phrase) -> bool:
+    is_joined = phrase.joint in {"colon", "comma", "dash"} or "remain" in phrase.lead
+    return is_joined and not phrase.mentions and {"thing", "care", "deny", "normal", "unknown"}.isdisjoint(phrase.lead)
+
+
+def _is_elsewhere(term: Term, phrase: Phrase, roles: list[str]) -> bool:
+    if "elsewhere" not in roles or not GENERAL_TERM.fullmatch(" ".join(term.words)):
+        return False
+    if "elsewhere" in phrase.lead[-2:] or "elsewhere" in phrase.tail[:1]:
+        return True
+    if "place" in phrase.lead[-3:] or "place" in phrase.tail:
+        return False
+    return "elsewhere" in phrase.tail[:5] or roles[0] == "elsewhere"

@@ -1,96 +1,105 @@
-"""Find where a text names a guideline's terms."""
+"""Find where a sentence names a guideline's terms."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
-WORD = re.compile(r"[^\W_]+")
+from magda.history.words import Words, plain_words, tokens_of
+
+# "sign" is a name for the disease only where a film is described, as heart failure is for edema.
+Kind = Literal["disease", "sign", "normal", "symptom", "lookalike"]
+
 # "The heart is mildly enlarged" has the words of "heart enlarged", in order, with few others between.
 LONGEST_GAP = 5
-# Words that start another thing, so that a term does not reach across them
-BREAKS = {"and", "with", "without", "but", "or", "normal", "no"}
+# These start another thing, so that a term does not reach across them.
+BREAKS = {"stop", "comma", "and", "or", "versus", "with", "cause", "deny", "normal", "thing", "care", "for", "at"}
+# "The heart, mediastinum and lungs are normal" does say that the heart is.
+BREAKS_OF_NORMAL = {"stop", "with", "cause", "deny", "change", "large"}
+# "Fluid in the pleural space" is "pleural fluid", by one of these.
+TURNS = {"of", "at", "is", "are"}
+# What reports call the diseases that guidelines know by the first name
+OTHER_NAMES: dict[str, list[tuple[Kind, str]]] = {
+    "pulmonary edema": [("sign", "congestive heart failure")],
+    "cardiomegaly": [
+        ("disease", "heart size increased"),
+        ("disease", "increased heart size"),
+        ("normal", "heart unremarkable"),
+    ],
+}
 
-Kind = Literal["disease", "normal", "symptom", "lookalike"]
 
-
-@dataclass(frozen=True)
-class Term:
+class Term(NamedTuple):
     disease: int
     kind: Kind
-    words: tuple[str, ...]
+    words: Words
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     term: Term
-    start: int
-    end: int
-
-
-@lru_cache(20_000)
-def stem(word: str) -> str:
-    """Singular, and American spelling."""
-    word = word.lower().replace("ae", "e").replace("oe", "e")
-    if word.endswith("ies"):
-        return word[:-3] + "y"
-    return (
-        word[:-2]
-        if word.endswith("sses")
-        else word[:-1]
-        if word.endswith("s") and word[-2:] not in {"ss", "is"}
-        else word
-    )
-
-
-def stems(text: str) -> list[str]:
-    return [stem(word[:40]) for word in WORD.findall(text)]
+    places: tuple[int, ...]  # of the term's words in the sentence, in order
 
 
 class Vocabulary:
-    def __init__(self, terms: Iterable[tuple[int, Kind, str]]) -> None:
-        self._starting: dict[str, list[Term]] = defaultdict(list)
-        for disease, kind, phrase in terms:
-            if (words := tuple(stems(phrase))) and (term := Term(disease, kind, words)) not in self._starting[words[0]]:
-                self._starting[words[0]].append(term)
+    def __init__(self, phrases: Iterable[tuple[int, Kind, str]]) -> None:
+        terms: dict[Term, None] = {}
+        for disease, kind, phrase in phrases:
+            others = OTHER_NAMES.get(phrase.lower().replace("oe", "e"), []) if kind == "disease" else []
+            for name_kind, name in [(kind, phrase), *others]:
+                if words := tuple(plain_words(tokens_of(name))):
+                    terms[Term(disease, name_kind, words)] = None
+        # By first word: each term, the words still wanted, and whether they are turned round
+        self._starting: dict[str, list[tuple[Term, Words, bool]]] = {}
+        for term in terms:
+            self._starting.setdefault(term.words[0], []).append((term, term.words[1:], False))
+            if len(term.words) == 2 and term._replace(words=term.words[::-1]) not in terms:
+                self._starting.setdefault(term.words[1], []).append((term, term.words[:1], True))
 
-    def mentions(self, sentence: str) -> list[Mention]:
-        words = stems(sentence)
-        found = [
-            (term, first, last)
-            for first, word in enumerate(words)
-            if word in self._starting
-            for term in self._starting[word]
-            for last in _completions(term, words, first)
-        ]
-        if not found:
-            return []
-        places = [match.span() for match in WORD.finditer(sentence)]
+    def may_occur(self, words: list[str]) -> bool:
+        return not self._starting.keys().isdisjoint(words)
+
+    def mentions(self, words: list[str], roles: list[str]) -> list[Mention]:
+        found = []
+        hidden: set[tuple[int, int]] = set()
+        for first, word in enumerate(words):
+            for term, wanted, is_turned in self._starting.get(word, ()):
+                if wanted and wanted[0] not in words:
+                    continue
+                if not (places := _places(term, wanted, is_turned, words, roles, first) if wanted else (first,)):
+                    continue
+                if term.kind == "lookalike":
+                    hidden.update((term.disease, place) for place in places)
+                else:
+                    found.append(Mention(term, places))
         # "Pericardial effusion" is no mention of "effusion", though "pleural effusion" beside it would be.
-        hidden = {
-            (term.disease, place)
-            for term, first, last in found
-            if term.kind == "lookalike"
-            for place in range(first, last + 1)
-        }
-        return [
-            Mention(term, places[first][0], places[last][1])
-            for term, first, last in found
-            if term.kind != "lookalike" and (term.disease, first) not in hidden
-        ]
+        return [mention for mention in found if (mention.term.disease, mention.places[0]) not in hidden]
 
 
-def _completions(term: Term, words: list[str], first: int) -> Iterator[int]:
-    """Where the term ends, if it does."""
-    place = first
-    for wanted in term.words[1:]:
-        ahead = words[place + 1 : place + 2 + LONGEST_GAP * (term.kind != "lookalike")]
-        if wanted not in ahead:
-            return
-        step = ahead.index(wanted)
-        if term.kind != "normal" and BREAKS.intersection(ahead[:step]):
-            return
-        place += step + 1
-    yield place
+def _places(
+    term: Term, wanted: Words, is_turned: bool, words: list[str], roles: list[str], first: int
+) -> tuple[int, ...] | None:
+    places = [first]
+    for word in wanted:
+        start = places[-1] + 1
+        ahead = words[start : start + 1 + LONGEST_GAP * (2 if term.kind == "normal" else 1)]
+        if word not in ahead:
+            return None
+        place = start + ahead.index(word)
+        if not _is_bridged(term, is_turned, roles[start:place]):
+            return None
+        places.append(place)
+    return tuple(places)
+
+
+def _is_bridged(term: Term, is_turned: bool, gap: list[str]) -> bool:
+    if is_turned:
+        return not TURNS.isdisjoint(gap[:2]) and BREAKS.intersection(gap) <= {"at"} and gap.count("at") < 2
+    if not gap:
+        return True
+    if term.kind == "lookalike":
+        return False
+    if term.kind == "normal":
+        # A verb before a joint has said something else of it: "the heart is stable and the lungs are normal".
+        joints = [place for place, role in enumerate(gap) if role in {"comma", "and"}]
+        has_spoken = bool(joints) and not {"is", "colon", "remain", "size"}.isdisjoint(gap[: joints[-1]])
+        return BREAKS_OF_NORMAL.isdisjoint(gap) and not has_spoken
+    shares_its_noun = gap[0] in {"and", "or"} and gap[1:] in (["elsewhere"], ["quality"])
+    return shares_its_noun or BREAKS.isdisjoint(gap)

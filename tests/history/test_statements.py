@@ -1,9 +1,6 @@
-from datetime import datetime, timedelta
-
 import pytest
-from hypothesis import strategies as st
 
-from tests.support.histories import lab, read, report
+from tests.support.histories import read, report
 
 
 @pytest.mark.parametrize(
@@ -55,17 +52,3 @@ def test_what_a_text_says(scripted, text, disease, state):
 def test_one_of_several_possible_causes_is_quoted_as_a_clue(scripted):
     text = "The opacity may represent atelectasis or pneumonia."
     assert read(scripted(), report(text))["Pneumonia"].history.clues[0].quote == text
-
-
-def events(first, last):
-    times = st.integers(first, last).map(
-        lambda half_hours: (datetime(2025, 3, 14, 12) + half_hours * timedelta(minutes=30)).isoformat()
-    )
-    texts = st.sampled_from(
-        ["Effusion.", "No effusion.", "Possible effusion or pneumonia.", "Fever.", "No fever. Mass."]
-    )
-    return st.lists(
-        st.builds(report, texts, times, st.sampled_from(["report", "note"]))
-        | st.builds(lab, st.just("CRP"), st.sampled_from([5, 200]), st.just("mg/L"), times),
-        max_size=8,
-    )

@@ -1,0 +1,91 @@
+"""The report reader against model-written sentences, and its speed.
+
+python -m benchmarks.sentences [--held-out]
+
+The development sentences' failures are printed. The held-out third is only counted, so that no rule is fitted to it.
+"""
+
+import hashlib
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import median
+
+import yaml
+
+from magda.agents.catalogue import BUILT_IN
+from magda.agents.plan import read_plan
+from magda.history.reading import TextReader
+
+SENTENCES = Path(__file__).parents[1] / "tests" / "history" / "sentences.yaml"
+FROM_EMERGENCY = ("Tuberculosis", "Fracture", "Pneumoperitoneum")
+
+
+def diseases():
+    nih, emergency = (read_plan(BUILT_IN / f"{name}.plan.yaml").diseases for name in ("nih", "emergency"))
+    return [*nih, *(disease for disease in emergency if disease.name in FROM_EMERGENCY)]
+
+
+def sentences(held_out):
+    kinds = yaml.safe_load(SENTENCES.read_text("utf-8"))
+    return {text: labels for kind in kinds.values() for text, labels in kind.items() if is_held_out(text) == held_out}
+
+
+def is_held_out(text):
+    return int(hashlib.sha256(text.encode()).hexdigest(), 16) % 3 == 0
+
+
+def labels_of(reading, diseases):
+    """A reading in the form of the sentences' labels."""
+    if not reading.is_read and not reading.statements:
+        return "foreign"
+    return {diseases[row].name: found.state if found.active else "past" for row, found in reading.statements.items()}
+
+
+def outcome(expected, found):
+    """Right is every statement and no other. Backwards is a denial for a finding, or a finding for a denial."""
+    if found == expected:
+        return "right"
+    if "foreign" in (expected, found):
+        return "otherwise wrong"
+    turned = any((expected[name] == "absent") != (found[name] == "absent") for name in expected.keys() & found.keys())
+    return "backwards" if turned else "otherwise wrong"
+
+
+def score(name, read, held_out):
+    counts = Counter()
+    for text, expected in sentences(held_out).items():
+        found = read(text)
+        result = outcome(expected, found)
+        counts[result] += 1
+        if result != "right" and not held_out:
+            print(f"{result}: {text!r} gave {found}, not {expected}")
+    shares = (f"{result} {count} ({count / counts.total():.1%})" for result, count in counts.most_common())
+    print(f"{name}: {counts.total()} sentences, {', '.join(shares)}")
+
+
+def milliseconds_for_50_reports(nih):
+    from benchmarks.speed import REPORT
+
+    times = []
+    for _ in range(41):
+        started = time.process_time()
+        reader = TextReader(nih)
+        for number in range(50):
+            reader.read(f"{REPORT} {number}", is_report=True)
+        times.append(1000 * (time.process_time() - started))
+    return median(times)
+
+
+if __name__ == "__main__":
+    known = diseases()
+    reader = TextReader(known)
+
+    def read(text):
+        return labels_of(reader.read(text, is_report=True), known)
+
+    score("development", read, held_out=False)
+    if "--held-out" in sys.argv:
+        score("held out", read, held_out=True)
+    print(f"50 reports: {milliseconds_for_50_reports(known[: -len(FROM_EMERGENCY)]):.1f} ms of CPU")

@@ -1,0 +1,84 @@
+"""Settle the words whose role depends on their neighbours: "not excluded", "almost resolved", "effusion no"."""
+
+from collections.abc import Container
+
+JOINTS = {"stop", "comma", "and", "or", "versus", "with", "cause", "colon", "dash"}
+NEGATORS = {"not", "deny", "hardly"}
+OUTCOMES = {"gone", "exclude", "excluded"}
+AMBIGUOUS = {"no", "nil", "y", "n", "neither", "negative", "free", "post", "?"}
+ANSWERS = {"yes", "deny", "absent", "seen", "not", "colon", "dash"}
+TESTS = {"culture", "smear", "sputum", "gram", "afb", "pcr", "covid", "hiv"}
+
+
+def settle_cues(words: list[str], roles: list[str], named: Container[int]) -> None:
+    """Changes `roles`. `named` has the places where a term stands."""
+    for place, word in enumerate(words):
+        role = roles[place]
+        if role in OUTCOMES and place not in named:
+            _settle_outcome(roles, place, named)
+        elif word in AMBIGUOUS:
+            roles[place] = _role_here(words, roles, place, named)
+        elif role == "unknown" and word.endswith("ed"):
+            roles[place] = "unknown verb"
+
+
+def _settle_outcome(roles: list[str], place: int, named: Container[int]) -> None:
+    role, near = roles[place], _just_before(roles, place, named)
+    negator = next((other for other in near if roles[other] in NEGATORS), None)
+    if negator is not None:
+        roles[negator] = "filler"
+        roles[place] = "remain" if role == "gone" else "not excluded"
+    elif role == "gone" and _is_unfinished(roles, near, place):
+        roles[place] = "change"
+    elif role == "exclude" or any(roles[other] in {"ask", "may"} for other in near):
+        roles[place] = "ask"
+    else:
+        roles[place] = "gone"
+
+
+def _just_before(roles: list[str], place: int, named: Container[int]) -> list[int]:
+    """The places back to the last noun or joint, nearest first."""
+    near = []
+    for other in range(place - 1, max(place - 6, -1), -1):
+        if other in named or roles[other] in JOINTS or roles[other] in {"thing", "care"}:
+            break
+        near.append(other)
+    return near
+
+
+def _is_unfinished(roles: list[str], near: list[int], place: int) -> bool:
+    before = {roles[other] for other in near}
+    if not before.isdisjoint({"partly", "ask", "may", "for"}) or roles[place + 1 : place + 2] == ["partly"]:
+        return True
+    # "Minimal clearing of", "continued resolution", "follow up to resolution"
+    return bool(near) and roles[near[0]] in {"size", "remain", "change", "at"}
+
+
+def _role_here(words: list[str], roles: list[str], place: int, named: Container[int]) -> str:
+    follows_a_term = place - 1 in named
+    next_role = roles[place + 1] if place + 1 < len(roles) else "stop"
+    match words[place]:
+        case "no" | "nil" if next_role in JOINTS or _answers_a_field(words, roles, place, named):
+            return "absent"
+        case "y" if follows_a_term:
+            return "yes"
+        case "n" if follows_a_term:
+            return "absent"
+        case "neither" if place - 2 in named and roles[place - 1] in {"is", "are"}:
+            return "not"
+        case "negative" if place and words[place - 1] in TESTS:  # "Smear-negative tuberculosis"
+            return "quality"
+        case "free" if not follows_a_term or next_role in {"quality", "thing"}:  # "Free-flowing effusion"
+            return "quality"
+        case "post" if place + 1 not in named:  # "Post-obstructive pneumonia" is not over.
+            return "quality"
+        case "?" if place and next_role in ANSWERS:
+            return "colon"
+    return roles[place]
+
+
+def _answers_a_field(words: list[str], roles: list[str], place: int, named: Container[int]) -> bool:
+    """As in "pneumothorax no effusion yes", where the "no" is not the effusion's."""
+    follows_a_label = place - 1 in named or (place - 2 in named and roles[place - 1] in {"colon", "dash"})
+    is_a_form = "yes" in words or words[-1] in {"no", "nil"} or "colon" in roles[place + 1 : place + 4]
+    return follows_a_label and is_a_form

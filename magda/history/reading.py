@@ -1,0 +1,144 @@
+"""What a report or note says of each disease. docs/reading-reports.md describes what is understood."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal
+
+from magda.guidelines.model import DiseaseFacts
+from magda.history.assertion import Assertion, Side, assertions
+from magda.history.language import Language, language_of
+from magda.history.layout import Sentence, sentences_of
+from magda.history.mentions import Kind, Vocabulary
+from magda.history.signs import spell_signs
+from magda.history.words import plain_words, tokens_of
+
+State = Literal["present", "uncertain", "absent"]
+ClueKind = Literal["symptom", "denied_symptom", "listed", "unclear"]
+Terms = tuple[tuple[Kind, str], ...]
+
+CLUE_KINDS: dict[str, ClueKind] = {
+    "present": "symptom",
+    "absent": "denied_symptom",
+    "uncertain": "unclear",
+    "listed": "listed",
+    "unclear": "unclear",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class DiseaseStatement:
+    state: State
+    quote: str
+    side: Side | None
+    active: bool  # False for old, healed, treated or latent disease, and for a "history of" it
+
+
+@dataclass(frozen=True, slots=True)
+class TextClue:
+    disease: int
+    topic: str
+    quote: str
+    kind: ClueKind  # "listed" is one of several possible causes; "unclear" was not understood, and has no weight
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    statements: dict[int, DiseaseStatement]  # by the disease's row
+    clues: list[TextClue]
+    is_read: bool  # False if the text, or part of it, is not English
+
+
+class TextReader:
+    def __init__(self, diseases: Sequence[DiseaseFacts]) -> None:
+        self._vocabulary = _vocabulary(tuple(map(_terms, diseases)))
+        self._is_chronic = [disease.course == "chronic" for disease in diseases]
+
+    def read(self, text: str, is_report: bool) -> Reading:
+        reading, languages = self._read(text, is_report, {"english", "either"})
+        # "Pneumothorax." is English only in English company.
+        if languages["either"] and languages["foreign"] >= max(languages["english"], 1):
+            reading, _ = self._read(text, is_report, {"english"})
+        return reading
+
+    def _read(self, text: str, is_report: bool, wanted: set[Language]) -> tuple[Reading, Counter[Language]]:
+        statements: dict[int, DiseaseStatement] = {}
+        clues: dict[tuple[int, str, ClueKind], TextClue] = {}
+        languages: Counter[Language] = Counter()
+        for sentence in sentences_of(text, is_report):
+            tokens = tokens_of(spell_signs(sentence.text))
+            language = language_of(sentence.text, tokens)
+            languages[language] += 1
+            if language not in wanted:
+                continue
+            for term, state, side, active in self._assertions(sentence, tokens):
+                row = term.disease
+                if term.kind != "symptom" and state in ("present", "uncertain", "absent"):
+                    statement = DiseaseStatement(state, sentence.quote, side, active)
+                    if row in statements:
+                        statement = self._stronger(row, statements[row], statement)
+                    statements[row] = statement
+                elif active:
+                    topic, kind = " ".join(term.words), CLUE_KINDS[state]
+                    clues.setdefault((row, topic, kind), TextClue(row, topic, sentence.quote, kind))
+        return Reading(statements, list(clues.values()), not languages["foreign"]), languages
+
+    def _assertions(self, sentence: Sentence, tokens: list[str]) -> Iterator[Assertion]:
+        if sentence.section == "skipped":
+            return
+        words = plain_words(tokens)
+        if sentence.section == "asked":
+            if "known" not in words:
+                return
+            # The referrer's question states only what it calls known.
+            words = words[words.index("known") :]
+        if not self._vocabulary.may_occur(words):
+            return
+        for assertion in assertions(words, self._vocabulary):
+            if not sentence.is_whole:  # Its denial may lie in another piece.
+                yield assertion._replace(state="unclear")
+            elif sentence.section == "past":
+                yield assertion._replace(active=assertion.state == "absent")
+            elif sentence.section == "body" or (assertion.state == "present" and _is_known(assertion, words)):
+                yield assertion
+
+    def _stronger(self, row: int, first: DiseaseStatement, second: DiseaseStatement) -> DiseaseStatement:
+        """A sentence that finds a disease outweighs one that denies it elsewhere in the chest."""
+        first_rank, second_rank = self._rank(row, first), self._rank(row, second)
+        if first_rank != second_rank:
+            return first if first_rank > second_rank else second
+        if first.side == second.side:
+            return first
+        if first.side and second.side:
+            return replace(first, side="both")
+        # A finding keeps the side that it was given, and a denial without a side covers both.
+        with_side, without_side = (first, second) if first.side else (second, first)
+        return without_side if first.state == "absent" else with_side
+
+    def _rank(self, row: int, statement: DiseaseStatement) -> tuple[int, bool]:
+        if statement.state == "absent":
+            return 1, False
+        # "No pneumothorax" outdates a history of one, but a history of emphysema still holds.
+        level = 3 if statement.active else 2 if self._is_chronic[row] else 0
+        return level, statement.state == "present"
+
+
+def _is_known(assertion: Assertion, words: list[str]) -> bool:
+    """`words` start with "known", which reaches only to what follows closely."""
+    return assertion.term.words[0] in words[1:5]
+
+
+def _terms(disease: DiseaseFacts) -> Terms:
+    phrases: dict[Kind, Sequence[str]] = {
+        "disease": (disease.name, disease.clinical_name, *disease.synonyms),
+        "normal": disease.normal,
+        "symptom": disease.symptoms,
+        "lookalike": disease.lookalikes,
+    }
+    return tuple((kind, phrase) for kind, of_kind in phrases.items() for phrase in of_kind)
+
+
+@lru_cache(32)
+def _vocabulary(terms: tuple[Terms, ...]) -> Vocabulary:
+    return Vocabulary((row, kind, phrase) for row, of_disease in enumerate(terms) for kind, phrase in of_disease)

@@ -1,0 +1,129 @@
+"""A sentence as plain words, and the role of each word. The words themselves are listed in lexicon/."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+import yaml
+
+Words = tuple[str, ...]
+
+# A word, a number, or any one sign. A hyphen is only a space, but for "non-" and "-like".
+TOKEN = re.compile(
+    r"(?:non-)?[^\W\d_][^\W_]{0,40}(?:(?:'[std]|-like)\b)?"
+    r"|\d+(?:[.:/]\d+)*(?:st|nd|rd|th)?"
+    r"|(?<!\w)-|-(?!\w)|[^\w\s-]"
+)
+PUNCTUATION = {
+    **dict.fromkeys(",()[]{}", "comma"),
+    **dict.fromkeys(";!•·→", "stop"),
+    **dict.fromkeys("-–—|", "dash"),
+    ":": "colon",
+    "/": "or",
+    "?": "hedge",
+}
+DECORATION = frozenset("\u200b\ufeff\ufe0f.*\"'`“”‘")  # noqa: RUF001
+SPELLED_NUMBERS = {"0"}  # which shorthand.yaml reads as a word
+YEAR = re.compile(r"(?:19|20)\d\d")
+# Medicine has more nouns and adjectives than any list, and none with these endings denies or doubts anything.
+ENDINGS = {
+    "thing": ("itis", "osis", "asis", "oma", "tomy", "pathy", "scopy", "graphy", "gram", "plasty", "emia", "megaly"),
+    "quality": ("al", "ar", "ic", "ous", "ary", "ory", "oid", "ior", "form", "like"),
+    "filler": ("ly",),
+}
+# The plural or past of these is no different, but "resolve" and "resolved" are.
+INFLECTED_ROLES = {"quality", "place", "thing", "care", "change", "ask", "at"}
+
+
+def word_lists(name: str) -> dict[str, list[str]]:
+    lists = yaml.load((Path(__file__).parent / "lexicon" / name).read_text("utf-8"), yaml.CSafeLoader)
+    return {key: [entry.strip() for entry in entries.split(",")] for key, entries in lists.items()}
+
+
+ROLES = {entry: role for role, entries in word_lists("roles.yaml").items() for entry in entries} | PUNCTUATION
+
+
+def tokens_of(text: str) -> list[str]:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).lower().replace("’", "'").replace("œ", "oe").replace("æ", "ae")
+    return TOKEN.findall(text.lower())
+
+
+@lru_cache(20_000)
+def _stem(token: str) -> str:
+    """Singular, and in American spelling. Empty for what means nothing."""
+    if token in ROLES or token in SPELLED_NUMBERS:
+        return token
+    if token in DECORATION:
+        return ""
+    if token[0].isdigit():
+        return "calendar year" if YEAR.fullmatch(token) else "number"
+    word = token.removesuffix("'s").replace("-", "")
+    if len(word) <= 3 or "'" in word:
+        return word
+    word = word.replace("ae", "e").replace("oe", "e")
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    if word.endswith("sses"):
+        return word[:-2]
+    return word if word.endswith(("ss", "is", "us")) else word.removesuffix("s")
+
+
+class Rewriter:
+    """Replaces runs of words, the longest first."""
+
+    def __init__(self, replacements: Mapping[Words, Words]) -> None:
+        self._starting: dict[str, list[tuple[list[str], Words]]] = {}
+        for old in sorted(replacements, key=len, reverse=True):
+            self._starting.setdefault(old[0], []).append((list(old), replacements[old]))
+
+    def rewrite(self, words: list[str]) -> list[str]:
+        if self._starting.keys().isdisjoint(words):
+            return words
+        rewritten: list[str] = []
+        done = 0
+        for place, word in enumerate(words):
+            if word in self._starting and place >= done:
+                for old, new in self._starting[word]:
+                    if words[place : place + len(old)] == old:
+                        rewritten += words[done:place]
+                        rewritten += new
+                        done = place + len(old)
+                        break
+        return rewritten + words[done:]
+
+
+def _stems(text: str) -> Words:
+    return tuple(map(_stem, text.split()))
+
+
+SHORTHAND = Rewriter(
+    {_stems(short): _stems(plain) for plain, shorts in word_lists("shorthand.yaml").items() for short in shorts}
+)
+# From here on "rule out" is one word.
+SET_PHRASES = Rewriter({_stems(entry): (entry,) for entry in ROLES if " " in entry})
+
+
+def plain_words(tokens: list[str]) -> list[str]:
+    stems = list(filter(None, map(_stem, tokens)))
+    return SET_PHRASES.rewrite(SHORTHAND.rewrite(stems))
+
+
+@lru_cache(20_000)
+def role_of(word: str) -> str:
+    """A key of lexicon/roles.yaml, a role of PUNCTUATION, or "unknown"."""
+    if word in ROLES:
+        return ROLES[word]
+    for ending in ("ed", "ing"):
+        root = word.removesuffix(ending)
+        for base in (root, root + "e"):
+            if root != word and ROLES.get(base) in INFLECTED_ROLES:
+                return ROLES[base]
+    if word.startswith("non") and len(word) > 3:  # "Noncalcified" is harmless, and "nonvisualized" is not.
+        return "unknown" if ROLES.get(word[3:]) in {"seen", "evidence", "mean", "suggest"} else "quality"
+    if word[-1].isdigit():  # "T12"
+        return "quality"
+    guesses = (role for role, endings in ENDINGS.items() if len(word) > 5 and word.endswith(endings))
+    return next(guesses, "unknown")
