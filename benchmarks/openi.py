@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 import numpy as np
 from sklearn.metrics import f1_score
 
-from magda.agents.catalogue import BUILT_IN
-from magda.agents.plan import read_plan
+from magda.guidelines.catalogue import BUILT_IN
+from magda.guidelines.plan import read_plan
 from magda.history.reading import TextReader
 
 MESH = {

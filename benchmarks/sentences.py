@@ -14,8 +14,8 @@ from statistics import median
 
 import yaml
 
-from magda.agents.catalogue import BUILT_IN
-from magda.agents.plan import read_plan
+from magda.guidelines.catalogue import BUILT_IN
+from magda.guidelines.plan import read_plan
 from magda.history.reading import TextReader
 
 SENTENCES = Path(__file__).parents[1] / "tests" / "history" / "sentences.yaml"

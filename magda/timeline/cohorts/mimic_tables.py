@@ -10,7 +10,7 @@ import pyarrow
 from pyarrow import csv
 
 from magda.datasets.cases import required_file
-from magda.errors import InputError, first_line
+from magda.errors import InputError, whole_message
 
 TIME, WHOLE, NUMBER, TEXT = pyarrow.timestamp("s"), pyarrow.int64(), pyarrow.float64(), pyarrow.string()
 
@@ -42,7 +42,7 @@ def streamed(path: Path, columns: Mapping[str, Any]) -> Iterator[pyarrow.RecordB
             yield from batches
     except (pyarrow.ArrowException, OSError) as error:
         # Arrow quotes the row after a colon, and it may be a patient's.
-        cause = ":".join(first_line(error).split(":")[:2])
+        cause = ":".join(whole_message(error).split(":")[:2])
         raise InputError(f"{path} is not MIMIC's table as it is distributed ({cause}).") from None
 
 
@@ -61,8 +61,9 @@ def admissions(root: Path) -> list[Admission]:
         "dischtime": TIME,
         "hospital_expire_flag": WHOLE,
     }
+    path = find(root, "admissions.csv*")
     found = []
-    for row in rows(path := find(root, "admissions.csv*"), needed | {"deathtime": TIME, "race": TEXT}):
+    for row in rows(path, needed | {"deathtime": TIME, "race": TEXT}):
         if missing := [name for name in needed if row[name] is None]:
             raise InputError(f"{path.name} has an admission without {missing[0]}.")
         person, admitted = people.get(row["subject_id"]), row["admittime"]
@@ -78,7 +79,7 @@ def admissions(root: Path) -> list[Admission]:
                 race=row["race"].replace(" - ", "/").replace(" OR ", "/").partition("/")[0].title(),
             )
         )
-    return sorted(found, key=lambda each: (each.patient, each.admitted, each.id))
+    return sorted(found, key=lambda admission: (admission.patient, admission.admitted, admission.id))
 
 
 def radiology_notes(root: Path) -> Iterator[pyarrow.RecordBatch]:
