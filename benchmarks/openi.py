@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score
 
 from magda.guidelines.catalogue import BUILT_IN
 from magda.guidelines.plan import read_plan
-from magda.history.reading import TextReader
+from magda.history.text.reading import TextReader
 
 MESH = {
     "Cardiomegaly": "Cardiomegaly",

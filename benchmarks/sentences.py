@@ -16,9 +16,9 @@ import yaml
 
 from magda.guidelines.catalogue import BUILT_IN
 from magda.guidelines.plan import read_plan
-from magda.history.reading import TextReader
+from magda.history.text.reading import TextReader
 
-SENTENCES = Path(__file__).parents[1] / "tests" / "history" / "sentences.yaml"
+SENTENCES = Path(__file__).parents[1] / "tests" / "history" / "text" / "sentences.yaml"
 FROM_EMERGENCY = ("Tuberculosis", "Fracture", "Pneumoperitoneum")
 
 
@@ -38,7 +38,7 @@ def is_held_out(text):
 
 def labels_of(reading, diseases):
     """A reading in the form of the sentences' labels."""
-    if not reading.is_read and not reading.statements:
+    if reading.has_foreign and not reading.statements:
         return "foreign"
     return {diseases[row].name: found.state if found.active else "past" for row, found in reading.statements.items()}
 

@@ -67,7 +67,7 @@ class Pipeline:
         for row, decision in enumerate(decisions):
             record = records.diseases[row] if records else None
             comparison = comparisons[row] if comparisons else None
-            trend = trend_of(decision, record, records.reports_read, comparison) if records and record else None
+            trend = trend_of(decision, record, records, comparison) if records and record else None
             conclusions.append(Conclusion(decision, on_film[row], rest_on_ap[row], record, trend, comparison))
         label = agents.label(on_film, decisions) if plan.single_label else None
         return Interpretation(conclusions, label, records)

@@ -1,4 +1,4 @@
-"""Lab results' values, names and units, and the levels that a guideline names."""
+"""Lab results' values and units, and the levels that a guideline names."""
 
 import math
 import re
@@ -40,10 +40,6 @@ def lab_value(value: object, where: str) -> float | None:
 def lab_key(name: str) -> str:
     """The name before any bracket, as in LOINC's "C reactive protein [Mass/volume] in Serum"."""
     return name_key(re.split(r"[(\[,]", name)[0])
-
-
-def is_test(event: Event, lab: Lab) -> bool:
-    return lab_key(event.name) in map(name_key, lab.names)
 
 
 def is_raised(event: Event, lab: Lab) -> bool | None:

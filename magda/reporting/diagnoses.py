@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from magda.agents.conclusion import Conclusion
 from magda.agents.decision import Decision, NotChecked
 from magda.agents.diagnosis import PlanDiagnosis
-from magda.agents.history.change import FilmComparison
+from magda.agents.history.change import Change, FilmComparison, is_on_other_side
 from magda.agents.history.records import DiseaseRecord
 from magda.agents.method import Method
 from magda.agents.refinement import LabelChoice
@@ -14,8 +14,18 @@ from magda.guidelines.model import name_key
 from magda.imaging.radiograph import Region
 from magda.reporting.findings import finding_results
 from magda.reporting.reasoning import diagnosis_text, refinement_text
-from magda.reporting.report import VERDICT_WORDS, Clue, Comparison, Diagnosis, HistoryNote, Performance, SecondOpinion
+from magda.reporting.report import (
+    VERDICT_WORDS,
+    Clue,
+    Comparison,
+    Diagnosis,
+    FindingResult,
+    HistoryNote,
+    Performance,
+    SecondOpinion,
+)
 from magda.reporting.score import score_of
+from magda.verdicts import FindingState
 
 VISIBLE_CHANGE = 0.005  # in a score that is shown with two decimals
 
@@ -42,7 +52,7 @@ class DiagnosisWriter:
             reasoning=diagnosis_text(decision, findings),
             refinement=refinement_text(decision, self.label),
             caveats=self._caveats(conclusion),
-            history=self._history_note(conclusion, conclusion.record) if conclusion.record else None,
+            history=self._history_note(conclusion, conclusion.record, findings) if conclusion.record else None,
             comparison=self._comparison(conclusion.comparison) if conclusion.comparison else None,
             second_opinion=self.opinions.get(name_key(disease.name))
             or self.opinions.get(name_key(disease.clinical_name)),
@@ -68,15 +78,25 @@ class DiagnosisWriter:
             return None
         return Performance(**dict(counts))
 
-    def _history_note(self, conclusion: Conclusion, record: DiseaseRecord) -> HistoryNote:
-        latest = record.latest
+    def _history_note(
+        self, conclusion: Conclusion, record: DiseaseRecord, findings: list[FindingResult]
+    ) -> HistoryNote:
+        latest, trend = record.latest, conclusion.trend
+        other_side = trend is Change.PERSISTING and is_on_other_side(record, _sides_shown(findings))
+        if other_side:
+            is_on_prior_film = conclusion.comparison and conclusion.comparison.prior.is_present
+            trend = None if is_on_prior_film else Change.NEW
+        clues = [Clue(quote=clue.quote, time=str(clue.time)) for clue in record.clues]
+        clues += [Clue(quote=clue.quote, time=str(clue.time), understood=False) for clue in record.unclear]
         return HistoryNote.model_validate(
             {
                 "state": latest.state if latest else "not_mentioned",
                 "quote": latest.quote if latest else None,
                 "time": str(latest.time) if latest else None,
-                "trend": conclusion.trend.value if conclusion.trend else None,
-                "clues": [Clue(quote=clue.quote, time=str(clue.time)) for clue in record.clues],
+                "active": bool(latest and latest.active),
+                "other_side": other_side,
+                "trend": trend.value if trend else None,
+                "clues": clues,
                 "effect": self._history_effect(conclusion),
                 "score_without_history": self._score(conclusion.on_film),
                 "verdict_without_history": conclusion.on_film.verdict,
@@ -101,3 +121,9 @@ class DiagnosisWriter:
                 "progression": comparison.progression,
             }
         )
+
+
+def _sides_shown(findings: list[FindingResult]) -> set[str]:
+    found = [finding for finding in findings if finding.state is FindingState.PRESENT]
+    in_favour = [finding for finding in found if finding.counted and finding.role != "against"]
+    return {finding.location.side for finding in in_favour if finding.location}

@@ -49,5 +49,7 @@ def image_notices(study: Study) -> Iterator[str]:
 def history_notices(records: Records) -> Iterator[str]:
     if count := records.events_ignored:
         yield f"History events ignored because they are not over an hour older than the study: {count}."
+    if count := records.texts_not_read:
+        yield f"Earlier reports or notes not read, in whole or in part, because they are not in English: {count}."
     if count := records.labs_in_unknown_units:
         yield f"Lab values ignored because their unit cannot be compared with the guideline's: {count}."

@@ -94,14 +94,22 @@ class Performance(FrozenModel):
 class Clue(FrozenModel):
     quote: str
     time: str
+    understood: bool = Field(True, description="False for a mention that could not be read, and so has no weight.")
+
+    @property
+    def summary(self) -> str:
+        opening = "Also" if self.understood else "Not understood, and given no weight"
+        return f'{opening}, on {self.time}: "{self.quote}"'
 
 
 class HistoryNote(FrozenModel):
     state: Literal["present", "uncertain", "absent", "not_mentioned"] = Field(description="The latest statement.")
     quote: str | None
     time: str | None
+    active: bool = Field(False, description="True if it was reported or suspected of late, and not as old or healed.")
+    other_side: bool = Field(False, description="True if the film points to the side that the report did not name.")
     trend: Literal["new", "persisting", "no_longer_detected"] | None
-    clues: list[Clue] = Field(description="Recent symptoms, lab values, and lists of possible causes that name it.")
+    clues: list[Clue] = Field(description="Recent symptoms and labs, lists of possible causes, and unclear mentions.")
     effect: str = Field(description="What the history changed.")
     score_without_history: float | None
     verdict_without_history: Verdict | None = Field(description="What the film alone gives.")
@@ -111,8 +119,9 @@ class HistoryNote(FrozenModel):
     def summary(self) -> str:
         said = {"present": "reported", "uncertain": "suspected", "absent": "not found"}.get(self.state)
         trend = f"{TRENDS[self.trend]} " if self.trend else ""
-        latest = f'Last {said} on {self.time}: "{self.quote}"' if said else "No earlier statement."
-        clues = [f'Also, on {clue.time}: "{clue.quote}"' for clue in self.clues]
+        side = ", on the other side," if self.other_side else ""
+        latest = f'Last {said}{side} on {self.time}: "{self.quote}"' if said else "No earlier statement."
+        clues = [clue.summary for clue in self.clues]
         return " ".join([trend + latest, *clues, self.effect])
 
 

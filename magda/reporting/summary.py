@@ -1,7 +1,7 @@
 """What the verdicts add up to, in a radiologist's closing lines."""
 
 from magda.guidelines.plan import Plan
-from magda.reporting.report import TIPPED, Diagnosis, FindingResult, by_importance
+from magda.reporting.report import TIPPED, Diagnosis, FindingResult, HistoryNote, by_importance
 from magda.verdicts import Verdict
 
 
@@ -22,6 +22,9 @@ def impression_of(diagnoses: list[Diagnosis], plan: Plan) -> str:
     sentences = [_present_sentence(diagnosis, term(diagnosis)) for diagnosis in present]
     if not present and len(open_) < len(diagnoses):
         sentences.append(f"None of the {len(diagnoses) - len(open_)} assessed diseases was detected.")
+    for diagnosis in open_:
+        if diagnosis.history and diagnosis.history.active:
+            sentences.append(_known_sentence(diagnosis.history, term(diagnosis)))
     if failed := [term(diagnosis) for diagnosis in open_ if diagnosis.checked]:
         sentences.append(f"Undetermined: {', '.join(failed)}.")
     if unchecked := [term(diagnosis) for diagnosis in open_ if not diagnosis.checked]:
@@ -32,6 +35,12 @@ def impression_of(diagnoses: list[Diagnosis], plan: Plan) -> str:
 def _present_sentence(diagnosis: Diagnosis, term: str) -> str:
     text = f"urgent: {term}" if diagnosis.urgency == "urgent" else term
     return _sentence(f"{text} ({TIPPED})" if diagnosis.tipped_by_history else text)
+
+
+def _known_sentence(note: HistoryNote, term: str) -> str:
+    """The film cannot speak of this disease, so the reader must not lose what the records say."""
+    known = "Known" if note.state == "present" else "Suspected"
+    return f"{known} from the history ({note.time}), and not assessed on this film: {term}."
 
 
 def findings_text_of(diagnoses: list[Diagnosis]) -> str:

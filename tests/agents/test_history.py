@@ -45,6 +45,84 @@ def test_old_evidence_lasts_only_for_a_lasting_disease(scripted):
     assert gains["Pneumothorax"] == pytest.approx(0, abs=1e-4)
 
 
+def diagnosed(magda, *events):
+    return magda.diagnose(chest(), "emergency", history={"study_time": NOW, "events": list(events)})
+
+
+def test_a_mention_that_is_not_understood_is_quoted_and_weighs_nothing(scripted):
+    text = "The effusion was gainsaid."
+    effusion = read(scripted({"meniscus": 0.549}), report(text))["Effusion"]
+    assert (effusion.verdict, effusion.score) == ("absent", effusion.history.score_without_history)
+    assert [(clue.quote, clue.understood) for clue in effusion.history.clues] == [(text, False)]
+    assert "Not understood" in effusion.history.summary
+
+
+@pytest.mark.parametrize("text", ["The effusion was gainsaid.", "Derrame pleural izquierdo."])
+def test_nothing_is_new_if_an_unread_text_may_have_reported_it(scripted, text):
+    events = [report("No effusion.", "2025-01-01"), report(text)]
+    assert read(scripted({"meniscus": 0.9}), *events)["Effusion"].history.trend is None
+
+
+def test_another_language_is_not_read_fades_nothing_and_is_reported(scripted):
+    english = report("Left effusion.", "2025-03-10")
+    alone, both = diagnosed(scripted(), english), diagnosed(scripted(), english, report("Sin edema pulmonar."))
+    assert both.diagnoses == alone.diagnoses
+    (notice,) = set(both.notices) - set(alone.notices)
+    assert "not in English: 1." in notice
+
+
+@pytest.mark.parametrize(
+    ("text", "trend"),
+    [
+        ("Right effusion.", "new"),
+        ("Left effusion.", "persisting"),
+        ("Bilateral effusions.", "persisting"),
+        ("Effusion.", "persisting"),
+    ],
+)
+def test_a_report_of_the_other_side_is_not_persisting(scripted, text, trend):
+    effusion = read(scripted({"meniscus": 0.9}), report(text))["Effusion"]
+    assert effusion.support()[0].location.side == "left"
+    assert effusion.history.trend == trend
+    assert ("on the other side" in effusion.history.summary) == (trend == "new")
+
+
+def test_the_heart_has_no_side(scripted):
+    found = read(scripted({"enlarged cardiac": 0.9}), report("Right heart enlargement."))
+    assert found["Cardiomegaly"].history.trend == "persisting"
+
+
+@pytest.mark.parametrize(
+    ("later", "state"),
+    [("No right effusion.", "present"), ("No left effusion.", "absent"), ("No effusion.", "absent")],
+)
+def test_a_denial_outdates_only_its_own_side(scripted, later, state):
+    events = [report("Left effusion.", "2025-03-10"), report(later)]
+    assert read(scripted(), *events)["Effusion"].history.state == state
+
+
+@pytest.mark.parametrize(
+    ("events", "opening"),
+    [
+        ([report("Active pulmonary TB.", "2025-01-05")], "Known"),
+        ([report("Changes s/o PTB.", "2025-01-05")], "Suspected"),
+        ([report("Old healed TB.", "2025-01-05")], None),
+        ([report("TB contact.", "2025-01-05")], None),
+        ([report("Active TB.", "2015-01-05")], None),
+        ([report("Active TB.", "2024-01-05"), report("TB, cured.")], None),
+    ],
+)
+def test_an_active_disease_that_no_tool_can_assess_is_in_the_impression(scripted, events, opening):
+    result = diagnosed(scripted(default=None), *events)
+    assert result["Tuberculosis"].verdict == "undetermined"
+    if opening:
+        assert f"{opening} from the history (2025-01-05), and not assessed on this film: tuberculosis." in (
+            result.impression
+        )
+    else:
+        assert "from the history" not in result.impression
+
+
 def events(first, last):
     times = st.integers(first, last).map(
         lambda half_hours: (datetime(2025, 3, 14, 12) + half_hours * timedelta(minutes=30)).isoformat()

@@ -1,8 +1,7 @@
-from datetime import datetime, timedelta
-
 import pytest
-from hypothesis import strategies as st
 
+from magda.guidelines.model import Lab
+from magda.history.lab_names import is_test
 from tests.support.histories import lab, read, report
 
 
@@ -12,6 +11,7 @@ from tests.support.histories import lab, read, report
         ([lab("CRP", 120, "mg/L")], True),
         ([lab("C-reactive protein", "12,5", "mg/dl")], True),
         ([lab("CRP", 12, "mg/L")], False),
+        ([lab("CRP, urine", 120, "mg/L")], False),
         ([lab("CRP", "<5", "mg/L")], False),
         ([lab("CRP", 120, "nmol/L")], False),
         ([lab("CRP", 120, "mg/L", "2025-03-13"), lab("CRP", 8, "mg/L")], False),
@@ -27,15 +27,45 @@ def test_labs_and_symptoms_count_where_the_guideline_names_them(scripted, events
     )
 
 
-def events(first, last):
-    times = st.integers(first, last).map(
-        lambda half_hours: (datetime(2025, 3, 14, 12) + half_hours * timedelta(minutes=30)).isoformat()
-    )
-    texts = st.sampled_from(
-        ["Effusion.", "No effusion.", "Possible effusion or pneumonia.", "Fever.", "No fever. Mass."]
-    )
-    return st.lists(
-        st.builds(report, texts, times, st.sampled_from(["report", "note"]))
-        | st.builds(lab, st.just("CRP"), st.sampled_from([5, 200]), st.just("mg/L"), times),
-        max_size=8,
-    )
+@pytest.mark.parametrize(
+    ("name", "matches"),
+    [
+        ("BNP", True),
+        ("Natriuretic peptide B [Mass/volume] in Serum or Plasma", True),
+        ("B-type natriuretic peptide (BNP)", True),
+        ("Brain Natriuretic Peptide, plasma", True),
+        ("BNP SerPl-mCnc", True),
+        ("P-BNP (pg/mL)", True),
+        ("30934-4", True),
+        ("NT-proBNP", False),
+        ("BNP (NT-pro)", False),
+        ("Natriuretic peptide.B prohormone N-Terminal [Mass/volume] in Serum or Plasma", False),
+        ("Atrial natriuretic peptide", False),
+        ("BNP, urine", False),
+        ("U-BNP", False),
+        ("BNP (pleural fluid)", False),
+        ("Natriuretic peptide B [Mass/volume] in Urine", False),
+        ("", False),
+    ],
+)
+def test_a_blood_test_is_known_by_any_of_its_names(name, matches):
+    assert is_test(Lab(names=["BNP"], above=400, unit="pg/mL"), name, "pg/mL") == matches
+
+
+def test_a_known_code_outweighs_the_name():
+    bnp = Lab(names=["BNP"], above=400, unit="pg/mL")
+    assert is_test(bnp, "Péptido natriurético", "pg/mL", code="30934-4")
+    assert not is_test(bnp, "BNP", "pg/mL", code="33762-6")
+
+
+def test_a_site_s_own_lab_is_matched_by_name_specimen_and_code():
+    blood, urine = (Lab(names=names, above=1, unit="mmol/L") for names in (["sodium", "2951-2"], ["urine sodium"]))
+    name = "Sodium [Moles/volume] in Urine"
+    assert (is_test(blood, name, "mmol/L"), is_test(urine, name, "mmol/L")) == (False, True)
+    assert is_test(blood, "Na", "mmol/L", code="2951-2")
+
+
+def test_bnp_under_its_loinc_name_speaks_for_edema(scripted):
+    result = lab("Natriuretic peptide B [Mass/volume] in Serum or Plasma", 900, "ng/L")
+    edema = read(scripted(), result)["Edema"]
+    assert edema.score > edema.history.score_without_history

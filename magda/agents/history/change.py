@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from magda.agents.decision import Decision
-from magda.agents.history.records import DiseaseRecord
+from magda.agents.history.records import DiseaseRecord, Records, sides_of
 from magda.tools.protocol import Measurement, Prompts, Tool
 from magda.verdicts import Verdict
 
@@ -54,7 +54,7 @@ def compare_films(
 
 
 def trend_of(
-    decision: Decision, record: DiseaseRecord, reports_read: int, comparison: FilmComparison | None
+    decision: Decision, record: DiseaseRecord, records: Records, comparison: FilmComparison | None
 ) -> Change | None:
     """A disease is new only if something earlier was there to mention it, and neither that nor a film did."""
     if decision.verdict is Verdict.ABSENT and record.is_reported:
@@ -65,7 +65,16 @@ def trend_of(
         return Change.PERSISTING
     if comparison:
         return Change.NEW if comparison.change is Change.NEW else None
-    return Change.NEW if record.latest or (reports_read and not record.clues) else None
+    if record.unclear or records.texts_not_read:  # What was not read may have reported it.
+        return None
+    return Change.NEW if record.latest or (records.reports_read and not record.clues) else None
+
+
+def is_on_other_side(record: DiseaseRecord, sides_on_film: set[str]) -> bool:
+    """Whether the film shows the disease only on a side that its latest report did not name."""
+    if not (record.latest and record.is_reported and sides_on_film) or "midline" in sides_on_film:
+        return False
+    return sides_on_film.isdisjoint(sides_of(record.latest.side))
 
 
 def _states(decision: Decision) -> list[bool]:

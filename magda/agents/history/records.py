@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from magda.errors import InputError
 from magda.guidelines.model import DiseaseFacts
-from magda.history.assertion import statements
 from magda.history.events import Event, History
-from magda.history.labs import is_raised, is_test
-from magda.history.mentions import Kind, Vocabulary
+from magda.history.lab_names import is_test
+from magda.history.labs import is_raised
+from magda.history.text.assertion import Side
+from magda.history.text.reading import DiseaseStatement, Reading, State, TextReader
 from magda.history.times import Moment
 
-State = Literal["present", "uncertain", "absent"]
-
 HALF_LIFE_DAYS = {"acute": 14, "subacute": 60, "chronic": 1500}
-# Within one text, a sentence that finds a disease outweighs one that denies it elsewhere in the chest.
+# How long a reported disease is taken to last, if nothing more is said. Tuberculosis may be treated for two years.
+ACTIVE_DAYS = {"acute": 30, "subacute": 120, "chronic": 730}
 STATE_VALUES: dict[State, float] = {"present": 1.0, "uncertain": 0.5, "absent": -0.1}
 CLUE_WEIGHT, CLUE_HALF_LIFE_DAYS = 0.15, 3
+MOST_UNCLEAR_QUOTES = 3
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class LatestStatement(NamedTuple):
     state: State
     quote: str
     time: Moment
+    side: Side | None
+    active: bool  # reported or suspected of late, and not as old or healed
 
 
 class WeighedClue(NamedTuple):
@@ -47,6 +49,7 @@ class WeighedClue(NamedTuple):
 class DiseaseRecord:
     latest: LatestStatement | None
     clues: Sequence[WeighedClue]
+    unclear: Sequence[WeighedClue]  # mentions that were not understood, no older than `latest`; they weigh nothing
     strength: float  # how far the history favours the disease, from a little below 0 to 1
 
     @property
@@ -60,6 +63,7 @@ class Records:
     events_used: int
     events_ignored: int
     reports_read: int
+    texts_not_read: int  # in whole or in part, because they are not English
     labs_in_unknown_units: int
 
 
@@ -77,16 +81,39 @@ class _Pool:
     latest: LatestStatement | None = None
     total: float = 0.0
     clues: dict[str, WeighedClue | None] = field(default_factory=dict)  # by topic; none where the latest word denies it
+    unclear: list[WeighedClue] = field(default_factory=list)
+    denied_sides: set[str] = field(default_factory=set)
 
     @property
     def fading(self) -> float:
         return self.weights.chronic_fading if self.disease.course == "chronic" else self.weights.fading
 
-    def add_statement(self, statement: LatestStatement, days: float, newer_reports: int) -> None:
-        value = STATE_VALUES[statement.state]
-        if self.latest is None or (self.latest.time == statement.time and value > STATE_VALUES[self.latest.state]):
-            self.latest = statement
-        self.total += value * self.fading**newer_reports * 0.5 ** (days / HALF_LIFE_DAYS[self.disease.course])
+    def add_statement(self, statement: DiseaseStatement, dated: DatedEvent, newer_reports: int) -> None:
+        course, time = self.disease.course, dated.event.time
+        if not statement.active and course != "chronic":
+            return  # A history of pneumonia says nothing of today, though one of emphysema does.
+        if self._is_latest(statement, time):
+            is_active = statement.active and statement.state != "absent" and dated.days <= ACTIVE_DAYS[course]
+            self.latest = LatestStatement(statement.state, statement.quote, time, statement.side, is_active)
+        if statement.state == "absent":
+            self.denied_sides |= sides_of(statement.side)
+        age_weight = 0.5 ** (dated.days / HALF_LIFE_DAYS[course])
+        self.total += STATE_VALUES[statement.state] * self.fading**newer_reports * age_weight
+
+    def _is_latest(self, statement: DiseaseStatement, time: Moment) -> bool:
+        if self.latest is None:
+            return True
+        if self.latest.time == time:
+            return STATE_VALUES[statement.state] > STATE_VALUES[self.latest.state]
+        # "No left effusion" does not outdate one on the right.
+        is_outdated = statement.side is None or sides_of(statement.side) <= self.denied_sides
+        return self.latest.state == "absent" and statement.state != "absent" and not is_outdated
+
+    def add_unclear(self, quote: str, time: Moment) -> None:
+        clue = WeighedClue(quote, time, 0.0)
+        is_outdated = self.latest is not None and self.latest.time != time
+        if not is_outdated and clue not in self.unclear and len(self.unclear) < MOST_UNCLEAR_QUOTES:
+            self.unclear.append(clue)
 
     def add_clue(self, topic: str, quote: str | None, dated: DatedEvent) -> None:
         """A fever or a lab value says little after a few days."""
@@ -101,27 +128,38 @@ class _Pool:
         clues = [clue for clue in self.clues.values() if clue]
         strength = min(1.0, strength + sum(clue.weight for clue in clues))
         recent = [clue for clue in clues if clue.weight > CLUE_WEIGHT / 10]
-        return DiseaseRecord(self.latest, recent, round(strength, 4))
+        return DiseaseRecord(self.latest, recent, self.unclear, round(strength, 4))
 
 
 def read_records(diseases: Sequence[DiseaseFacts], history: History, weights: Weights | None = None) -> Records:
     events = _earlier_events(history)
     pools = [_Pool(disease, weights or Weights()) for disease in diseases]
-    vocabulary = _vocabulary(tuple(map(_terms, diseases)))
-    reports = unknown_units = 0
+    reader = TextReader(diseases)
+    reports = not_read = unknown_units = 0
     for dated in events:
         if dated.event.kind == "lab":
             unknown_units += _read_lab(dated, pools)
-        else:
-            _read_text(dated, pools, vocabulary, newer_reports=reports)
-            reports += dated.event.kind == "report"
+            continue
+        is_report = dated.event.kind == "report"
+        reading = reader.read(dated.event.text, is_report)
+        _add_reading(reading, dated, pools, newer_reports=reports)
+        if is_report and reading.has_english:  # A report that was not read outdates no other.
+            reports += 1
+        if reading.has_foreign:
+            not_read += 1
     return Records(
         diseases=[pool.record(reports) for pool in pools],
         events_used=len(events),
         events_ignored=len(history.events) - len(events),
         reports_read=reports,
+        texts_not_read=not_read,
         labs_in_unknown_units=unknown_units,
     )
+
+
+def sides_of(side: Side | None) -> set[str]:
+    """A statement that names no side may be of either."""
+    return {side} if side in ("left", "right") else {"left", "right"}
 
 
 def _earlier_events(history: History) -> list[DatedEvent]:
@@ -147,7 +185,7 @@ def _read_lab(dated: DatedEvent, pools: list[_Pool]) -> bool:
     event, unknown_unit = dated.event, False
     for pool in pools:
         for lab in pool.disease.labs:
-            if not is_test(event, lab):
+            if not is_test(lab, event.name, event.unit):
                 continue
             raised = is_raised(event, lab)
             if raised is None:
@@ -157,31 +195,12 @@ def _read_lab(dated: DatedEvent, pools: list[_Pool]) -> bool:
     return unknown_unit
 
 
-def _read_text(dated: DatedEvent, pools: list[_Pool], vocabulary: Vocabulary, newer_reports: int) -> None:
-    found: dict[int, LatestStatement] = {}
-    for statement in statements(dated.event.text, vocabulary, dated.event.kind == "report"):
-        row = statement.term.disease
-        if statement.term.kind == "symptom" or statement.state == "listed":
-            quote = statement.quote if statement.state in {"present", "listed"} else None
-            pools[row].add_clue(" ".join(statement.term.words), quote, dated)
-        elif statement.state != "past" or pools[row].disease.course == "chronic":
-            state: State = "present" if statement.state == "past" else statement.state
-            if row not in found or STATE_VALUES[state] > STATE_VALUES[found[row].state]:
-                found[row] = LatestStatement(state, statement.quote, dated.event.time)
-    for row, latest in found.items():
-        pools[row].add_statement(latest, dated.days, newer_reports)
-
-
-def _terms(disease: DiseaseFacts) -> tuple[tuple[Kind, str], ...]:
-    phrases: dict[Kind, Sequence[str]] = {
-        "disease": (disease.name, disease.clinical_name, *disease.synonyms),
-        "normal": disease.normal,
-        "symptom": disease.symptoms,
-        "lookalike": disease.lookalikes,
-    }
-    return tuple((kind, phrase) for kind, of_kind in phrases.items() for phrase in of_kind)
-
-
-@lru_cache(32)
-def _vocabulary(terms: tuple[tuple[tuple[Kind, str], ...], ...]) -> Vocabulary:
-    return Vocabulary((row, kind, phrase) for row, of_disease in enumerate(terms) for kind, phrase in of_disease)
+def _add_reading(reading: Reading, dated: DatedEvent, pools: list[_Pool], newer_reports: int) -> None:
+    for row, statement in reading.statements.items():
+        pools[row].add_statement(statement, dated, newer_reports)
+    for clue in reading.clues:
+        pool = pools[clue.disease]
+        if clue.kind == "unclear":
+            pool.add_unclear(clue.quote, dated.event.time)
+        else:
+            pool.add_clue(clue.topic, None if clue.kind == "denied_symptom" else clue.quote, dated)

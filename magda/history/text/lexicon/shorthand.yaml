@@ -3,7 +3,7 @@
 
 # Diseases
 pneumothorax: ptx, ptxs, pntx, pnx, pthx, pneumo, pneumothoraces, pneumothoraxes, pneumothx
-pneumothorax and hemothorax: hemopneumothorax, hemo pneumothorax, pneumohemothorax, hptx
+pneumothorax and hemothorax: hemopneumothorax, hemo pneumothorax, pneumohemothorax, hptx, hemoptx
 hydropneumothorax and hydrothorax: hydropneumothorax, hydro pneumothorax
 pneumonia: pna, cap, hap, vap, hcap, pneumonic, bpn
 effusion: eff, effs, effn, effus, efn
@@ -59,7 +59,11 @@ sound: heart sound
 abnormality: >
   no lung marking, absent lung marking, absence of lung marking, without lung marking, no air entry, absent air entry,
   no breath sound, absent breath sound, no lung sliding, absent lung sliding
-result: cardiac enzyme, cardiac marker, cardiac exam, cardiac examination, heart exam
+# "TB 1.2" is total bilirubin, and "HH 12/36" is hemoglobin and hematocrit.
+result: cardiac enzyme, cardiac marker, cardiac exam, cardiac examination, heart exam, tb number, hh number
+tuberculosis number week: tb number week
+tuberculosis number month: tb number month
+tuberculosis number year: tb number year, tb number yr, tb number yrs
 age: year old, yr old, y / o, yo, month old, year of age
 number liter: number l
 
@@ -85,7 +89,7 @@ ultrasound: uss, u / s, pocus
 # Sizes and states
 small: sm, sml
 moderate: mod
-large: lg, lge, lrg
+large: big, lg, lge, lrg
 minimal: min
 severe: sev
 significant: sig, signif
@@ -99,15 +103,16 @@ previous: prev
 # Denials
 without: w / o, wo, w / out, wout, sans
 no evidence of: >
-  neo, negative study for, negative exam for, negative for, neg for, free of, free from, clear of, devoid of, absence of, lack of, denies, deny, denying,
-  ruled out for, nothing to suggest, nothing, no e / o, n / e / o, nor any
+  neo, negative study for, negative exam for, negative for, neg for, free of, free from, clear of, devoid of,
+  absence of, lack of, denies, deny, denying, ruled out for, nothing to suggest, nothing, no e / o, n / e / o, nor any
 "no evidence :": "negative :, neg :, absent :, not seen :, not present :, not identified :, excluded :, ruled out :"
 negative: neg
 positive: pos
 none: "0"
-": yes": ": y, ( y ), [ y ], - y"
-": no": ": n, ( n ), [ n ], - n"
-"": ( s )
+": yes": "( y / n ) : y, : y, ( y ), [ y ], - y"
+": no": "( y / n ) : n, : n, ( n ), [ n ], - n"
+"": ( s ), but not diagnostic of, though not diagnostic of
+"; no": nor is there, nor are there, nor was there, neither is there
 ": not assessed": ": n / a, : na, : y / n, : yes / no"
 not assessed: n / a, not applicable, not recorded, not stated, not documented, not specified, tbd, yes / no, y / n
 ":": "( y / n ) :, ( yes / no ) :, ( y / n ), ( yes / no ), =, : -"
@@ -121,12 +126,14 @@ partly resolved: yet to resolve, yet to clear
 # Doubt, links and the past
 possible: poss, psb
 probable: prob
+possible minimal: virtually no, almost no, practically no, little or no, little to no, little if any, minimal if any
 suspicious: susp
 query: qry
 suggestive of: s / o, sugg
 concerning for: c / f
 consistent with: c / w, cw, i / k / w
 and possible: with or without, with / without, ±
+"favored ; less likely": favored over, favoured over, more likely than, more probable than
 versus: vs, v / s
 differential: ddx, d / d, d / dx, diff dx
 rule out: r / o, ro
@@ -147,7 +154,7 @@ complains of: c / o
 follow up: f / u, fu
 evaluate: eval
 diagnosis: dx, δ
-impression: imp
+impression: imp, a / p
 treatment: rx, tx, att
 antibiotic: abx
 drain: icd, icc
@@ -168,6 +175,7 @@ generalized: generalised
 hospitalized: hospitalised
 organizing: organising
 counseled: counselled
+mislabeled: mislabelled
 counseling: counselling
 artifact: artefact
 artifactual: artefactual

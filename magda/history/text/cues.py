@@ -8,27 +8,46 @@ OUTCOMES = {"gone", "exclude", "excluded"}
 AMBIGUOUS = {"no", "nil", "y", "n", "neither", "negative", "free", "post", "?"}
 ANSWERS = {"yes", "deny", "absent", "seen", "not", "colon", "dash"}
 TESTS = {"culture", "smear", "sputum", "gram", "afb", "pcr", "covid", "hiv"}
+REMOVALS = {"removal", "removed", "withdrawn"}
+# Before "resolution", these say that some is left.
+DEGREES = {"significant", "significantly", "good", "considerable", "considerably", "marked", "moderate", "mild"}
 
 
 def settle_cues(words: list[str], roles: list[str], named: Container[int]) -> None:
     """Changes `roles`. `named` has the places where a term stands."""
     for place, word in enumerate(words):
         role = roles[place]
-        if role in OUTCOMES and place not in named:
-            _settle_outcome(roles, place, named)
+        if word in REMOVALS and _removes_something_else(roles, place, named):
+            roles[place] = "care"
+        elif role in OUTCOMES and place not in named:
+            _settle_outcome(words, roles, place, named)
         elif word in AMBIGUOUS:
             roles[place] = _role_here(words, roles, place, named)
         elif role == "unknown" and word.endswith("ed"):
             roles[place] = "unknown verb"
 
 
-def _settle_outcome(roles: list[str], place: int, named: Container[int]) -> None:
+def _removes_something_else(roles: list[str], place: int, named: Container[int]) -> bool:
+    """In "effusion since drain removal" it is the drain that has gone."""
+    if roles[place + 1 : place + 2] == ["of"]:
+        neighbours = range(place + 1, len(roles))
+    else:
+        neighbours = range(place - 1, -1, -1)
+    for other in neighbours:
+        if other in named or roles[other] in JOINTS:
+            return False
+        if roles[other] in {"thing", "care"}:
+            return True
+    return False
+
+
+def _settle_outcome(words: list[str], roles: list[str], place: int, named: Container[int]) -> None:
     role, near = roles[place], _just_before(roles, place, named)
     negator = next((other for other in near if roles[other] in NEGATORS), None)
     if negator is not None:
         roles[negator] = "filler"
         roles[place] = "remain" if role == "gone" else "not excluded"
-    elif role == "gone" and _is_unfinished(roles, near, place):
+    elif role == "gone" and _is_unfinished(words, roles, near, place):
         roles[place] = "change"
     elif role == "exclude" or any(roles[other] in {"ask", "may"} for other in near):
         roles[place] = "ask"
@@ -46,7 +65,9 @@ def _just_before(roles: list[str], place: int, named: Container[int]) -> list[in
     return near
 
 
-def _is_unfinished(roles: list[str], near: list[int], place: int) -> bool:
+def _is_unfinished(words: list[str], roles: list[str], near: list[int], place: int) -> bool:
+    if any(words[other] in DEGREES for other in near[:2]):
+        return True
     before = {roles[other] for other in near}
     if not before.isdisjoint({"partly", "ask", "may", "for"}) or roles[place + 1 : place + 2] == ["partly"]:
         return True

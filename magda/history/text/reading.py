@@ -7,12 +7,12 @@ from functools import lru_cache
 from typing import Literal
 
 from magda.guidelines.model import DiseaseFacts
-from magda.history.assertion import Assertion, Side, assertions
-from magda.history.language import Language, language_of
-from magda.history.layout import Sentence, sentences_of
-from magda.history.mentions import Kind, Vocabulary
-from magda.history.signs import spell_signs
-from magda.history.words import plain_words, tokens_of
+from magda.history.text.assertion import Assertion, Side, assertions
+from magda.history.text.language import Language, language_of
+from magda.history.text.layout import Sentence, sentences_of
+from magda.history.text.mentions import Kind, Vocabulary
+from magda.history.text.signs import spell_signs
+from magda.history.text.words import plain_words, tokens_of
 
 State = Literal["present", "uncertain", "absent"]
 ClueKind = Literal["symptom", "denied_symptom", "listed", "unclear"]
@@ -25,6 +25,8 @@ CLUE_KINDS: dict[str, ClueKind] = {
     "listed": "listed",
     "unclear": "unclear",
 }
+TREATMENTS = {"on treatment", "on therapy", "under treatment"}
+NOT_ACTIVE = {"latent", "old", "was", "previously", "not", "no", "no longer", "never", "calendar year", "year ago"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +49,17 @@ class TextClue:
 class Reading:
     statements: dict[int, DiseaseStatement]  # by the disease's row
     clues: list[TextClue]
-    is_read: bool  # False if the text, or part of it, is not English
+    has_english: bool
+    has_foreign: bool  # sentences in another language, which were not read
 
 
 class TextReader:
+    """Make one for each patient's history: it remembers their sentences, which reports often repeat."""
+
     def __init__(self, diseases: Sequence[DiseaseFacts]) -> None:
         self._vocabulary = _vocabulary(tuple(map(_terms, diseases)))
         self._is_chronic = [disease.course == "chronic" for disease in diseases]
+        self._parsed: dict[Sentence, tuple[Language, list[Assertion]]] = {}
 
     def read(self, text: str, is_report: bool) -> Reading:
         reading, languages = self._read(text, is_report, {"english", "either"})
@@ -67,12 +73,11 @@ class TextReader:
         clues: dict[tuple[int, str, ClueKind], TextClue] = {}
         languages: Counter[Language] = Counter()
         for sentence in sentences_of(text, is_report):
-            tokens = tokens_of(spell_signs(sentence.text))
-            language = language_of(sentence.text, tokens)
+            language, asserted = self._parse(sentence)
             languages[language] += 1
             if language not in wanted:
                 continue
-            for term, state, side, active in self._assertions(sentence, tokens):
+            for term, state, side, active in asserted:
                 row = term.disease
                 if term.kind != "symptom" and state in ("present", "uncertain", "absent"):
                     statement = DiseaseStatement(state, sentence.quote, side, active)
@@ -82,7 +87,16 @@ class TextReader:
                 elif active:
                     topic, kind = " ".join(term.words), CLUE_KINDS[state]
                     clues.setdefault((row, topic, kind), TextClue(row, topic, sentence.quote, kind))
-        return Reading(statements, list(clues.values()), not languages["foreign"]), languages
+        has_english = any(languages[language] for language in wanted)
+        return Reading(statements, list(clues.values()), has_english, languages["foreign"] > 0), languages
+
+    def _parse(self, sentence: Sentence) -> tuple[Language, list[Assertion]]:
+        if sentence not in self._parsed:
+            tokens = tokens_of(spell_signs(sentence.text))
+            language = language_of(sentence.text, tokens)
+            asserted = [] if language == "foreign" else list(self._assertions(sentence, tokens))
+            self._parsed[sentence] = language, asserted
+        return self._parsed[sentence]
 
     def _assertions(self, sentence: Sentence, tokens: list[str]) -> Iterator[Assertion]:
         if sentence.section == "skipped":
@@ -95,9 +109,12 @@ class TextReader:
             words = words[words.index("known") :]
         if not self._vocabulary.may_occur(words):
             return
-        for assertion in assertions(words, self._vocabulary):
+        found = list(assertions(words, self._vocabulary))
+        for assertion in found:
             if not sentence.is_whole:  # Its denial may lie in another piece.
                 yield assertion._replace(state="unclear")
+            elif len(found) == 1 and sentence.section != "asked" and _is_being_treated(words):
+                yield assertion._replace(active=True)
             elif sentence.section == "past":
                 yield assertion._replace(active=assertion.state == "absent")
             elif sentence.section == "body" or (assertion.state == "present" and _is_known(assertion, words)):
@@ -122,6 +139,11 @@ class TextReader:
         # "No pneumothorax" outdates a history of one, but a history of emphysema still holds.
         level = 3 if statement.active else 2 if self._is_chronic[row] else 0
         return level, statement.state == "present"
+
+
+def _is_being_treated(words: list[str]) -> bool:
+    """A "history of tuberculosis, on treatment" is not over."""
+    return not TREATMENTS.isdisjoint(words) and NOT_ACTIVE.isdisjoint(words)
 
 
 def _is_known(assertion: Assertion, words: list[str]) -> bool:

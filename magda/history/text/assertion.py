@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
-from magda.history.mentions import Term, Vocabulary
-from magda.history.phrases import Phrase, phrases_of
-from magda.history.predicate import Predicate, predicates_of
-from magda.history.scope import AFFIRMING, SIDES, Scope, scopes_of
-from magda.history.words import role_of
+from magda.history.text.mentions import Term, Vocabulary
+from magda.history.text.phrases import Phrase, phrases_of
+from magda.history.text.predicate import Predicate, predicates_of
+from magda.history.text.scope import AFFIRMING, SIDES, Scope, scopes_of
+from magda.history.text.words import role_of
 
 State = Literal["present", "uncertain", "absent", "listed", "unclear"]
 Side = Literal["left", "right", "both"]
 
 # Any organ can have these, so they are not the chest's where another is named.
 GENERAL_TERM = re.compile(r"mass|nodule|edema|effusion|infiltrat\w+|fibrosis|hernia|fractured?|consolidation")
+# "Left" beside these names a chamber or a border, and no side of the chest.
+CENTRAL = {"heart", "cardiomegaly", "aortic", "mediastinal"}
 SHARED_MODIFIERS = {"size", "large", "quality", "filler", "remain", "show", "is", "are", *SIDES}
 
 
@@ -33,15 +35,22 @@ def assertions(words: list[str], vocabulary: Vocabulary) -> Iterator[Assertion]:
         return
     phrases = phrases_of(words, roles, mentions)
     scopes, predicates = scopes_of(phrases), predicates_of(phrases)
+    state: State | None = None
     for place, phrase in enumerate(phrases):
         if not phrase.mentions:
             continue
         scope, predicate = scopes[place], predicates[place]
-        if not (state := _state(phrase, scope, predicate)):
+        if "likewise" not in phrase.lead:  # "As has the effusion" keeps the state of the thing before.
+            state = _state(phrase, scope, predicate)
+        if not state:
             continue
+        if state == "absent" and _was_only_absent_before(phrases, place):
+            state = "unclear"
         if state in {"present", "uncertain"}:
             state = _among_alternatives(state, scope, phrases, place)
         side = None if SIDES.isdisjoint(roles) else _side(phrases, place, state)
+        if state == "absent" and (other_side := _side_still_affected(phrases, place, side)):
+            state, side = "present", other_side
         active = state == "absent" or _is_active(phrase, scope, predicate)
         # "Pleural effusion" and the "effusion" in it are one mention.
         terms = {(term.disease, term.kind): term for term, _ in reversed(phrase.mentions)}
@@ -52,7 +61,8 @@ def assertions(words: list[str], vocabulary: Vocabulary) -> Iterator[Assertion]:
             elif term.kind == "sign":  # "Known heart failure" is a diagnosis, and describes no film.
                 yield Assertion(term, state, side, active and "known" not in words and "chronic" not in words)
             elif not _is_elsewhere(term, phrase, roles):
-                yield Assertion(term, state, side, active)
+                is_central = not CENTRAL.isdisjoint(term.words)
+                yield Assertion(term, state, None if is_central else side, active)
 
 
 def _state(phrase: Phrase, scope: Scope, predicate: Predicate) -> State | None:
@@ -76,13 +86,24 @@ def _state(phrase: Phrase, scope: Scope, predicate: Predicate) -> State | None:
         return "unclear"
     if scope.listed or predicate == "listed":
         return "listed"
+    # "Pneumonia would explain it" supposes one, and "the nodule may be a granuloma" does not.
+    is_supposed = predicate == "none" and "may" in phrase.tail and AFFIRMING.isdisjoint(phrase.lead)
+    return "uncertain" if scope.hedged or predicate == "hedged" or is_supposed else "present"
 
-    return "uncertain" if scope.hedged or predicate == "hedged" else "present"
+
+def _was_only_absent_before(phrases: list[Phrase], place: int) -> bool:
+    """As in "no effusion last week, but there is one now"."""
+    phrase, following = phrases[place], phrases[place + 1 : place + 2]
+    is_of_the_past = "deny" in phrase.lead and "earlier" in phrase.tail
+    return is_of_the_past and any(not later.mentions for later in following)
 
 
 def _undoes_the_denial(phrase: Phrase) -> bool:
     """As in "no nodule growth", "no effusion is excluded" and "resolution of the effusion is incomplete"."""
     if phrase.tail[:1] in (["change"], ["yes"], ["ask"], ["care"]) or "gone" in phrase.tail:
+        return True
+    # "None of the nodules has grown", "neither the nodule nor", "resolved, but not the effusion"
+    if phrase.tail[:2] == ["show", "change"] or phrase.lead[:2] in (["deny", "the"], ["not", "the"]):
         return True
     return "gone" in phrase.lead and not {"partly", "ask", "not", "may", "hedge"}.isdisjoint(phrase.tail)
 
@@ -125,6 +146,17 @@ def _side(phrases: list[Phrase], place: int, state: State) -> Side | None:
         if sides := SIDES.intersection(roles):
             return "left" if sides == {"left"} else "right" if sides == {"right"} else "both"
     return None
+
+
+def _side_still_affected(phrases: list[Phrase], place: int, denied: Side | None) -> Side | None:
+    """The left, in "no effusion on the right, a small one on the left"."""
+    if denied not in {"left", "right"} or place + 1 == len(phrases) or phrases[place + 1].mentions:
+        return None
+    other: Side = "left" if denied == "right" else "right"
+    roles = set(phrases[place + 1].lead)
+    is_affirmed = not roles.isdisjoint({"size", "large", "remain", "seen"})
+    is_only_that = roles <= SHARED_MODIFIERS | {"at", "the", "seen"}
+    return other if other in roles and is_affirmed and is_only_that else None
 
 
 def _is_a_remark(phrase: Phrase) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from magda.history.words import Words, plain_words, tokens_of
+from magda.history.text.words import Words, plain_words, tokens_of
 
 # "sign" is a name for the disease only where a film is described, as heart failure is for edema.
 Kind = Literal["disease", "sign", "normal", "symptom", "lookalike"]
@@ -18,11 +18,17 @@ BREAKS_OF_NORMAL = {"stop", "with", "cause", "deny", "change", "large"}
 TURNS = {"of", "at", "is", "are"}
 # What reports call the diseases that guidelines know by the first name
 OTHER_NAMES: dict[str, list[tuple[Kind, str]]] = {
-    "pulmonary edema": [("sign", "congestive heart failure")],
+    "pulmonary edema": [("sign", "heart failure")],
+    "lung nodule": [("disease", "coin lesion")],
+    "pneumoperitoneum": [
+        ("disease", f"{gas} under {dome}") for gas in ("air", "gas") for dome in ("diaphragm", "hemidiaphragm")
+    ],
     "cardiomegaly": [
         ("disease", "heart size increased"),
         ("disease", "increased heart size"),
+        ("disease", "increase in heart size"),
         ("normal", "heart unremarkable"),
+        ("normal", "cardiomediastinal unremarkable"),
     ],
 }
 

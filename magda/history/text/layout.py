@@ -105,10 +105,14 @@ def _passages(text: str, is_report: bool) -> Iterator[tuple[Section, str]]:
             kind = "asked" if is_report else "body"
         if kind != "body":
             # Such a section ends with its paragraph, and sooner if the report itself has no heading.
-            if next_kind:
+            if kind == "technical":  # Findings often follow "Comparison: none" with no heading of their own.
+                ending = END.search(passage)
+            elif next_kind:
                 ending = PARAGRAPH_END.search(passage)
             else:
-                ending = (END if kind == "technical" else LINE_END).search(passage) or PARAGRAPH_END.search(passage)
+                ending = LINE_END.search(passage) or PARAGRAPH_END.search(passage)
+                if kind == "asked" and not ending:  # The report must be somewhere.
+                    ending = END.search(passage)
             split = ending.end() if ending else len(passage)
             yield SECTIONS[kind], passage[:split]
             passage = passage[split:]

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from magda.history.cues import JOINTS, settle_cues
-from magda.history.mentions import Mention
+from magda.history.text.cues import JOINTS, settle_cues
+from magda.history.text.mentions import Mention
 
 # Inside a term, as in "large heart", these still mean what they say. Any other word there is just part of the name.
 KEPT_IN_A_TERM = {"size", "large", "left", "right", "both", "hedge", "place"}
@@ -66,7 +66,9 @@ def _mark_terms(roles: list[str], mentions: list[Mention]) -> dict[int, list[Men
         for place in others:
             if roles[place] not in KEPT_IN_A_TERM:
                 roles[place] = "quality"
-            if place + len(others) >= last:
+            # "Free air" and "air under the diaphragm" are one mention, however far the second reaches.
+            overlaps = any(earlier.term.disease == mention.term.disease for earlier in named.get(place, ()))
+            if overlaps or place + len(others) >= last:
                 inner.add(place)
     # A term within a longer one, as "pneumothorax" in "pneumothorax ex vacuo", is read with it.
     for place in sorted(inner.intersection(named)):

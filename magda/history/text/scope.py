@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from magda.history.phrases import Phrase
+from magda.history.text.phrases import Phrase
 
 # "open": the next thing is denied. "spent": something else was, and only "or" or "to suggest" denies again.
 Denial = Literal["none", "open", "spent", "unclear"]
@@ -12,6 +12,7 @@ SIDES = {"left", "right", "both"}
 # One says "no effusion, large pneumothorax or edema", but "small", "stable" and "left" are for what is there.
 AFFIRMING = {"size", "remain", "change", "the", "yes", "show", "patient", "partly", "past", *SIDES}
 VERBS = {"is", "are", "show"}
+STARTS_A_CLAIM = VERBS | {"mean", "suggest"}
 OWN_CUES = {"deny", "not", "absent", "gone", "hedge", "may", "suggest", "not excluded", "normal"}
 # "Suspicious" is not among them: "no effusion, suspicious nodule or mass".
 ENDS_A_LIST = (OWN_CUES | VERBS | {"mean"}) - {"suggest"}
@@ -50,7 +51,11 @@ def scopes_of(phrases: list[Phrase]) -> list[Scope]:
 def _read_lead(scope: Scope, lead: list[str]) -> None:
     previous, negator, for_a_reason = "", "", False
     after_a_thing = False
+    is_doubted = "unlikely" in lead or "hardly" in lead
     for role in lead:
+        # These start afresh, so that an unknown word before them does no harm.
+        if role in STARTS_A_CLAIM or (role == "for" and (for_a_reason or previous == "yes")):
+            scope.unclear = scope.unclear and is_doubted
         if scope.denial != "none" and role != "filler":
             scope.denial = _denial_after(scope, role, previous, negator, after_a_thing)
         if role in {"quality", "place", "filler"}:
@@ -71,7 +76,6 @@ def _read_lead(scope: Scope, lead: list[str]) -> None:
             elif role == "at" and previous in UNKNOWN and "the" in lead:
                 scope.unclear = False
         elif role in VERBS:
-            scope.unclear = scope.unclear and ("unlikely" in lead or "hardly" in lead)
             scope.definite = False
         elif role == "the":
             scope.definite, scope.earlier = True, False
@@ -105,6 +109,8 @@ def _denial_after(scope: Scope, role: str, previous: str, negator: str, after_a_
     """Where a denial stands after one more word."""
     if role in {"mean", "suggest", "example"}:  # "No opacity at the base to suggest"
         return "unclear" if scope.denial == "unclear" and previous != "change" else "open"
+    if role in VERBS and negator == "not" and scope.denial == "unclear":  # "I cannot swear that there is"
+        return "unclear"
     if role in VERBS and (negator != "not" or after_a_thing or scope.denial != "open"):
         return "none" if role == "show" else "spent"  # "A patient without a drain has"
     if scope.denial != "open":
@@ -114,7 +120,7 @@ def _denial_after(scope: Scope, role: str, previous: str, negator: str, after_a_
     if role == "change":
         return "unclear"
     if previous == "not" and role not in AFTER_NOT:
-        return "unclear" if role in {"hedge", "may", "size", "quality", "yes", "unknown"} else "none"
+        return "unclear" if role in {"hedge", "may", "size", "quality", "yes", *UNKNOWN} else "none"
     if role == "of":
         return "spent" if after_a_thing else "open"
     if role == "for":
@@ -148,6 +154,8 @@ def _inherited(before: Scope, phrases: list[Phrase], place: int) -> Scope:
         # "If he worsens, consider pneumothorax"
         is_conditional = before.asked and not previous.mentions and not {"hedge", "may"}.isdisjoint(phrase.lead)
         return Scope(denial=denial, asked=is_conditional)
+    # An unknown heading may deny what it lists, but not what has a size or a side.
+    is_under_a_heading = joint == "colon" and AFFIRMING.isdisjoint(phrase.lead)
     return Scope(
         denial=denial,
         denies_a_list=before.denies_a_list or joint == "colon",
@@ -157,7 +165,7 @@ def _inherited(before: Scope, phrases: list[Phrase], place: int) -> Scope:
         asked=before.asked,
         relative=before.relative and (joint != "comma" or bool(previous.mentions or phrase.mentions)),
         past=before.past,
-        unclear=before.unclear and (bool(previous.mentions) or joint == "colon" or not previous.lead),
+        unclear=before.unclear and (bool(previous.mentions) or is_under_a_heading or not previous.lead),
         definite=before.definite and joint == "and",
     )
 
@@ -193,7 +201,8 @@ def _inherited_denial(before: Scope, phrases: list[Phrase], place: int) -> Denia
         return "none"
     phrase, previous = phrases[place], phrases[place - 1]
     if phrase.joint == "link":
-        return before.denial
+        # "No pneumothorax on biopsy of the mass"
+        return "spent" if phrase.lead[:2] == ["of", "the"] else before.denial
     if phrase.joint in {"or", "versus", "colon", "dash"}:
         # "No new or" goes on to deny, and what follows a doubtful denial is as doubtful.
         return "unclear" if before.denial == "unclear" and previous.mentions else "open"

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from magda.history.words import ROLES, word_lists
+from magda.history.text.words import ROLES, word_lists
 
 Language = Literal["english", "foreign", "either"]
 
@@ -14,6 +14,7 @@ MARKERS = FOREIGN | SHARED
 ENGLISH = frozenset(word for word in ROLES if word.isalpha()) - INTERNATIONAL
 FOREIGN_ENDINGS = ("ico", "oso", "uso", "ado", "ale", "aire", "zione", "cion", "ung", "isch", "ische", "iger")
 LONGEST_WITHOUT_ENGLISH = 7
+LAST_LATIN_LETTER = "\u024f"
 
 
 def language_of(sentence: str, tokens: list[str]) -> Language:
@@ -31,7 +32,9 @@ def language_of(sentence: str, tokens: list[str]) -> Language:
     # "Edema de base" and "Absence de pneumothorax" have half a marker, and nothing English.
     has_joining_word = any(word in SHARED and len(word) > 1 for word in words[1:-1])
     has_foreign_ending = any(len(word) > 5 and word.endswith(FOREIGN_ENDINGS) for word in words)
-    return "foreign" if has_joining_word or has_foreign_ending or unlisted > LONGEST_WITHOUT_ENGLISH else "either"
+    has_accent = any(len(word) > 3 and not word.isascii() for word in words)
+    is_foreign = has_joining_word or has_foreign_ending or has_accent or unlisted > LONGEST_WITHOUT_ENGLISH
+    return "foreign" if is_foreign else "either"
 
 
 def _foreignness(word: str) -> float:
@@ -39,5 +42,7 @@ def _foreignness(word: str) -> float:
         return 1
     if word in SHARED:
         return 0.5
-    # One Greek letter is a symbol, as in "μg".
-    return float(len(word) > 1 and not word.removeprefix("μ").isascii())
+    if len(word) == 1 or word.removeprefix("μ").isascii():  # One Greek letter is a symbol, as in "μg".
+        return 0
+    # English notes have accents too, in people's names.
+    return 0.5 if max(word) <= LAST_LATIN_LETTER else 1

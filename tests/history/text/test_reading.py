@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from benchmarks.sentences import diseases, labels_of, sentences
 from magda.guidelines.model import DiseaseFacts
-from magda.history.reading import TextReader
+from magda.history.text.reading import TextReader
 
 DISEASES = diseases()
 ROWS = {disease.name: row for row, disease in enumerate(DISEASES)}
@@ -53,11 +53,44 @@ def test_the_development_sentences_are_read_as_labelled():
         ("If he worsens, consider pneumothorax.", {}),
         ("Comparison: none. Large pneumothorax.", {"Pneumothorax": "present"}),
         ("Pulmonary œdema.", {"Edema": "present"}),
+        ("No free air under the diaphragm.", {"Pneumoperitoneum": "absent"}),
+        ("Effusion has reaccumulated since drain removal.", {"Effusion": "present"}),
+        ("Significant interval resolution of the edema.", {"Edema": "present"}),
+        ("The pneumothorax has resolved, as has the effusion.", {"Pneumothorax": "absent", "Effusion": "absent"}),
+        ("No effusion on the right, small one on the left.", {"Effusion": "present"}),
+        ("No pneumothorax post biopsy of the mass.", {"Pneumothorax": "absent", "Mass": "present"}),
+        ("No pneumothorax, nor is there an effusion.", {"Pneumothorax": "absent", "Effusion": "absent"}),
+        ("Pneumothorax=false; effusion=true", {"Pneumothorax": "absent", "Effusion": "present"}),
+        ("Pneumonia would explain the fever.", {"Pneumonia": "uncertain"}),
+        ("Indication: trauma. Large left pneumothorax.", {"Pneumothorax": "present"}),
+        ("Comparison: none. Small effusion.\nImpression: as above.", {"Effusion": "present"}),
+        ("PMH: TB, on treatment.", {"Tuberculosis": "present"}),
+        ("Latent TB, on treatment.", {"Tuberculosis": "past"}),
+        ("Lives with a brother who has TB.", {}),
+        ("TB 1.2, ALT 30. Cap omeprazole 20 mg. Edema 2+", {}),
+        ("Signed: José García", {}),
         ("Seen by Dr de la Cruz, small effusion.", {"Effusion": "present"}),
     ],
 )
 def test_what_is_stated(text, expected):
     assert labels(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("No effusion, large right pneumothorax.", {"Effusion": "absent", "Pneumothorax": "present"}),
+        ("Patient without a chest tube has a large pneumothorax.", {"Pneumothorax": "present"}),
+        ("Lungs clear w/o edema or pneumothorax.", {"Edema": "absent", "Pneumothorax": "absent"}),
+        ("Neg for effusion.", {"Effusion": "absent"}),
+        ("Atelectasis: Absent", {"Atelectasis": "absent"}),
+        ("LLL PNA. B/L pl. eff.", {"Pneumonia": "present", "Effusion": "present"}),
+        ("Normal cardiac size.", {"Cardiomegaly": "absent"}),
+        ("Sin datos de edema pulmonar.", "foreign"),
+    ],
+)
+def test_a_note_is_read_as_a_report_is(text, expected):
+    assert labels(text, is_report=False) == labels(text, is_report=True) == expected
 
 
 @pytest.mark.parametrize(
@@ -81,7 +114,17 @@ def test_the_side(text, side):
 
 @pytest.mark.parametrize(
     "text",
-    ["Blorp pneumothorax.", "Pneumothorax nope", "The pneumothorax was gainsaid.", "Pneumothorax ✗", "Film for ptx"],
+    [
+        "Blorp pneumothorax.",
+        "Pneumothorax nope",
+        "The pneumothorax was gainsaid.",
+        "Pneumothorax ✗",
+        "Film for ptx",
+        "Pneumothorax is felt to be unlikely.",
+        "I am not convinced there is a pneumothorax.",
+        "The apparent pneumothorax was a skin fold.",
+        "No pneumothorax last week but there is one now.",
+    ],
 )
 def test_a_clause_that_is_not_understood_is_only_a_clue(text):
     assert labels(text) == {}
@@ -102,7 +145,7 @@ def test_a_history_is_a_question_only_in_a_report():
 def test_the_english_part_of_a_text_is_read_and_the_rest_is_reported():
     reading = READER.read("Small effusion. Kein Pneumothorax.", is_report=True)
     assert list(reading.statements) == [ROWS["Effusion"]]
-    assert not reading.is_read
+    assert reading.has_foreign
     assert labels("Ein kleiner Erguss rechts.\nPneumothorax.") == "foreign"
 
 

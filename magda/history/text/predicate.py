@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from magda.history.phrases import Phrase
-from magda.history.scope import AFFIRMING, OWN_CUES, SIDES, UNKNOWN, VERBS
+from magda.history.text.phrases import Phrase
+from magda.history.text.scope import AFFIRMING, OWN_CUES, SIDES, UNKNOWN, VERBS
 
 Predicate = Literal[
     "none", "affirmed", "denied", "hedged", "not excluded", "listed", "past", "asked", "relative", "unclear"
@@ -82,6 +82,8 @@ def _read_tail(tail: list[str]) -> Predicate:
         elif role in {"hedge", "may", "suggest"}:
             if "ask" in tail[place:]:  # "May be missed"
                 return "asked"
+            if "unlikely" in tail[place:]:  # "Felt to be unlikely"
+                return "unclear"
             return "hedged" if _doubts_the_thing(role, tail[place + 1 :]) else predicate
         elif role == "ask" and is_main:
             if "hedge" in tail[place:]:  # "should be considered"

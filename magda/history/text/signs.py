@@ -2,7 +2,7 @@
 
 import re
 
-ANY_SIGN = re.compile(r"[-+#\[(°øØ∅⊖⊕−–☐☑☒□■✓✔✅]|\.\.")  # noqa: RUF001
+ANY_SIGN = re.compile(r"[-+#\[(°øØ∅⊖⊕−–☐☑☒□■✓✔✅]|\.\.|Cap")  # noqa: RUF001
 MINUS = "[-−–]"  # noqa: RUF001
 
 TICKED = r"(?:\[ ?[xX✓✔*] ?\]|\([xX✓✔]\)|[☑☒■✓✔✅]\ufe0f?)"
@@ -25,6 +25,8 @@ WHICH_BONE = rf"(?:{SIDE} )?(?:{ASPECT} )?(?:{ORDINAL}[ ,&-]{{1,3}}){{0,4}}{BONE
 REPLACEMENTS = [
     (sign, re.compile(pattern, re.I), words)
     for sign, pattern, words in [
+        ("Cap", r"\b(?-i:Cap)\b(?! refill)", "capsule"),  # as against "CAP", a pneumonia
+        ("+", r"\b[1-4]\+ o?edema|\bo?edema:? [1-4]\+", "pitting edema"),
         ("..", r"\.{3,}", " : "),
         ("+", rf"\(?\+ ?/? ?{MINUS}\)?", " ± "),
         ("+", r"(?<=[a-z])\+{1,4}(?!\w)|(?<![+\d])\+{1,4}(?= {0,3}(?:[,;.]|$))|\+{2,4}", " positive "),

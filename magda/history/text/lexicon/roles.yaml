@@ -6,11 +6,12 @@ stop: >
   but, however, although, though, whereas, while, whilst, otherwise, except, except for, apart from, aside from,
   other than, besides, save for, despite, in spite of, notwithstanding, nevertheless, nonetheless, therefore, hence,
   thus, so, instead, whereupon, because, albeit, regardless of, in addition to, not only
-comma: which, who, where, when, then
+comma: which, where, when, then
 and: and, plus, as well as, along with, together with, also with
 or: or, nor, and / or
 versus: versus
-with: with, accompanied by, associated with, complicated by, containing
+with: >
+  with, accompanied by, associated with, complicated by, containing, who
 cause: >
   due to, because of, owing to, secondary to, caused by, causing, resulting in, resulting from, leading to, related to,
   attributable to, attributed to, explained by, accounting for, after, following, given the, in view of, in light of,
@@ -19,11 +20,12 @@ cause: >
   producing, replaced by, on a background of, near the, underlying the
 
 # Denials
-deny: "no, without, nil, neither, zero, rather than, instead of, as opposed to"
+deny: >
+  no, without, nil, neither, zero, rather than, instead of, as opposed to, uncomplicated by, unaccompanied by
 not: not, never, no longer, no more, cannot, fail to, failed to, failing to, failure to, unable to
 hardly: difficult to, hard to, impossible to, not possible to, insufficient to, hardly, barely, scarcely, poorly
 absent: >
-  absent, absence, none, negative, "false", nonexistent, undetectable, inapparent, invisible, denied, lack, lacking,
+  absent, absence, none, negative, false, nonexistent, undetectable, inapparent, invisible, denied, lack, lacking,
   free
 gone: >
   resolved, resolution, cleared, clearance, clearing of, disappeared, disappearance, gone, vanished, removed, removal,
@@ -35,7 +37,8 @@ partly: >
   gradually, all but, mainly, most of, much of, some, further, marginally, minimally, near, number percent
 exclude: exclude, rule out, ruling out, excluding, exclusion, discount, dismiss
 excluded: >
-  excluded, excludes, ruled out, rules out, discounted, disproved, disproven, refuted, dismissed, eliminates, negated
+  excluded, excludes, ruled out, rules out, discounted, disproved, disproven, refuted, dismissed, eliminates, negated,
+  disproves, refutes
 normal: normal, unremarkable, clear, intact, sharp, satisfactory
 
 # Doubt
@@ -46,7 +49,8 @@ hedge: >
   not clear whether, unclear if, unclear whether, potentially, conceivably, thought to, felt to, believed to,
   inconclusive, provisional, tentative, arguably, apparently, impending, not sure if, not sure whether, unsure if,
   unsure whether, uncertain if, uncertain whether, question whether, wonder if, seemingly, looks like, look like,
-  seems to be
+  seems to be, until proven otherwise, until proved otherwise, not diagnostic of, not diagnostic for, plausible,
+  plausibly, favorite, presume, putative
 suggest: >
   suggest, suggesting, suggestive, suggestion, suggested, suspicious, suspicion, concern, concerning, concerned,
   worrisome, worrying, hint
@@ -55,14 +59,16 @@ mean: >
   represent, representing, reflect, reflecting, indicate, indicating, indicative, consistent with, compatible with,
   in keeping with, typical, characteristic, diagnostic, specific for, support, supporting, signify, denote, imply,
   amounting to, correspond, corresponding, compatible, consistent, equals, constitute, corresponding to, typical of,
-  typical for, in line with, amount to
+  typical for, in line with, amount to, representative, fit with, fitting with, in accordance with, attest to, point to,
+  pointing to
 example: such as, including, include, namely, for example
 differential: differential, possibilities, considerations, less likely, alternatively, etiologies
 unlikely: >
   unlikely, improbable, doubt, doubtful, low suspicion, low probability, low likelihood, low concern, against,
   inconsistent with, incompatible with, atypical for, unconvincing, little evidence, insufficient evidence, unknown,
   misdiagnosed, erroneously, wrongly, falsely, spurious, artifactual, allegedly, supposedly, mistaken, confused with,
-  like
+  like, not convinced, unconvinced, not persuaded, not thought, skin fold, skinfold, nipple shadow, composite shadow,
+  summation shadow, misread, overcalled, mislabeled, questionably real, in error, by mistake
 
 # Not about this patient's chest today
 ask: >
@@ -84,7 +90,10 @@ ask: >
   rare complication, can cause, may cause, could cause, may lead to, may develop, might develop, could develop,
   may occur, unticked, recommend, recommended, advise, advised, correlate, correlation, common, commonly, usually,
   often, typically, status, characterize, characterise, characterization, characterisation, delineate, clarify,
-  quantify, see below, see above, as above, as below, see text, see report
+  quantify, see below, see above, as above, as below, see text, see report, is there, are there, endemic, epidemic,
+  prevalence, prevalent, outbreak, vaccinate, immunize, immunise, immunisation, rule in, reevaluate, recheck, alert for,
+  vigilant, guard against, mantoux, quantiferon, igra, ppd, questionnaire, registry, trial, patient thinks,
+  patient believes, he thinks, she thinks
 relative: >
   family history, family, mother, father, sister, brother, parent, sibling, son, daughter, aunt, uncle, wife, husband,
   spouse, partner, grandmother, grandfather, grandparent, grandson, granddaughter, grandchild, grandma, grandpa, cousin,
@@ -95,7 +104,7 @@ patient: patient, he, she, man, woman, male, female, gentleman, lady, boy, girl,
 past: >
   history, old, healed, remote, latent, inactive, quiescent, sequela, sequelae, status post, past, former, formerly,
   childhood, as a child, as a baby, as a teenager, year ago, month ago, last year, treated, cured, recovered,
-  recovering, repair, repaired, resected, resection, excised, excision, burnt out, united, survivor, remission,
+  repair, repaired, resected, resection, excised, excision, burnt out, united, survivor, remission,
   calendar year, post, completed treatment, completed therapy
 earlier: prior, previous, previously, earlier, before, preceding, initial, initially, last, originally
 elsewhere: >
@@ -105,17 +114,20 @@ elsewhere: >
   skin, cutaneous, leg, ankle, foot, feet, knee, hip, thigh, calf, calves, shin, femur, femoral, tibia, tibial, arm,
   elbow, wrist, hand, finger, toe, limb, extremity, pedal, sacral, scrotal, groin, inguinal, umbilical, pitting, joint,
   marrow, pericardial, pericardium, myocardial, fatty, anesthetic, lidocaine, lignocaine, rheumatoid, chemotherapy,
-  lead, wire, cannula, macular, retroperitoneal
+  lead, wire, cannula, macular, retroperitoneal, radius, ulna, fibula, metacarpal, metatarsal, scaphoid, mandible,
+  patella, calcaneus, forearm, nof, tooth, eyelid, lip, tongue, testicular, gastric, peripherally
 
 # Signs that the thing is there
-"yes": "yes, positive, true, confirmed, proven, diagnosed, no doubt"
+"yes": >
+  yes, positive, true, confirmed, proven, diagnosed, no doubt, ruled in
 seen: >
   seen, see, present, identified, identify, visible, visualized, visualize, evident, appreciated, appreciate,
   demonstrated, detected, apparent, noted, note, observed, found, find, shown, discernible, perceptible, detectable,
   appreciable, demonstrable, identifiable, depicted, documented, described, reported, revealed, delineated, elicited,
   recurred, appeared, occurred, reaccumulated, exist, redemonstrated, can be seen, can be identified,
   can be appreciated, can be detected, can be found, can be visualized, can be demonstrated, can be made out, made out,
-  can see, can identify, can find, accumulated
+  can see, can identify, can find, accumulated, reproduced, replicated, imaged, captured, displayed, exhibited,
+  registered, encountered, spotted, picked up, discerned, recognized, noticed, noticeable, observable, perceived
 remain: >
   stable, unchanged, persistent, persist, persisting, persisted, remain, remaining, again, ongoing, continued,
   continuing, unresolved, redemonstration, similar, static, unaltered, longstanding, established, just, only, known,
@@ -126,12 +138,14 @@ change: >
   improvement, worse, worsen, worsened, worsening, better, larger, smaller, bigger, progress, progressed, progression,
   progressing, progressive, regression, regressed, reduction, reduced, reducing, diminished, diminishing, grown, growth,
   grow, growing, enlarge, enlarging, enlarged, expanding, expansion, shrunk, shrinking, resolve, resolving, clearing,
-  settling, subsiding, deterioration, deteriorated, difference, different, evolving, response, responding, less, more
+  settling, subsiding, deterioration, deteriorated, difference, different, evolving, response, responding, less, more,
+  recovering
 size: >
   small, tiny, trace, minimal, mild, mildly, moderate, moderately, slight, minor, modest, shallow, severe, severely,
   marked, markedly, massive, huge, extensive, florid, dense, widespread, scant, trivial, sliver, few, several, multiple,
   numerous, innumerable, patchy, streaky, linear, subsegmental, basal, bibasal, basilar, bibasilar, biapical, miniscule,
-  minuscule, medium, considerable, profound, enormous, apical, tension, number cm, number mm
+  minuscule, medium, considerable, profound, enormous, apical, tension, number cm, number mm, insignificant, negligible,
+  inconsequential, slim, faintest, voluminous, copious, gigantic, giant
 large: large, big, new, chronic
 left: left, lingula, lingular
 right: right, middle lobe
@@ -139,12 +153,15 @@ both: bilateral, bilaterally, both, both side, either side, left and right, righ
 the: the, this, these, his, her, their, its
 
 # Grammar
+likewise: as has, as have, so has, so have
 is: is, was, has been, had been, be, being, been, appears, seems, looks, become, became, does, did
 are: are, were, have been, appear, seem, do
 show: >
   has, have, had, having, show, showed, showing, demonstrate, demonstrating, reveal, revealing, confirm, confirming,
   develop, developed, sustained, suffered, presents, presented, presenting, reports, complains, complaining, there, got,
-  display, exhibit, depict, contain, contracted, experienced, known to have, found to have, noted to have
+  display, exhibit, depict, contain, contracted, experienced, known to have, found to have, noted to have, grew,
+  grown from, isolated from, yielded, discloses, disclosed, uncovered, came in with, comes in with, suffering from,
+  suffers from, died of
 of: of, about, regarding
 for: for
 at: >
@@ -157,7 +174,8 @@ evidence: >
   evidence, sign, feature, finding, appearance, area, focus, foci, region of, zone of, patch, presence, development,
   recurrence, reaccumulation, accumulation, degree, amount, component, element, episode, bout, picture, pattern,
   stigmata, manifestation, indication, proof, visualization, demonstration, diagnosis, case, those, that of, form, type,
-  kind, onset, day history, week history, complaint, band, rim, layer, collection, any, changes
+  kind, onset, day history, week history, complaint, band, rim, layer, collection, any, changes, reactivation, relapse,
+  flare, emergence, suggestion of a
 care: >
   treat, treating, treatment, being treated, treated with, treated as, therapy, antibiotic, diuretic, diuresis, steroid,
   inhaler, nebulizer, oxygen, drain, drained, draining, drainage, tap, tapped, aspirated, thoracentesis, pleurodesis,
@@ -167,7 +185,12 @@ care: >
   azithromycin, clarithromycin, levofloxacin, vancomycin, tazocin, furosemide, frusemide, lasix, notable, remarkable,
   exacerbation, follow up, resuscitated, diuresed, prescribed, receiving, cover, referred, transferred, seen for,
   aspirate, stented, ppm, bipap, cpap, niv, neb, prednisolone, prednisone, meropenem, piperacillin, tazobactam,
-  cefepime, augmentin, rifampicin, isoniazid, talc, suction, followed up
+  cefepime, augmentin, rifampicin, isoniazid, talc, suction, followed up, on treatment, on therapy, under treatment,
+  amox, taz, zosyn, vanc, azithro, doxy, cefuroxime, cefazolin, cefotaxime, ceftazidime, linezolid, gentamicin,
+  metronidazole, ethambutol, pyrazinamide, rifampin, ripe, hrze, akt, dots, bumetanide, torsemide, spironolactone, gtn,
+  nitrate, dexamethasone, hydrocortisone, salbutamol, cont, diuresing, diurese, thoracocentesis, decortication, vats,
+  analgesia, conservative, hfnc, consult, consulted, rehab, physio, need, needed, require, required, amenable,
+  defaulted, isolation, regimen
 
 # Words that change nothing
 thing: >
@@ -200,7 +223,12 @@ thing: >
   travel, alcohol, occupation, course, dose, visit, presentation, arrival, transfer, site, location, series,
   combination, mixture, background, setting, context, addition, basis, reason, factor, detail, quality, penetration,
   interpretation, attention, contrast, intubation, extubation, ventilation, resuscitation, puncture, injection,
-  ablation, repositioning, attempt, event, rules
+  ablation, repositioning, attempt, event, rules, genexpert, xpert, cbnaat, pcr, cytology, histology, troponin, dimer,
+  lactate, sac, chronicity, irregularity, addendum, radiology, handover, diversion, hematoma, bruising, tenderness,
+  swelling, phlegm, secretion, mucus, sternotomy, thoracotomy, anomaly, coil, foreign body, mycobacterium, bacillus,
+  bacilli, organism, uip, nsip, bronchiectasis, diarrhea, headache, rash, cold, coryza, immunosuppression, pregnancy,
+  dialysis, anticoagulation, vasculitis, lobectomy, mastectomy, pacing, stenting, tracheostomy, bronchoscopy, rta, rtc,
+  mva, mvc, gsw, assault, cpr, barotrauma
 place: >
   lung, pulmonary, pleural, chest, thorax, thoracic, hemithorax, lobe, lobar, zone, base, apex, apices, field, segment,
   hilum, hila, hilar, perihilar, rib, clavicle, sternum, scapula, spine, vertebra, humerus, shoulder, heart,
@@ -243,11 +271,23 @@ quality: >
   strangulated, intrathoracic, impacted, overriding, buckle, hairline, stress, burst, crush, mdr, xdr, afb, mrsa, rsv,
   flu, influenza, legionella, klebsiella, mycoplasma, strep, staph, pseudomonas, lipoid, asbestos, radiation, induced,
   related, appearing, looking, based, filled, daily, bd, tds, od, iv, po, prn, bpm, kg, g, mmhg, mmol, cc, inch,
-  centimeter, millimeter, quarter, tree, bud, x number, op, traumatic, accentuated, exaggerated
+  centimeter, millimeter, quarter, tree, bud, x number, op, traumatic, accentuated, exaggerated, of unknown,
+  of uncertain, of unclear, of indeterminate, hyper, hypo, hyperaerated, hyperlucent, decent, stubborn, appropriate,
+  correct, poorly defined, poorly marginated, poorly circumscribed, draped, lobed, nice, clean, straight, oblique,
+  transverse, spiral, bibasally, inhomogeneous, inhomogenous, homogenous, nonspecific, untapped, subpulmonic, pocket,
+  tract, lamellar, hydro, fibro, retro, para, peri, infra, supra, intra, inter, antero, postero, critical, urgent,
+  emergent, important, incidental, working, primary, final, preliminary, wet read, likely cause, symptomatic,
+  asymptomatic, spontaneous, iatrogenic, nosocomial, atypical, superadded, hospital acquired, failed, successful,
+  unsuccessful, capsule, airborne, cavitary, ll, ul, miliary, smear positive, sputum positive, confirmatory,
+  sensitive to, fibrocavitary, reticulonodular, bronchovascular, ae
 filler: >
   a, an, i, we, it, they, that, also, still, yet, even, too, already, indeed, please, clearly, definitely, completely,
   fully, entirely, totally, currently, specifically, particular, in particular, ever, thereof, else, think, believe,
   able, xxxx, xxx, redacted, really, you, my, our, me, us, him, them, please note, of note, incidentally, best, once,
   soon, always, anyway, raise, raises, raising, raised, make, made, give, giving, said, told, informed, discussed, felt,
   thought, look, seemed, doing, going, come, came, together, respectively, alone, itself, dr, doctor, mr, mrs, ms,
-  radiologist
+  radiologist, phoned, telephoned, communicated, notified, conveyed, relayed, updated, reviewed, called, paged,
+  acknowledged, handed, obtained, performed, done, taken, whose, consultant, registrar, reg, resident, attending,
+  physician, clinician, surgeon, am, pm, quick, brief, read, reads, reading, say, says, mentions, mentioned, states,
+  stated, given, according, kindly, thanks, thank, unfortunately, at least, returned to, back to, signed, dictated,
+  verified, transcribed, approved, authorised, authorized, newly

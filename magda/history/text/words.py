@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 
 import yaml
@@ -31,6 +30,7 @@ YEAR = re.compile(r"(?:19|20)\d\d")
 ENDINGS = {
     "thing": ("itis", "osis", "asis", "oma", "tomy", "pathy", "scopy", "graphy", "gram", "plasty", "emia", "megaly"),
     "quality": ("al", "ar", "ic", "ous", "ary", "ory", "oid", "ior", "form", "like"),
+    "care": ("cillin", "mycin", "floxacin", "cycline", "penem", "azole"),
     "filler": ("ly",),
 }
 # The plural or past of these is no different, but "resolve" and "resolved" are.
@@ -51,7 +51,6 @@ def tokens_of(text: str) -> list[str]:
     return TOKEN.findall(text.lower())
 
 
-@lru_cache(20_000)
 def _stem(token: str) -> str:
     """Singular, and in American spelling. Empty for what means nothing."""
     if token in ROLES or token in SPELLED_NUMBERS:
@@ -107,11 +106,10 @@ SET_PHRASES = Rewriter({_stems(entry): (entry,) for entry in ROLES if " " in ent
 
 
 def plain_words(tokens: list[str]) -> list[str]:
-    stems = list(filter(None, map(_stem, tokens)))
-    return SET_PHRASES.rewrite(SHORTHAND.rewrite(stems))
+    stems = [token if token in ROLES else _stem(token) for token in tokens]  # Most are listed, which saves a call.
+    return SET_PHRASES.rewrite(SHORTHAND.rewrite(list(filter(None, stems))))
 
 
-@lru_cache(20_000)
 def role_of(word: str) -> str:
     """A key of lexicon/roles.yaml, a role of PUNCTUATION, or "unknown"."""
     if word in ROLES:

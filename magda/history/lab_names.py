@@ -1,0 +1,59 @@
+"""Whether a lab result is of the test that a guideline names."""
+
+import re
+from functools import lru_cache
+
+from magda.guidelines.model import Lab, name_key
+
+Words = frozenset[str]
+
+# Names and LOINC codes of one test in blood. A guideline that gives one of them gains the rest.
+_SAME_TESTS = [
+    "CRP; C-reactive protein; hs-CRP; hsCRP; high sensitivity CRP; "
+    "high sensitivity C-reactive protein; 1988-5; 30522-7",
+    "PCT; procalcitonin; 33959-8; 75241-0",
+    "BNP; natriuretic peptide B; B-type natriuretic peptide; brain natriuretic peptide; 30934-4; 42637-9",
+    "NT-proBNP; NTproBNP; NT-pro-BNP; NT-BNP; proBNP; pro-BNP; N-terminal proBNP; N-terminal pro-BNP; "
+    "natriuretic peptide B prohormone N-terminal; NT-pro B-type natriuretic peptide; "
+    "N-terminal pro B-type natriuretic peptide; N-terminal pro-brain natriuretic peptide; 33762-6; 83107-3",
+]
+SAME_TESTS = [tuple(names.split("; ")) for names in _SAME_TESTS]
+# Any other word may make it another test, as "urine" and "pleural" do.
+HARMLESS = frozenset(
+    {"blood", "serum", "plasma", "whole", "venous", "capillary", "ser", "plas", "serpl", "bld"}
+    | {"mass", "moles", "volume", "mcnc", "concentration", "level", "quantitative", "quant", "result", "test", "assay"}
+    | {"in", "or", "by", "method", "immunoassay", "ia", "poc", "poct", "stat"}
+)
+SERUM_OR_PLASMA_PREFIX = re.compile(r"^[SP] ?- ?")  # as in "P-CRP"
+
+
+def is_test(lab: Lab, name: str, unit: str, code: str | None = None) -> bool:
+    """A LOINC code decides if it is a known one. It may also stand as the name, in the result or the guideline."""
+    if code and _is_named(code, lab.names):
+        return True
+    if code and any(_is_named(code, same_test) for same_test in SAME_TESTS):
+        return False
+    return _is_named(name.replace(f"({unit})", ""), lab.names)
+
+
+@lru_cache(256)
+def _spellings(names: tuple[str, ...]) -> set[Words]:
+    stated = set(map(_words, names))
+    spellings = set(stated)
+    for same_test in SAME_TESTS:
+        others = set(map(_words, same_test))
+        if others & stated:
+            spellings |= others
+    return spellings
+
+
+def _is_named(name: str, names: tuple[str, ...]) -> bool:
+    """In any order, and perhaps twice over, as in "BNP (B-type natriuretic peptide)"."""
+    words = _words(name)
+    found = [spelling for spelling in _spellings(names) if spelling <= words]
+    return bool(found) and frozenset().union(*found) == words
+
+
+def _words(name: str) -> Words:
+    words = frozenset(name_key(SERUM_OR_PLASMA_PREFIX.sub("", name)).split())
+    return words - HARMLESS or words
