@@ -29,10 +29,8 @@ def settle_cues(words: list[str], roles: list[str], named: Container[int]) -> No
 
 def _removes_something_else(roles: list[str], place: int, named: Container[int]) -> bool:
     """In "effusion since drain removal" it is the drain that has gone."""
-    if roles[place + 1 : place + 2] == ["of"]:
-        neighbours = range(place + 1, len(roles))
-    else:
-        neighbours = range(place - 1, -1, -1)
+    looks_ahead = roles[place + 1 : place + 2] == ["of"]
+    neighbours = range(place + 1, len(roles)) if looks_ahead else range(place - 1, -1, -1)
     for other in neighbours:
         if other in named or roles[other] in JOINTS:
             return False

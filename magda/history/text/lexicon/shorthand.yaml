@@ -126,6 +126,7 @@ partly resolved: yet to resolve, yet to clear
 # Doubt, links and the past
 possible: poss, psb
 probable: prob
+"is possible ;": would explain, would account for
 possible minimal: virtually no, almost no, practically no, little or no, little to no, little if any, minimal if any
 suspicious: susp
 query: qry
