@@ -5,14 +5,18 @@ python -m benchmarks.openi reports.tgz
 
 import sys
 import tarfile
+import time
 from pathlib import Path
+from statistics import median
 from xml.etree import ElementTree
 
 import numpy as np
 from sklearn.metrics import f1_score
 
+from magda.agents.history.records import read_records
 from magda.guidelines.catalogue import BUILT_IN
 from magda.guidelines.plan import read_plan
+from magda.history.reader import read_history
 from magda.history.text.reading import TextReader
 
 MESH = {
@@ -50,8 +54,21 @@ def micro_f1(rows):
     return f1_score(truth, found, average="micro")
 
 
+def milliseconds_for_50(texts):
+    """The median CPU time to read a history of 50 different reports and pool them."""
+    diseases = read_plan(BUILT_IN / "nih.plan.yaml").diseases
+    times = []
+    for start in range(0, len(texts) - 49, 50):
+        events = [{"kind": "report", "time": "2020-01-01", "text": text} for text in texts[start : start + 50]]
+        started = time.process_time()
+        read_records(diseases, read_history({"study_time": "2020-02-01", "events": events}))
+        times.append(1000 * (time.process_time() - started))
+    return median(times)
+
+
 if __name__ == "__main__":
     rows = list(readings(sys.argv[1]))
     for name, remainders in (("even numbers (development)", {0}), ("odd numbers (held out)", {1}), ("all", {0, 1})):
         chosen = [row for row in rows if row[0] % 2 in remainders]
         print(f"{name}: {len(chosen)} reports, micro F1 {micro_f1(chosen):.4f}")
+    print(f"50 reports: {milliseconds_for_50([text for *_, text in rows]):.1f} ms of CPU")

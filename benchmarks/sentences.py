@@ -1,16 +1,15 @@
-"""The report reader against model-written sentences, and its speed.
+"""The report reader against model-written sentences.
 
 python -m benchmarks.sentences [--held-out]
 
-The development sentences' failures are printed. The held-out third is only counted, so that no rule is fitted to it.
+The development sentences' failures are printed. The held-out third and the later sentences are only counted, so that
+no rule is fitted to them.
 """
 
 import hashlib
 import sys
-import time
 from collections import Counter
 from pathlib import Path
-from statistics import median
 
 import yaml
 
@@ -19,6 +18,7 @@ from magda.guidelines.plan import read_plan
 from magda.history.text.reading import TextReader
 
 SENTENCES = Path(__file__).parents[1] / "tests" / "history" / "text" / "sentences.yaml"
+LATER_SENTENCES = SENTENCES.with_name("later_sentences.yaml")
 FROM_EMERGENCY = ("Tuberculosis", "Fracture", "Pneumoperitoneum")
 
 
@@ -28,8 +28,12 @@ def diseases():
 
 
 def sentences(held_out):
-    kinds = yaml.safe_load(SENTENCES.read_text("utf-8"))
-    return {text: labels for kind in kinds.values() for text, labels in kind.items() if is_held_out(text) == held_out}
+    return {text: labels for text, labels in labelled(SENTENCES).items() if is_held_out(text) == held_out}
+
+
+def labelled(path):
+    kinds = yaml.safe_load(path.read_text("utf-8"))
+    return {text: labels for kind in kinds.values() for text, labels in kind.items()}
 
 
 def is_held_out(text):
@@ -53,29 +57,16 @@ def outcome(expected, found):
     return "backwards" if turned else "otherwise wrong"
 
 
-def score(name, read, held_out):
+def score(name, read, expectations, show_failures=False):
     counts = Counter()
-    for text, expected in sentences(held_out).items():
+    for text, expected in expectations.items():
         found = read(text)
         result = outcome(expected, found)
         counts[result] += 1
-        if result != "right" and not held_out:
+        if result != "right" and show_failures:
             print(f"{result}: {text!r} gave {found}, not {expected}")
     shares = (f"{result} {count} ({count / counts.total():.1%})" for result, count in counts.most_common())
     print(f"{name}: {counts.total()} sentences, {', '.join(shares)}")
-
-
-def milliseconds_for_50_reports(nih):
-    from benchmarks.speed import REPORT
-
-    times = []
-    for _ in range(41):
-        started = time.process_time()
-        reader = TextReader(nih)
-        for number in range(50):
-            reader.read(f"{REPORT} {number}", is_report=True)
-        times.append(1000 * (time.process_time() - started))
-    return median(times)
 
 
 if __name__ == "__main__":
@@ -85,7 +76,7 @@ if __name__ == "__main__":
     def read(text):
         return labels_of(reader.read(text, is_report=True), known)
 
-    score("development", read, held_out=False)
+    score("development", read, sentences(held_out=False), show_failures=True)
     if "--held-out" in sys.argv:
-        score("held out", read, held_out=True)
-    print(f"50 reports: {milliseconds_for_50_reports(known[: -len(FROM_EMERGENCY)]):.1f} ms of CPU")
+        score("held out", read, sentences(held_out=True))
+        score("later", read, labelled(LATER_SENTENCES))
