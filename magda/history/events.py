@@ -15,6 +15,7 @@ class Event:
     name: str = ""
     value: float | None = None
     unit: str = ""
+    code: str | None = None  # a lab's LOINC code
 
     def __post_init__(self) -> None:
         for part in ("text", "name", "unit"):  # JSON can hold half a surrogate pair, which no report could then quote.

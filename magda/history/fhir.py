@@ -1,6 +1,7 @@
 """A FHIR R4 Bundle of DiagnosticReports and Observations as a history."""
 
 import base64
+import re
 from typing import Any
 
 from magda.errors import InputError
@@ -11,6 +12,9 @@ from magda.storage import decode_text
 
 WITHDRAWN = {"entered-in-error", "cancelled"}
 OWN_TAG = {"system": "urn:magda", "code": "generated"}
+LOINC = {"http://loinc.org", "urn:oid:2.16.840.1.113883.6.1"}
+URINE = re.compile(r"\burin", re.IGNORECASE)
+URINE_CODES = {"122575003", "78014005", "UR"}  # SNOMED CT's specimen and substance; HL7's specimen type
 
 
 def read_bundle(entries: list[Any]) -> History:
@@ -21,7 +25,7 @@ def read_bundle(entries: list[Any]) -> History:
 
 
 def _events(entries: list[Any]) -> list[Event]:
-    events = []
+    events, specimens = [], _specimens(entries)
     for row, entry in enumerate(entries):
         resource, where = entry.get("resource", {}), f"history.entry.{row}"
         kind = resource.get("resourceType")
@@ -42,10 +46,45 @@ def _events(entries: list[Any]) -> list[Event]:
         elif quantity := resource.get("valueQuantity"):
             value = None if "<" in quantity.get("comparator", "") else lab_value(quantity.get("value"), where)
             unit = str(quantity.get("code") or quantity.get("unit", ""))
-            events.append(Event("lab", time, where, name=_words(resource["code"])[:200], value=value, unit=unit[:40]))
+            name, code = _lab_name(resource, specimens), _loinc(resource["code"])
+            events.append(Event("lab", time, where, name=name, value=value, unit=unit[:40], code=code))
         elif answer := resource.get("valueString") or _words(resource.get("valueCodeableConcept", {})):
             events.append(Event("note", time, where, f"{_words(resource['code'])}: {answer}"))
     return events
+
+
+def _specimens(entries: list[Any]) -> dict[str, Any]:
+    """By each reference that may point to them."""
+    return {
+        reference: entry["resource"]
+        for entry in entries
+        if entry.get("resource", {}).get("resourceType") == "Specimen"
+        for reference in (entry.get("fullUrl"), f"Specimen/{entry['resource'].get('id')}")
+        if reference
+    }
+
+
+def _lab_name(observation: dict[str, Any], specimens: dict[str, Any]) -> str:
+    """A urine test is named as one, wherever the Observation says so."""
+    name = _words(observation["code"])[:200]
+    pointer = observation.get("specimen", {})
+    contained = {f"#{resource.get('id')}": resource for resource in observation.get("contained", [])}
+    specimen = contained.get(pointer.get("reference")) or specimens.get(pointer.get("reference"), {})
+    concepts = [observation["code"], specimen.get("type", {}), {"text": pointer.get("display", "")}]
+    if any(map(_says_urine, concepts)) and not URINE.search(name):
+        return f"Urine {name}"
+    return name
+
+
+def _says_urine(concept: dict[str, Any]) -> bool:
+    codings = concept.get("coding", [])
+    texts = [concept.get("text", ""), *(coding.get("display", "") for coding in codings)]
+    return any(map(URINE.search, texts)) or any(coding.get("code") in URINE_CODES for coding in codings)
+
+
+def _loinc(concept: dict[str, Any]) -> str | None:
+    codes = [coding.get("code") for coding in concept.get("coding", []) if coding.get("system") in LOINC]
+    return next((str(code).strip() for code in codes if code), None)
 
 
 def _words(concept: dict[str, Any]) -> str:
