@@ -2,8 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 # What the tests run magda against
-PROGRAMS := chromium dciodvfy dsrdump openssl /usr/sbin/Orthanc
-PACKAGES := chromium dicom3tools dcmtk openssl orthanc orthanc-dicomweb
+PROGRAMS := cc chromium dciodvfy dsrdump openssl /usr/sbin/Orthanc
+PACKAGES := chromium dicom3tools dcmtk gcc libc6-dev openssl orthanc orthanc-dicomweb
 
 .PHONY: demo serve pacs test bench plans programs
 

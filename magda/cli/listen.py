@@ -45,13 +45,14 @@ def _start_trial_pacs(stack: ExitStack, port: int) -> dict[str, Any]:
     import subprocess
     from tempfile import TemporaryDirectory
 
-    from magda.hospital.trial_pacs import orthanc_command
+    from magda.hospital.trial_pacs import check_free, orthanc_command
 
+    check_free(4242, 8042)
     folder = Path(stack.enter_context(TemporaryDirectory()))
     command = orthanc_command(folder, 4242, 8042, port)
     orthanc = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))  # noqa: S603
     stack.callback(orthanc.terminate)
-    click.echo("Upload a film at http://localhost:8042, or run `storescu localhost 4242 FILE`. Use no real patient's.")
+    click.echo("Upload a film at http://localhost:8042, or run `storescu localhost 4242 FILE`.")
     web = "http://127.0.0.1:8042/dicom-web"
     return {
         "dicom_senders": "ORTHANC@127.0.0.1",
@@ -65,9 +66,9 @@ def _start_trial_pacs(stack: ExitStack, port: int) -> dict[str, Any]:
 @click.command()
 @spool_option
 @click.option("--retry-failed", is_flag=True, help="Have the listener try the failed studies again.")
-@click.option("--delete-failed", is_flag=True, help="Delete the failed studies' images.")
+@click.option("--delete-failed", is_flag=True, help="Delete the failed studies' images; forget what was skipped.")
 def spool(retry_failed: bool, delete_failed: bool, **given: Any) -> None:
-    """Show the listener's waiting, failed and undelivered studies."""
+    """Show the listener's waiting, failed and undelivered studies, and what it skipped."""
     from magda.hospital.spool import Spool
     from magda.settings import load_settings
 
@@ -78,7 +79,8 @@ def spool(retry_failed: bool, delete_failed: bool, **given: Any) -> None:
         studies.retry_failed()
     if delete_failed:
         studies.delete_failed()
-    lines = [f"{entry.state:12} {entry.study}  {entry.reason or ''}".strip() for entry in studies.entries()]
+    entries = [*studies.skipped(), *studies.entries()]  # What needs attention is left on the screen.
+    lines = [f"{entry.state:12} {entry.study}  {entry.reason or ''}".strip() for entry in entries]
     click.echo("\n".join(lines) or "The spool is empty.")
 
 

@@ -2,6 +2,9 @@
 
 import json
 import shutil
+import socket
+import subprocess
+import sys
 from pathlib import Path
 
 from magda.errors import SetupError
@@ -12,6 +15,7 @@ function OnStoredInstance(id, tags)
   if tags['Manufacturer'] ~= 'magda' then SendToModality(id, 'magda') end
 end
 """
+SHOW_ADDRESS = "import socket; s = socket.socket(); s.bind(('', 0)); print(s.getsockname()[0])"
 
 
 def orthanc_command(folder: Path, dicom_port: int, http_port: int, forward_to_port: int | None = None) -> list[str]:
@@ -32,4 +36,33 @@ def orthanc_command(folder: Path, dicom_port: int, http_port: int, forward_to_po
         "Plugins": [str(PLUGIN)],
     }
     (folder / "orthanc.json").write_text(json.dumps(configuration))
-    return [program, str(folder / "orthanc.json")]
+    return [*_on_loopback(folder), program, str(folder / "orthanc.json")]
+
+
+def check_free(*ports: int) -> None:
+    """Or else the trial's results would go to whatever has the port, such as the Orthanc that apt starts."""
+    for port in ports:
+        try:
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError:
+            raise SetupError(f"The trial needs port {port}. Stop what has it, such as the orthanc service.") from None
+
+
+def _on_loopback(folder: Path) -> list[str]:
+    """The start of a command whose ports open on loopback alone. It is tried first, since a preload fails silently."""
+    library = folder.resolve() / "loopback.so"
+    build = ["cc", "-shared", "-fPIC", "-o", str(library), str(Path(__file__).with_name("loopback.c"))]
+    prefix = ["env", f"LD_PRELOAD={library}"]
+    try:
+        subprocess.run(build, check=True, capture_output=True)  # noqa: S603
+    except (OSError, subprocess.CalledProcessError):
+        raise SetupError(
+            "A C compiler is needed to keep Orthanc off the network. Run `sudo apt-get install gcc libc6-dev`."
+        ) from None
+    shown = subprocess.run([*prefix, sys.executable, "-c", SHOW_ADDRESS], capture_output=True, text=True)  # noqa: S603
+    if shown.stdout.strip() != "127.0.0.1":
+        raise SetupError(
+            f"Orthanc cannot be kept off the network, since {library} does not load. "
+            "Set TMPDIR to a folder where programs may run, with no space or colon in its path."
+        )
+    return prefix
