@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from magda.errors import InputError
-from magda.history.events import History
+from magda.history.events import History, Unread
 from magda.history.times import Moment, dicom_moment
 from magda.imaging.radiograph import Radiograph
 from magda.imaging.study import StudyImage, check_one_patient
@@ -43,11 +43,33 @@ def history_for(images: Sequence[StudyImage], history: History, study_time: Mome
     check_patient(images, history)
     if study_time and history.study_time and study_time != history.study_time:
         raise InputError("The history gives another study_time than the request. Give it once.")
-    return replace(history, study_time=study_time or history.study_time or taken_at(images[0].radiograph))
+    times = (taken_at(image.radiograph) for image in sorted(images, key=lambda image: not image.used))
+    history = replace(history, study_time=study_time or history.study_time or next(filter(None, times), None))
+    return _without_coarse_dates(history) if history.exported else history
+
+
+def _without_coarse_dates(history: History) -> History:
+    """A record of the study's own day, month or year may be the study's own report."""
+    if not (now := history.study_time):
+        return history
+    placed = [event for event in history.events if not event.time.whole_day or event.time.is_before(now) is not None]
+    unread = (Unread.DATE_TOO_COARSE,) * (len(history.events) - len(placed))
+    return replace(history, events=placed, unread=history.unread + unread)
 
 
 def check_prior(current: Sequence[StudyImage], prior: Radiograph) -> None:
     check_one_patient([*(image.radiograph for image in current), prior])
-    now, then = taken_at(current[0].radiograph), taken_at(prior)
-    if now and then and then.start.replace(tzinfo=None) > now.span(then)[1].replace(tzinfo=None):
+    film = next(image.radiograph for image in current if image.used)
+    issuers = {each.tag("IssuerOfPatientID").casefold() for each in (film, prior)} - {""}
+    if len(issuers) > 1:
+        raise InputError("The prior image's IssuerOfPatientID differs, so its PatientID may be another patient's.")
+    now, then = taken_at(film), taken_at(prior)
+    if now and then and _is_after(then, now):
         raise InputError("The prior image was taken after the study. Swap the two.")
+
+
+def _is_after(then: Moment, now: Moment) -> bool:
+    if then.start.tzinfo and now.start.tzinfo:
+        return then.start > now.start
+    # Without both zones, the two are taken to share the hospital's clock.
+    return then.start.replace(tzinfo=None) > now.span(then)[1].replace(tzinfo=None)

@@ -1,6 +1,7 @@
 """A history as typed values."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal
 
 from magda.history.times import Moment
@@ -22,8 +23,19 @@ class Event:
             object.__setattr__(self, part, getattr(self, part).encode(errors="surrogatepass").decode(errors="replace"))
 
 
+class Unread(StrEnum):
+    """Why a record gave no event, in the words of the report's notice. Such a record makes no other fade."""
+
+    UNDATED = "they have no date"
+    DATE_TOO_COARSE = "their date does not tell whether they came before the study"
+    NO_TEXT = "they hold no text in a form that magda reads"
+    OTHER_BODY_PART = "they are of another part of the body"
+
+
 @dataclass(frozen=True)
 class History:
     events: list[Event]
     study_time: Moment | None = None
     patient_ids: frozenset[str] = frozenset()
+    unread: tuple[Unread, ...] = ()  # one for each record
+    exported: bool = False  # by a record system, whose dates the sender cannot make more exact

@@ -1,75 +1,122 @@
 """A FHIR R4 Bundle of DiagnosticReports and Observations as a history."""
 
-import base64
 import re
 from typing import Any
 
 from magda.errors import InputError
-from magda.history.events import Event, History
+from magda.history.attachments import attachment_text, html_text
+from magda.history.body_parts import is_other_body_part
+from magda.history.events import Event, History, Unread
 from magda.history.labs import lab_value
-from magda.history.times import read_moment
-from magda.storage import decode_text
+from magda.history.times import Moment, fhir_moment
+
+Resource = dict[str, Any]
 
 WITHDRAWN = {"entered-in-error", "cancelled"}
 OWN_TAG = {"system": "urn:magda", "code": "generated"}
 LOINC = {"http://loinc.org", "urn:oid:2.16.840.1.113883.6.1"}
 URINE = re.compile(r"\burin", re.IGNORECASE)
 URINE_CODES = {"122575003", "78014005", "UR"}  # SNOMED CT's specimen and substance; HL7's specimen type
+# From HL7's table 0074: the laboratories, pathology, the ECG and lung function
+NOT_RADIOLOGY = {"LAB", "OSL", "HM", "CH", "BG", "BLB", "MB", "MCB", "MYC", "VR", "SR", "IMM", "TX", "GE"}
+NOT_RADIOLOGY |= {"SP", "CP", "EC", "PF"}
 
 
 def read_bundle(entries: list[Any]) -> History:
     try:
-        return History(_events(entries), patient_ids=_patient_ids(entries))
+        targets = _by_reference(entries)
+        records = [
+            _record(entry.get("resource", {}), f"history.entry.{row}", targets) for row, entry in enumerate(entries)
+        ]
+        patient_ids = _patient_ids(entries)
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
         raise InputError("The history is a FHIR Bundle, but not a valid one.") from None
+    events = [record for record in records if isinstance(record, Event)]
+    unread = tuple(record for record in records if isinstance(record, Unread))
+    return History(events, patient_ids=patient_ids, unread=unread, exported=True)
 
 
-def _events(entries: list[Any]) -> list[Event]:
-    events, specimens = [], _specimens(entries)
-    for row, entry in enumerate(entries):
-        resource, where = entry.get("resource", {}), f"history.entry.{row}"
-        kind = resource.get("resourceType")
-        # magda's own results must not come back as evidence for themselves.
-        own = OWN_TAG in resource.get("meta", {}).get("tag", [])
-        if kind not in {"DiagnosticReport", "Observation"} or resource.get("status") in WITHDRAWN or own:
-            continue
-        period = resource.get("effectivePeriod", {})
-        times = (
-            resource.get("effectiveDateTime"),
-            resource.get("effectiveInstant"),
-            period.get("end"),
-            period.get("start"),
-        )
-        time = read_moment(next(filter(None, times), resource.get("issued")), f"{where}.effectiveDateTime")
-        if kind == "DiagnosticReport":
-            events.append(Event("report", time, where, _report_text(resource)))
-        elif quantity := resource.get("valueQuantity"):
-            value = None if "<" in quantity.get("comparator", "") else lab_value(quantity.get("value"), where)
-            unit = str(quantity.get("code") or quantity.get("unit", ""))
-            name, code = _lab_name(resource, specimens), _loinc(resource["code"])
-            events.append(Event("lab", time, where, name=name, value=value, unit=unit[:40], code=code))
-        elif answer := resource.get("valueString") or _words(resource.get("valueCodeableConcept", {})):
-            events.append(Event("note", time, where, f"{_words(resource['code'])}: {answer}"))
-    return events
+def _record(resource: Resource, where: str, targets: dict[str, Resource]) -> Event | Unread | None:
+    """None for a resource that says nothing of the patient's past."""
+    # magda's own results must not come back as evidence for themselves.
+    is_own = any(OWN_TAG.items() <= tag.items() for tag in resource.get("meta", {}).get("tag", []))
+    if is_own or resource.get("status") in WITHDRAWN:
+        return None
+    match resource.get("resourceType"):
+        case "DiagnosticReport":
+            return _report(resource, where)
+        case "Observation":
+            return _observation(resource, where, targets)
+        case "DocumentReference":
+            return Unread.NO_TEXT
+    return None
 
 
-def _specimens(entries: list[Any]) -> dict[str, Any]:
-    """By each reference that may point to them."""
-    return {
-        reference: entry["resource"]
-        for entry in entries
-        if entry.get("resource", {}).get("resourceType") == "Specimen"
-        for reference in (entry.get("fullUrl"), f"Specimen/{entry['resource'].get('id')}")
-        if reference
+def _report(report: Resource, where: str) -> Event | Unread | None:
+    text = _report_text(report)
+    if not text:
+        # A panel only groups its Observations, which are read on their own.
+        is_panel = report.get("result") and not report.get("presentedForm")
+        return None if is_panel else Unread.NO_TEXT
+    if is_other_body_part(_words(report.get("code", {}))):
+        return Unread.OTHER_BODY_PART
+    if not (time := _time(report, where)):
+        return Unread.UNDATED
+    # Only a radiologist's silence on a disease makes older reports of it fade.
+    categories = {coding.get("code") for concept in report.get("category", []) for coding in concept.get("coding", [])}
+    is_radiology = "RAD" in categories or not categories & NOT_RADIOLOGY
+    return Event("report" if is_radiology else "note", time, where, text)
+
+
+def _observation(observation: Resource, where: str, targets: dict[str, Resource]) -> Event | Unread | None:
+    quantity = observation.get("valueQuantity")
+    answer = observation.get("valueString") or _words(observation.get("valueCodeableConcept", {}))
+    if not (quantity or answer):
+        return None
+    if not (time := _time(observation, where)):
+        return Unread.UNDATED
+    if not quantity:
+        return Event("note", time, where, f"{_words(observation['code'])}: {answer}")
+    value = None if "<" in quantity.get("comparator", "") else lab_value(quantity.get("value"), where)
+    unit = str(quantity.get("code") or quantity.get("unit", ""))
+    name, code = _lab_name(observation, targets), _loinc(observation["code"])
+    return Event("lab", time, where, name=name, value=value, unit=unit[:40], code=code)
+
+
+def _time(resource: Resource, where: str) -> Moment | None:
+    period = resource.get("effectivePeriod", {})
+    times = {
+        "effectiveDateTime": resource.get("effectiveDateTime"),
+        "effectiveInstant": resource.get("effectiveInstant"),
+        "effectivePeriod.end": period.get("end"),
+        "effectivePeriod.start": period.get("start"),
+        "issued": resource.get("issued"),
     }
+    return next((fhir_moment(text, f"{where}.{name}") for name, text in times.items() if text), None)
 
 
-def _lab_name(observation: dict[str, Any], specimens: dict[str, Any]) -> str:
+def _by_reference(entries: list[Any]) -> dict[str, Resource]:
+    targets = {}
+    for entry in entries:
+        resource = entry.get("resource", {})
+        targets[f"{resource.get('resourceType')}/{resource.get('id')}"] = resource
+        if url := entry.get("fullUrl"):
+            targets[url] = resource
+    return targets
+
+
+def _resolve(reference: str, resource: Resource, targets: dict[str, Resource]) -> Resource:
+    """Empty for what is neither in the resource nor in the Bundle. Nothing is ever fetched."""
+    if reference.startswith("#"):
+        return next((inner for inner in resource.get("contained", []) if inner.get("id") == reference[1:]), {})
+    return targets.get(reference, {})
+
+
+def _lab_name(observation: Resource, targets: dict[str, Resource]) -> str:
     """A urine test is named as one, wherever the Observation says so."""
     name = _words(observation["code"])[:200]
     pointer = observation.get("specimen", {})
-    contained = {f"#{resource.get('id')}": resource for resource in observation.get("contained", [])}
-    specimen = contained.get(pointer.get("reference")) or specimens.get(pointer.get("reference"), {})
+    specimen = _resolve(pointer.get("reference", ""), observation, targets)
     concepts = [observation["code"], specimen.get("type", {}), {"text": pointer.get("display", "")}]
     if any(map(_says_urine, concepts)) and not URINE.search(name):
         return f"Urine {name}"
@@ -93,14 +140,13 @@ def _words(concept: dict[str, Any]) -> str:
     )
 
 
-def _report_text(report: dict[str, Any]) -> str:
-    forms = [
-        decode_text(base64.b64decode(form["data"]), "A report's presentedForm")
-        for form in report.get("presentedForm", [])
-        if form.get("contentType", "").startswith("text/plain") and "data" in form
-    ]
+def _report_text(report: Resource) -> str:
     conclusions = [report.get("conclusion", ""), *map(_words, report.get("conclusionCode", []))]
-    return "\n\n".join([*filter(None, conclusions), *forms])
+    forms = [attachment_text(form) for form in report.get("presentedForm", [])]
+    # A narrative that was generated only repeats the resource's fields.
+    narrative = report.get("text", {})
+    additional = html_text(narrative.get("div", "")) if narrative.get("status") == "additional" else ""
+    return "\n\n".join(text for text in (*conclusions, *forms, additional) if text.strip())
 
 
 def _patient_ids(entries: list[Any]) -> frozenset[str]:

@@ -1,10 +1,13 @@
 """Times as people write them. What could mean two things is an error."""
 
 import re
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta, timezone
+from typing import Literal
 
 from dateutil import parser
+from dateutil.relativedelta import relativedelta
 
 from magda.errors import InputError
 
@@ -12,43 +15,77 @@ from magda.errors import InputError
 GAP = timedelta(hours=1)
 HINT = "Write it as 2025-03-14T09:30:00+01:00."
 YEAR_FIRST = re.compile(r"\d{4}")
+# The time zones in use lie this far from UTC.
+WESTMOST, EASTMOST = timezone(timedelta(hours=-12)), timezone(timedelta(hours=14))
+DICOM_ZONE = r"[+-](0\d|1[0-4])[0-5]\d"
+PERIOD_FORMATS = {"day": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
+PERIOD_LENGTHS = {"day": relativedelta(days=1), "month": relativedelta(months=1), "year": relativedelta(years=1)}
 
 
 @dataclass(frozen=True)
 class Moment:
     start: datetime
     whole_day: bool = False  # a date with no time of day
+    period: Literal["day", "month", "year"] = "day"  # how much such a date covers
 
     def __str__(self) -> str:
-        return self.start.date().isoformat() if self.whole_day else self.start.isoformat()
+        return self.start.strftime(PERIOD_FORMATS[self.period]) if self.whole_day else self.start.isoformat()
 
     def span(self, beside: "Moment") -> tuple[datetime, datetime]:
         """Its earliest and latest reading. A date is taken in the other's time zone."""
-        start = self.start.replace(tzinfo=beside.start.tzinfo) if self.whole_day else self.start
-        return start, start + timedelta(days=self.whole_day, microseconds=-self.whole_day)
+        if not self.whole_day:
+            return self.start, self.start
+        start = self.start.replace(tzinfo=beside.start.tzinfo)
+        return start, start + PERIOD_LENGTHS[self.period] - timedelta(microseconds=1)
 
-    def since(self, other: "Moment", field: str) -> tuple[timedelta, timedelta]:
-        """The least and the most that it can lie after the other."""
-        (earliest, latest), (other_earliest, other_latest) = self.span(other), other.span(self)
-        if (earliest.tzinfo is None) != (other_earliest.tzinfo is None):
+    def lacks_zone_beside(self, other: "Moment") -> bool:
+        """Whether both have a time of day, and only the other has a zone."""
+        return not self.whole_day and not self.start.tzinfo and bool(other.start.tzinfo)
+
+    def since(self, other: "Moment") -> tuple[timedelta, timedelta]:
+        """The least and the most that it can lie after the other. A zone that only one lacks may be any."""
+        (earliest, latest), (other_earliest, other_latest) = self._readings(other), other._readings(self)
+        return earliest - other_latest, latest - other_earliest
+
+    def hours_since(self, other: "Moment", field: str) -> tuple[float, float]:
+        """For a model that reads the hour itself, which any zone would change."""
+        if self.lacks_zone_beside(other) or other.lacks_zone_beside(self):
             raise InputError(
                 f"{field}: only one of this time and the study's or admission's has a time zone. "
                 "Give both one, or neither."
             )
-        return earliest - other_latest, latest - other_earliest
-
-    def hours_since(self, other: "Moment", field: str) -> tuple[float, float]:
-        least, most = self.since(other, field)
+        least, most = self.since(other)
         return least.total_seconds() / 3600, most.total_seconds() / 3600
+
+    def is_before(self, study: "Moment") -> bool | None:
+        """Whether it lies over an hour before the study. None where it may or may not."""
+        least, most = self.since(study)
+        if -most > GAP:
+            return True
+        return False if -least <= GAP else None
 
     def age_at(self, study: "Moment", field: str) -> timedelta | None:
         """How long before the study it lies; none if that is an hour or less, or after it."""
-        least, most = self.since(study, field)
-        if -most > GAP:
-            return study.span(self)[0] - self.span(study)[0]
-        if -least <= GAP:
-            return None
+        before = self.is_before(study)
+        if before is not None:
+            return self._age_at(study) if before else None
+        if self.lacks_zone_beside(study) or study.lacks_zone_beside(self):
+            raise InputError(
+                f"{field}: only one of this time and the study's has a time zone, and the zone decides which came "
+                f"first. Give both one; study_time takes the place of the DICOM's time. {HINT}"
+            )
         raise InputError(f"{field}: without a time of day, it could lie before or after the study. {HINT}")
+
+    def _readings(self, beside: "Moment") -> tuple[datetime, datetime]:
+        if self.lacks_zone_beside(beside):
+            return self.start.replace(tzinfo=EASTMOST), self.start.replace(tzinfo=WESTMOST)
+        return self.span(beside)
+
+    def _age_at(self, study: "Moment") -> timedelta:
+        """A missing zone is taken to be the study's, or else UTC: the same for all events, which keeps their order."""
+        now, then = study.span(self)[0], self.span(study)[0]
+        zone = now.tzinfo or UTC
+        return now.replace(tzinfo=zone) - then.replace(tzinfo=then.tzinfo or zone)
 
 
 def read_moment(text: object, field: str) -> Moment:
@@ -88,9 +125,20 @@ def _zone(name: str | None, offset: int | None) -> int | None:
     return offset
 
 
+def fhir_moment(text: object, field: str) -> Moment:
+    """FHIR's dateTime may also be a month or a year alone."""
+    if isinstance(text, str) and (match := re.fullmatch(r"(\d{4})(-\d\d)?", text.strip())):
+        first_day = read_moment(f"{match[1]}{match[2] or '-01'}-01", field)
+        return replace(first_day, period="month" if match[2] else "year")
+    return read_moment(text, field)
+
+
 def dicom_moment(date: str, time: str, offset: str = "") -> Moment | None:
+    """A malformed zone or time of day is left out, and the rest still counts."""
     digits = time.partition(".")[0].replace(":", "")
-    try:
-        return read_moment(f"{date}T{digits.ljust(6, '0')}{offset}" if digits else date, "StudyDate")
-    except InputError:
-        return None
+    zone = offset if re.fullmatch(DICOM_ZONE, offset) else ""
+    with_time = [f"{date}T{digits.ljust(6, '0')}{zone}"] if digits else []
+    for text in (*with_time, date):
+        with suppress(InputError):
+            return read_moment(text, "StudyDate")
+    return None

@@ -1,5 +1,6 @@
 """What a reader must know before relying on a report."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from magda.agents.conclusion import Interpretation
@@ -44,6 +45,11 @@ def image_notices(study: Study) -> Iterator[str]:
         )
     if any(view.is_child for view in study.measured.views):
         yield "The patient is a child. The tools and the guidelines were made for adults."
+
+
+def unread_notices(study: Study) -> Iterator[str]:
+    for why, count in Counter(study.history.unread if study.history else ()).items():
+        yield f"History records left unread because {why}: {count}."
 
 
 def history_notices(records: Records) -> Iterator[str]:

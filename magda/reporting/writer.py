@@ -10,7 +10,13 @@ from magda.agents.method import Method
 from magda.guidelines.plan import Plan
 from magda.reporting.diagnoses import DiagnosisWriter
 from magda.reporting.location import region_seen
-from magda.reporting.notices import calibration_notices, history_notices, image_notices, missing_tool_notices
+from magda.reporting.notices import (
+    calibration_notices,
+    history_notices,
+    image_notices,
+    missing_tool_notices,
+    unread_notices,
+)
 from magda.reporting.report import (
     Diagnosis,
     HistorySummary,
@@ -71,6 +77,7 @@ def write_report(
 
     notices = [*missing_tool_notices(setup.missing_tools, diagnoses), *calibration_notices(interpretation)]
     notices += image_notices(study)
+    notices += unread_notices(study)
     if records:
         notices += history_notices(records)
     if opinions and not any(diagnosis.second_opinion for diagnosis in diagnoses):

@@ -1,6 +1,10 @@
+import base64
+
 import pytest
 
+from magda.errors import InputError
 from magda.history.reader import read_history
+from tests.support.films import dicom
 
 WHEN = {"effectiveDateTime": "2025-03-13T09:00:00Z"}
 
@@ -36,3 +40,81 @@ def test_a_urine_test_is_named_as_one(fields, name):
     cup = {"resourceType": "Specimen", "id": "cup", "type": {"coding": [{"code": "122575003"}]}}
     (event,) = read_history(bundle(cup, observation({"text": "Sodium"}) | fields)).events
     assert event.name == name
+
+
+def report(text="Left effusion.", time="2025-03-01T09:00:00+01:00", **fields):
+    stated = {"conclusion": text, "effectiveDateTime": time}
+    return {"resourceType": "DiagnosticReport", "status": "final"} | {k: v for k, v in stated.items() if v} | fields
+
+
+def attached(data, kind, **fields):
+    return report(None, presentedForm=[{"contentType": kind, "data": base64.b64encode(data).decode()}], **fields)
+
+
+def diagnosed(magda, *resources):
+    """With a DICOM that has no time zone."""
+    return magda.diagnose(dicom(StudyDate="20250314", StudyTime="120000"), "nih", history=bundle(*resources))
+
+
+def test_a_dicom_without_a_zone_is_refused_only_where_the_zone_decides(scripted):
+    result = diagnosed(scripted(), report(time="2025-03-13T20:59:00Z"), report("Mass.", "2025-03-14T23:00:00Z"))
+    assert (result["Effusion"].history.state, result["Mass"].history.state) == ("present", "not_mentioned")
+    for time in ("2025-03-13T21:00:00Z", "2025-03-14T22:59:00Z"):
+        with pytest.raises(InputError, match="the zone decides"):
+            diagnosed(scripted(), report(time=time))
+
+
+@pytest.mark.parametrize("time", ["2025-02", "2024", "2025-03-13"])
+def test_a_month_or_year_that_lies_before_the_study_counts(scripted, time):
+    assert diagnosed(scripted(), report(time=time))["Effusion"].history.time == time
+
+
+LATER = {"time": "2025-03-10T09:00:00Z"}
+
+
+@pytest.mark.parametrize(
+    ("resource", "why"),
+    [
+        (report("No effusion.", None), "have no date"),
+        ({k: v for k, v in observation({"text": "CRP"}).items() if k not in WHEN}, "have no date"),
+        (report("No effusion.", "2025-03"), "their date does not tell"),
+        (report("No effusion.", "2025"), "their date does not tell"),
+        (report("No effusion.", "2025-03-14"), "their date does not tell"),
+        (attached(b"%PDF-1.7", "application/pdf", **LATER), "no text"),
+        (attached(b"<html><img src='scan.png'></html>", "text/html", **LATER), "no text"),
+        (attached(b"\0\1\2", "text/plain", **LATER), "no text"),
+        (attached(b"text", "text/plain; charset=unheard-of", **LATER), "no text"),
+        (report(None, presentedForm=[{"contentType": "text/plain", "data": "A"}], **LATER), "no text"),
+        (report(None, presentedForm=[{"contentType": "text/html", "url": "Binary/1"}], **LATER), "no text"),
+        (report(None, **LATER), "no text"),
+        (report("No joint effusion.", code={"text": "XR Knee 2 Views"}, **LATER), "another part"),
+    ],
+)
+def test_a_record_that_cannot_be_read_is_counted_and_changes_nothing(scripted, resource, why):
+    alone, beside = diagnosed(scripted(), report()), diagnosed(scripted(), report(), resource)
+    assert beside.diagnoses == alone.diagnoses
+    (notice,) = set(beside.notices) - set(alone.notices)
+    assert why in notice
+    assert notice.endswith(": 1.")
+
+
+def test_a_laboratorys_report_and_magdas_own_fade_no_radiology_report(scripted):
+    others = [
+        report(None, result=[{"reference": "Observation/1"}], **LATER),
+        report("Within range.", category=[{"coding": [{"code": "LAB"}]}], **LATER),
+        report("Mass.", meta={"tag": [{"system": "urn:magda", "code": "generated", "display": "Generated"}]}, **LATER),
+    ]
+    assert diagnosed(scripted(), report(), *others).diagnoses == diagnosed(scripted(), report()).diagnoses
+
+
+@pytest.mark.parametrize(
+    "resource",
+    [
+        attached(b"<p>No pneumothorax</p><p>Left eff<b>usion</b>&nbsp;persists</p>", "Text/HTML; charset=UTF-8"),
+        attached("<p>No pneumothorax.<br>Left effusion.".encode("utf-16-le"), "text/html; charset=utf-16le"),
+        report(None) | {"text": {"status": "additional", "div": "<div>No pneumothorax. Left effusion.</div>"}},
+    ],
+)
+def test_html_reports_are_read(scripted, resource):
+    result = diagnosed(scripted(), resource)
+    assert (result["Effusion"].history.state, result["Pneumothorax"].history.state) == ("present", "absent")

@@ -55,7 +55,7 @@ def test_dates_as_people_write_them(text):
         (report("x", "01/02/2025"), "events.0.time: the date is ambiguous"),
         (report("x", "March 13"), "ambiguous or incomplete"),
         (report("x", "2025-03-13 09:00 CST"), "time zone is unknown"),
-        (report("x", "2025-03-13T09:00Z"), "only one of"),
+        (report("x", "2025-03-14T09:00Z"), "only one of"),
         (report("x", "2025-03-14"), "before or after"),
         (report("x", 1741950000), "as text"),
         (report("x", kind="letter"), "report, note or lab"),
@@ -125,10 +125,11 @@ def test_a_fhir_bundle_is_a_history(scripted):
         ({"history": bundle("other"), "study_time": f"{NOW}Z"}, "more than one patient"),
         ({"prior_image": dicom(PatientID="MRN-1")}, "different patients"),
         ({"prior_image": dicom(StudyDate="20260101")}, "after the study"),
+        ({"prior_image": dicom(PatientID="MRN-2", IssuerOfPatientID="B")}, "IssuerOfPatientID"),
         ({"prior_image": saved(255 - real_film())}, "prior_image: .*negative"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_records_that_are_not_this_patients_past_are_refused(scripted, context, cause):
     with pytest.raises((InputError, NotAChestFilmError), match=cause):
-        scripted().diagnose(dicom(PatientID="MRN-2", StudyDate="20250314"), **context)
+        scripted().diagnose(dicom(PatientID="MRN-2", IssuerOfPatientID="A", StudyDate="20250314"), **context)

@@ -62,7 +62,11 @@ class Prognoses:
 
     def _records(self, admitted: Moment, history: History, ignored: Counter[str]) -> list[TimelineEvent]:
         notes, results = [], []
+        ignored["undated or unreadable"] += len(history.unread)
         for event in history.events:
+            if history.exported and event.time.whole_day:
+                ignored["without a time of day"] += 1
+                continue
             hours = self._hours(event.time, admitted, f"{event.field}.time")
             if hours is None:
                 ignored["outside the window"] += 1

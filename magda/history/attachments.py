@@ -1,0 +1,101 @@
+"""The text of a report that comes as a FHIR attachment or as HTML."""
+
+import base64
+import re
+import warnings
+from collections.abc import Iterator
+from email.message import EmailMessage
+from typing import TYPE_CHECKING, Any
+
+from magda.errors import InputError
+from magda.storage import decode_text
+
+if TYPE_CHECKING:
+    from bs4 import Tag
+
+HTML_TYPES = {"text/html", "application/xhtml+xml"}
+# Text that is struck out has been withdrawn.
+NOT_SHOWN = {"title", "script", "style", "template", "del", "s", "strike"}
+NOT_SHOWN_STYLE = re.compile(r"display\s*:\s*none|line-through", re.IGNORECASE)
+PARAGRAPHS = {"p", "div", "section", "table", "ul", "ol", "dl", "pre", "blockquote", "hr"}
+PARAGRAPHS |= {"h1", "h2", "h3", "h4", "h5", "h6"}
+CELLS = {"td", "th"}
+CELL_START = "\0"  # No text has it.
+
+# Beautiful Soup warns of XHTML, and of a short text that could be a file's name.
+warnings.filterwarnings("ignore", module=r"bs4|magda\.history\.attachments")
+
+
+def attachment_text(attachment: dict[str, Any]) -> str:
+    """Empty for what cannot be read: another format, a link, or damaged data."""
+    header = EmailMessage()
+    try:
+        header["Content-Type"] = attachment.get("contentType", "application/octet-stream")
+        kind, charset = header.get_content_type(), header.get_content_charset()
+        if kind != "text/plain" and kind not in HTML_TYPES:
+            return ""
+        data = base64.b64decode(attachment.get("data", ""))
+        # UTF-8 is often declared by habit, so there the bytes decide.
+        is_declared = charset not in {None, "utf-8", "us-ascii"}
+        text = data.decode(str(charset)) if is_declared else decode_text(data, "An attachment")
+    except (InputError, LookupError, ValueError):
+        return ""
+    return html_text(text) if kind in HTML_TYPES else text
+
+
+def html_text(html: str) -> str:
+    """Laid out as the plain report would be: a line for each item, and a table's row as "label: value"."""
+    from bs4 import BeautifulSoup, ParserRejectedMarkup
+
+    try:
+        page = BeautifulSoup(html, "html.parser")
+    except ParserRejectedMarkup:
+        return ""
+    lines = map(_line, "".join(_pieces(page)).split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+def _line(text: str) -> str:
+    cells = [" ".join(cell.split()) for cell in text.split(CELL_START) if cell.strip()]
+    labels = [cell.removesuffix(":") for cell in cells[:-1]]
+    return ": ".join([*labels, *cells[-1:]])
+
+
+def _pieces(page: "Tag") -> Iterator[str]:
+    """Without recursion, since tags that are never closed nest without end."""
+    from bs4 import NavigableString, Tag
+
+    # Each with whether it lies in preformatted text, and in a table's cell
+    pending: list[tuple[object, bool, bool]] = [(page, False, False)]
+    while pending:
+        node, in_pre, in_cell = pending.pop()
+        if type(node) is str:
+            yield node
+        elif type(node) is NavigableString:  # Comments and declarations are subclasses.
+            yield node if in_pre else re.sub(r"\s+", " ", node)
+        elif isinstance(node, Tag) and _is_shown(node):
+            before, after = _separators(node, in_cell)
+            yield before
+            inside = (in_pre or node.name == "pre", node.name in CELLS)
+            pending.append((after, False, False))
+            pending += [(child, *inside) for child in reversed(node.contents)]
+
+
+def _is_shown(tag: "Tag") -> bool:
+    is_hidden = tag.has_attr("hidden") or NOT_SHOWN_STYLE.search(str(tag.get("style", "")))
+    return tag.name not in NOT_SHOWN and not is_hidden
+
+
+def _separators(tag: "Tag", in_cell: bool) -> tuple[str, str]:
+    """What stands before and after its text."""
+    if tag.name in CELLS or tag.name == "dd":
+        return CELL_START, ""
+    if tag.name == "input" and tag.get("type") in {"checkbox", "radio"}:
+        return "[x] " if tag.has_attr("checked") else "[ ] ", ""
+    if tag.name == "li":
+        return "\n\N{BULLET} ", ""
+    if tag.name in {"br", "tr", "dt"}:
+        return "\n", ""
+    if tag.name in {"p", "div"} and in_cell and not tag.find_previous_sibling():  # Word wraps each cell's text in one.
+        return "", ""
+    return ("\n\n", "\n\n") if tag.name in PARAGRAPHS else ("", "")
