@@ -6,7 +6,7 @@ import numpy as np
 from highdicom import sc
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from magda.hospital.source import as_file, new_series, sources
+from magda.hospital.source import as_file, new_series, sources, with_known_class
 from magda.imaging.radiograph import Radiograph, Region
 from magda.reporting.report import TIPPED, Diagnosis, FindingResult, Report, by_importance
 from magda.study import Study
@@ -25,8 +25,9 @@ def secondary_capture(report: Report, study: Study) -> bytes:
     assert region
     picture = overlay(film.radiograph, Region(**dict(region)), [mark for mark in marks if mark[1].view == film.number])
     lines = ["magda: UNVERIFIED. " + report.disclaimer, *report.notices, report.impression]
+    source = with_known_class(sources(study)[film.number])
     image = sc.SCImage.from_ref_dataset(
-        sources(study)[film.number],
+        source,
         np.asarray(_captioned(picture, lines)),
         photometric_interpretation="RGB",
         bits_allocated=8,
@@ -35,7 +36,7 @@ def secondary_capture(report: Report, study: Study) -> bytes:
         **new_series(902, "magda overlay, unverified"),
     )
     image.BodyPartExamined = "CHEST"
-    return as_file(image)
+    return as_file(image, source)
 
 
 def _mark(diagnosis: Diagnosis) -> tuple[str, FindingResult]:

@@ -33,8 +33,7 @@ def bundle(report: Report, study: Study) -> Resource:
 
     images, made = list(sources(study).values()), report.provenance
     name = " ".join(str(images[0].PatientName).replace("^", " ").replace("=", " ").split())
-    patient_id = images[0].PatientID
-    subject = add("Patient", identifier=patient_id and [{"value": patient_id}], name=name and [{"text": name}])
+    subject = add("Patient", identifier=_identifiers(images[0]), name=name and [{"text": name}])
     versions = {
         "magda": made.magda,
         **{f"encoder {tool.name} ({tool.model})": tool.digest for tool in made.tools},
@@ -71,6 +70,12 @@ def bundle(report: Report, study: Study) -> Resource:
         conclusion="\n".join([report.impression, report.findings_text, *report.notices, report.disclaimer]),
     )
     return {"resourceType": "Bundle", "type": "collection", "timestamp": now, "entry": entries[::-1]}
+
+
+def _identifiers(image: Dataset) -> list[Resource]:
+    """An id names a patient only together with its issuer."""
+    issuer = {"assigner": {"display": image.IssuerOfPatientID}} if "IssuerOfPatientID" in image else {}
+    return [{"value": image.PatientID} | issuer] if image.PatientID else []
 
 
 def _concept(system: str, code: str, display: str) -> Resource:

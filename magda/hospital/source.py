@@ -2,12 +2,15 @@
 
 import re
 import warnings
+from copy import deepcopy
+from datetime import datetime
 from io import BytesIO
 from typing import Any
 
 from pydicom import Dataset, uid
 
 from magda import __version__
+from magda.history.times import DICOM_ZONE
 from magda.imaging.radiograph import Radiograph
 from magda.study import Study
 from magda.verdicts import Verdict
@@ -30,6 +33,7 @@ COPIED = {
     "StudyID": r"[^\\]{1,16}",
     "StudyDate": DATE,
     "StudyTime": r"([01]\d|2[0-3])([0-5]\d([0-5]\d(\.\d{1,6})?)?)?",
+    "TimezoneOffsetFromUTC": DICOM_ZONE,
     "AccessionNumber": r"[^\\]{1,16}",
     "ReferringPhysicianName": r"[^\\=]{0,64}(=[^\\=]{0,64}){0,2}",
 }
@@ -50,8 +54,9 @@ def sources(study: Study) -> dict[int, Dataset]:
     identity.SpecificCharacterSet = "ISO_IR 192"  # pydicom has decoded the names, and UTF-8 can hold any of them.
     for keyword, pattern in COPIED.items():
         setattr(identity, keyword, lead.tag(keyword) if re.fullmatch(pattern, lead.tag(keyword), re.A) else "")
-    if not identity.IssuerOfPatientID:
-        del identity.IssuerOfPatientID
+    for keyword in ("IssuerOfPatientID", "TimezoneOffsetFromUTC"):  # These may be left out.
+        if not identity.get(keyword):
+            delattr(identity, keyword)
     identity.StudyInstanceUID = _uid(lead, "StudyInstanceUID")
     return {number: _source(film, identity) for number, film in films.items()}
 
@@ -64,6 +69,13 @@ def _source(film: Radiograph, identity: Dataset) -> Dataset:
     source.Modality = film.tag("Modality") if re.fullmatch("[A-Z]{2,8}", film.tag("Modality")) else "OT"
     source.Columns, source.Rows = film.size
     return source
+
+
+def with_known_class(source: Dataset) -> Dataset:
+    """highdicom copies the patient and study only from a class that it knows, which a vendor's own is not."""
+    known = deepcopy(source)
+    known.SOPClassUID = uid.SecondaryCaptureImageStorage
+    return known
 
 
 def _uid(film: Radiograph, keyword: str, default: str = "") -> str:
@@ -89,7 +101,21 @@ def new_series(number: int, description: str) -> dict[str, Any]:
     }
 
 
-def as_file(dataset: Dataset) -> bytes:
+def as_file(dataset: Dataset, source: Dataset) -> bytes:
+    if zone := source.get("TimezoneOffsetFromUTC"):
+        _move_to_zone(dataset, zone)
     dataset.SpecificCharacterSet = "ISO_IR 192"
     dataset.save_as(file := BytesIO(), enforce_file_format=True)
     return file.getvalue()
+
+
+def _move_to_zone(dataset: Dataset, zone: str) -> None:
+    """The zone holds for every time in an object (PS3.3 C.12.1), so for those of its making too."""
+    dataset.TimezoneOffsetFromUTC = zone
+    now = datetime.now(datetime.strptime(zone, "%z").tzinfo)
+    for name in ("InstanceCreation", "Content", "Series"):
+        if f"{name}Date" in dataset:
+            setattr(dataset, f"{name}Date", now.strftime("%Y%m%d"))
+            setattr(dataset, f"{name}Time", now.strftime("%H%M%S"))
+    if "DateOfSecondaryCapture" in dataset:
+        dataset.DateOfSecondaryCapture, dataset.TimeOfSecondaryCapture = now.strftime("%Y%m%d %H%M%S").split()

@@ -4,7 +4,7 @@ import numpy as np
 from highdicom import sr
 from pydicom import Dataset, uid
 
-from magda.hospital.source import MANUFACTURER, VERDICT_CODES, as_file, new_series, new_uid, sources
+from magda.hospital.source import MANUFACTURER, VERDICT_CODES, as_file, new_series, new_uid, sources, with_known_class
 from magda.reporting.report import Diagnosis, Report, by_importance
 from magda.storage import digest
 from magda.study import Study
@@ -39,12 +39,22 @@ def structured_report(report: Report, study: Study) -> bytes:
         ]
     )
     content[0].ContentSequence.append(summary)
+    evidence = {image.SOPInstanceUID: image for image in images.values()}
     document = sr.ComprehensiveSR(
-        list({image.SOPInstanceUID: image for image in images.values()}.values()),
+        [with_known_class(image) for image in evidence.values()],
         content[0],
         **new_series(901, "magda report, unverified"),
     )
-    return as_file(document)
+    _restore_classes(document, evidence)
+    return as_file(document, next(iter(images.values())))
+
+
+def _restore_classes(document: Dataset, evidence: dict[str, Dataset]) -> None:
+    """A viewer fetches an image by its true class."""
+    for element in document.iterall():
+        if element.keyword == "ReferencedSOPSequence":
+            for reference in element.value:
+                reference.ReferencedSOPClassUID = evidence[reference.ReferencedSOPInstanceUID].SOPClassUID
 
 
 def _group(diagnosis: Diagnosis, images: dict[int, Dataset]) -> sr.MeasurementsAndQualitativeEvaluations:
@@ -54,14 +64,18 @@ def _group(diagnosis: Diagnosis, images: dict[int, Dataset]) -> sr.MeasurementsA
         if diagnosis.score is None
         else [sr.Measurement(_own("Score"), float(np.round(diagnosis.score, 4)), unitless)]
     )
+    # Readers reject an image item of a class that they do not know as an image's. Such a source is only evidence.
+    source_images = [
+        sr.SourceImageForMeasurementGroup(image.SOPClassUID, image.SOPInstanceUID)
+        for image in images.values()
+        if "Image Storage" in image.SOPClassUID.name
+    ]
     group = sr.MeasurementsAndQualitativeEvaluations(
         sr.TrackingIdentifier(new_uid(), diagnosis.name),
         finding_type=_disease(diagnosis),
         measurements=score or None,
         qualitative_evaluations=[sr.QualitativeEvaluation(_own("Verdict"), VERDICTS[diagnosis.verdict])],
-        source_images=[
-            sr.SourceImageForMeasurementGroup(image.SOPClassUID, image.SOPInstanceUID) for image in images.values()
-        ],
+        source_images=source_images or None,
     )
     texts = {
         "Verdict in words": diagnosis.verdict_text,

@@ -1,12 +1,13 @@
 import json
 import subprocess
+from datetime import UTC, datetime
 from io import BytesIO
 
 import numpy as np
 import pytest
 from fhir.resources.R4B.bundle import Bundle
 from PIL import Image
-from pydicom import dcmread
+from pydicom import dcmread, uid
 
 from magda.hospital.capture import secondary_capture
 from magda.hospital.fhir import bundle
@@ -27,6 +28,7 @@ SOURCES = {
         SpecificCharacterSet=["", "ISO 2022 IR 87"], PatientName="Yamada^Tarou=山田^太郎", PatientID="7"
     ),
     "greek": lambda: dicom(SpecificCharacterSet="ISO_IR 126", PatientName="Διονυσιος^Ελένη", StudyDate="20250314"),
+    "zoned": lambda: dicom(StudyDate="20250314", TimezoneOffsetFromUTC="-0500", PatientID="7", IssuerOfPatientID="A"),
     "png": chest,
 }
 
@@ -132,8 +134,43 @@ def test_no_output_made_with_compact_claims_a_sign(compact):
 
 
 def test_a_tipped_verdict_says_so_in_every_format(scripted):
-    magda = scripted({"large rounded": 0.545})
+    magda = scripted({"large, rounded": 0.545})
     study = magda.measure(chest(), history=HISTORY)
     report = magda.interpret(study, magda.plan("nih"))
     assert "present, tipped by the history" in dcmread(BytesIO(structured_report(report, study))).to_json()
     assert '"text": "Present, tipped by the history"' in json.dumps(bundle(report, study))
+
+
+def results_of(magda, image):
+    study = magda.measure(image)
+    report = magda.interpret(study, heat_maps=True)
+    return [dcmread(BytesIO(make(report, study))) for make in (structured_report, secondary_capture)]
+
+
+@pytest.mark.parametrize("zone", ["+1400", "-0930"])
+def test_results_keep_the_sources_time_zone_and_are_dated_in_it(scripted, zone):
+    began = datetime.now(UTC).replace(microsecond=0)
+    for result in results_of(scripted(), dicom(StudyDate="20250314", StudyTime="2330", TimezoneOffsetFromUTC=zone)):
+        assert (result.StudyDate, result.StudyTime[:4], result.TimezoneOffsetFromUTC) == ("20250314", "2330", zone)
+        made = datetime.fromisoformat(f"{result.InstanceCreationDate}T{result.InstanceCreationTime}{zone}")
+        assert began <= made <= datetime.now(UTC)
+
+
+@pytest.mark.parametrize(
+    "sop_class", ["1.2.826.0.1.3680043.8.498.1", "1.2.840.10008.5.1.4.1.1.12.3", uid.RawDataStorage]
+)
+def test_a_source_of_a_private_or_retired_class_gets_results_that_refer_to_it(scripted, tmp_path, sop_class):
+    report, capture = results_of(scripted(), dicom(SOPClassUID=sop_class, PatientID="7"))
+    assert (report.PatientID, capture.PatientID) == ("7", "7")
+    assert {each.value for each in report.iterall() if each.keyword == "ReferencedSOPClassUID"} == {sop_class}
+    report.save_as(tmp_path / "sr.dcm")
+    subprocess.run(["dsrdump", tmp_path / "sr.dcm"], capture_output=True, check=True)
+
+
+def test_a_large_heart_is_not_exported_as_a_widened_mediastinum(scripted):
+    magda = scripted({"cardiac silhouette": 0.9})
+    study = magda.measure(chest())
+    report = magda.interpret(study, magda.plan("chexpert"))
+    assert report["Enlarged Cardiomediastinum"].verdict == "present"
+    for exported in (json.dumps(bundle(report, study)), dcmread(BytesIO(structured_report(report, study))).to_json()):
+        assert ("8186001" in exported, "363646005" in exported) == (True, False)

@@ -155,7 +155,6 @@ emphysema:
 
 enlarged cardiomediastinum:
   course: chronic
-  codes: {snomed: 363646005}
   synonyms: [widened mediastinum, mediastinal widening, mediastinal enlargement]
   normal: [mediastinum normal, mediastinal normal, normal mediastinal, cardiomediastinal normal]
   caveats:

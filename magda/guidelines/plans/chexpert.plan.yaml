@@ -3,12 +3,10 @@ name: chexpert
 description: The 14 labels of CheXpert, which are 13 conditions and No Finding.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: bd435e537bbc2e2f51438b981ea615d28a54d0b0dc9ad8319445a4ae54665d15
+guidelines_digest: 0e83dee734dfaa6bab4ad7972d22b8965cebc8075151cd05e4851be6b2eea6a0
 diseases:
 - name: Enlarged Cardiomediastinum
   term: enlarged cardiomediastinum
-  codes:
-    snomed: '363646005'
   caveats:
     ap: A bedside AP view magnifies the heart and the mediastinum.
     child: The thymus normally widens a young child's mediastinum.
