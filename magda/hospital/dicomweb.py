@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import BytesIO
+from typing import NamedTuple
 
 import requests
 from dicomweb_client import DICOMwebClient
@@ -11,19 +12,31 @@ from pydicom import Dataset, dcmread
 
 from magda import limits
 from magda.errors import InputError, LimitError, NotAllowedError, UnavailableError
-from magda.history.events import Event, History
+from magda.history.body_parts import is_other_body_part
+from magda.history.events import Event, History, Unread
 from magda.history.times import Moment, dicom_moment
-from magda.hospital.source import MANUFACTURER, is_uid
+from magda.hospital.earlier_reports import current_reports, report_text
+from magda.hospital.objects import RADIOGRAPHS, UNSPECIFIC, is_own, modality_of, why_no_film
+from magda.hospital.source import is_uid
 from magda.settings import Settings
 
-RADIOGRAPHS = {"CR", "DX"}
 EARLIER_STUDIES = 20
+OBJECTS_A_STUDY = 2 * limits.IMAGES
+# A server need not return all of these unless it is asked.
+STUDY_FIELDS = ["IssuerOfPatientID", "PatientBirthDate", "PatientName", "StudyDescription"]
 
 
 @dataclass(frozen=True)
 class EarlierStudies:
-    history: History | None
-    images: list[bytes]  # of the latest earlier study that has radiographs
+    history: History | None = None
+    images: list[bytes] = field(default_factory=list)  # of the latest earlier study that has films
+    notices: list[str] = field(default_factory=list)
+
+
+class Address(NamedTuple):
+    study: str
+    series: str
+    instance: str
 
 
 class Pacs:
@@ -41,32 +54,36 @@ class Pacs:
     def radiographs(self, study_uid: str) -> list[bytes]:
         if not is_uid(study_uid):
             raise InputError("study_uid must be a DICOM UID, which is digits and dots.")
-        if images := [_as_bytes(each) for each in self._instances(study_uid, RADIOGRAPHS)]:
+        # Beside radiographs, other pictures are paperwork or some program's results.
+        addresses = self._find(study_uid, RADIOGRAPHS) or self._find(study_uid, UNSPECIFIC)
+        if len(addresses) > limits.IMAGES:
+            raise LimitError(f"The study has more than the limit of {limits.IMAGES} radiographs.")
+        if images := [_as_bytes(film) for film in self._fetch(addresses) if not why_no_film(film)]:
             return images
         raise InputError("The DICOMweb server has no radiograph in a study with that UID.")
 
     def earlier(self, image: Dataset) -> EarlierStudies:
-        """The same patient's earlier reports (from structured reports that are not ours) and radiographs."""
-        patient, now = str(image.get("PatientID") or "").strip(), _taken(image)
-        # An empty id matches every patient, and these characters match many.
-        if not now or not patient or set(patient) & set("*?\\,"):
-            return EarlierStudies(None, [])
-        with _reaching():
-            found = self._client.search_for_studies(search_filters={"PatientID": patient}, get_remaining=True)
-        studies = [
-            (taken, study.StudyInstanceUID)
-            for study in map(Dataset.from_json, found)
-            if _same_patient(study, image) and study.StudyInstanceUID != image.StudyInstanceUID
-            if (taken := _taken(study)) and _is_before(taken, now)
-        ]
+        """The same patient's earlier radiology reports and films. A study that cannot be fetched spoils no other."""
+        if not (now := _taken(image)):
+            return EarlierStudies()
         events: list[Event] = []
+        unread: list[Unread] = []
         images: list[bytes] = []
-        for taken, study_uid in sorted(studies, key=lambda study: study[0].start, reverse=True)[:EARLIER_STUDIES]:
-            events += [
-                Event("report", taken, "report", "\n".join(_texts(each))) for each in self._instances(study_uid, {"SR"})
-            ]
-            images = images or [_as_bytes(each) for each in self._instances(study_uid, RADIOGRAPHS, some=True)]
-        return EarlierStudies(History(events, now) if events else None, images)
+        failures = 0
+        for taken, study in self._studies_before(image, now):
+            try:
+                texts = [report_text(report) for report in self._reports(study.StudyInstanceUID, image)]
+                if is_other_body_part(str(study.get("StudyDescription") or "")):
+                    unread += [Unread.OTHER_BODY_PART for _ in texts]
+                    continue
+                events += [Event("report", taken, "report", text) for text in texts if text]
+                unread += [Unread.NO_TEXT for text in texts if not text]
+                images = images or self._films(study.StudyInstanceUID, image)
+            except (UnavailableError, InputError):
+                failures += 1
+        notices = [f"Earlier studies that the DICOMweb server did not hand over whole: {failures}."] if failures else []
+        history = History(events, now, unread=tuple(unread)) if events or unread else None
+        return EarlierStudies(history, images, notices)
 
     def store(self, data: bytes) -> None:
         with _reaching():
@@ -74,23 +91,54 @@ class Pacs:
         if response.get("FailedSOPSequence"):
             raise UnavailableError("The DICOMweb server refused to store the result.")
 
-    def _instances(self, study_uid: str, modalities: set[str], some: bool = False) -> Iterator[Dataset]:
-        """With `some`, those past the limit on images are left out, not refused."""
+    def _studies_before(self, image: Dataset, now: Moment) -> list[tuple[Moment, Dataset]]:
+        """The latest first."""
+        patient = str(image.get("PatientID") or "").strip()
+        # An empty id matches every patient, and these characters match many.
+        if not patient or set(patient) & set("*?\\,"):
+            return []
+        with _reaching():
+            found = self._client.search_for_studies(
+                search_filters={"PatientID": patient}, fields=STUDY_FIELDS, get_remaining=True
+            )
+            studies = [
+                (taken, study)
+                for study in map(Dataset.from_json, found)
+                if not _is_another_patient(study, image) and study.StudyInstanceUID != image.StudyInstanceUID
+                if (taken := _taken(study)) and taken.is_before(now)
+            ]
+        return sorted(studies, key=lambda dated: dated[0].start, reverse=True)[:EARLIER_STUDIES]
+
+    def _reports(self, study_uid: str, image: Dataset) -> list[Dataset]:
+        documents = self._fetch(self._find(study_uid, {"SR"})[:OBJECTS_A_STUDY])
+        return current_reports([document for document in documents if _is_same_patient(document, image)])
+
+    def _films(self, study_uid: str, image: Dataset) -> list[bytes]:
+        """A picture that does not say that it is a digitised film would hide the films of older studies."""
+        films = list(self._fetch(self._find(study_uid, RADIOGRAPHS)[: limits.IMAGES]))
+        if not films:
+            pictures = self._fetch(self._find(study_uid, UNSPECIFIC)[: limits.IMAGES])
+            films = [picture for picture in pictures if picture.get("ConversionType") == "DF"]
+        return [_as_bytes(film) for film in films if _is_same_patient(film, image)]
+
+    def _find(self, study_uid: str, modalities: set[str]) -> list[Address]:
         with _reaching():
             all_series = map(Dataset.from_json, self._client.search_for_series(study_uid, fields=["Manufacturer"]))
-            addresses = [
-                (study_uid, series.SeriesInstanceUID, Dataset.from_json(instance).SOPInstanceUID)
+            return sorted(
+                Address(study_uid, series.SeriesInstanceUID, Dataset.from_json(instance).SOPInstanceUID)
                 for series in all_series
-                if series.get("Modality") in modalities and series.get("Manufacturer") != MANUFACTURER
+                if modality_of(series) in modalities and not is_own(series)
                 for instance in self._client.search_for_instances(
-                    study_uid, series.SeriesInstanceUID, limit=limits.IMAGES + 1
+                    study_uid, series.SeriesInstanceUID, limit=OBJECTS_A_STUDY
                 )
-            ]
-            if len(addresses) > limits.IMAGES and not some and modalities == RADIOGRAPHS:
-                raise LimitError(f"The study has more than the limit of {limits.IMAGES} radiographs.")
-            for address in sorted(addresses)[: limits.IMAGES]:
-                if (instance := self._client.retrieve_instance(*address)).get("Manufacturer") != MANUFACTURER:
-                    yield instance
+            )
+
+    def _fetch(self, addresses: list[Address]) -> Iterator[Dataset]:
+        for address in addresses:
+            with _reaching():
+                instance = self._client.retrieve_instance(*address)
+            if not is_own(instance):
+                yield instance
 
 
 @contextmanager
@@ -112,31 +160,33 @@ def _taken(study: Dataset) -> Moment | None:
     return dicom_moment(str(study.get("StudyDate") or ""), str(study.get("StudyTime") or ""))
 
 
-def _is_before(taken: Moment, now: Moment) -> bool:
-    try:
-        return taken.age_at(now, "StudyDate") is not None
-    except InputError:  # the same day, at an unknown time
-        return False
+def _identity(tags: Dataset) -> dict[str, str]:
+    """What it states of the patient."""
+    keywords = ("PatientID", "IssuerOfPatientID", "PatientBirthDate", "PatientName")
+    values = {keyword: str(tags.get(keyword) or "") for keyword in keywords}
+    for qualifiers in tags.get("IssuerOfPatientIDQualifiersSequence") or []:
+        values["UniversalEntityID"] = str(qualifiers.get("UniversalEntityID") or "")
+    plain = {keyword: value.strip("^ ").casefold() for keyword, value in values.items()}
+    return {keyword: value for keyword, value in plain.items() if value}
 
 
-def _same_patient(study: Dataset, image: Dataset) -> bool:
+def _is_another_patient(tags: Dataset, image: Dataset) -> bool:
     """Servers may match ids loosely, and two hospitals may issue the same one."""
-    pairs = [
-        (study.get(keyword), image.get(keyword)) for keyword in ("IssuerOfPatientID", "PatientBirthDate", "PatientName")
-    ]
-    agree = all(
-        str(one).casefold().strip("^ ") == str(other).casefold().strip("^ ") for one, other in pairs if one and other
-    )
-    return agree and str(study.get("PatientID")).strip() == str(image.PatientID).strip()
+    if str(tags.get("PatientID")).strip() != str(image.PatientID).strip():
+        return True
+    theirs, ours = _identity(tags), _identity(image)
+    return any(theirs[keyword] != ours[keyword] for keyword in theirs.keys() & ours.keys())
 
 
-def _texts(item: Dataset) -> Iterator[str]:
-    if item.get("ValueType") in {"CONTAINER", "TEXT"} and item.get("ConceptNameCodeSequence"):
-        yield f"\n{item.ConceptNameCodeSequence[0].CodeMeaning}:"
-    if item.get("TextValue"):
-        yield str(item.TextValue)
-    for child in item.get("ContentSequence", []):
-        yield from _texts(child)
+def _is_same_patient(instance: Dataset, image: Dataset) -> bool:
+    """Asked of each object itself, since a search may leave the issuer out.
+
+    Where only one of the two names an issuer, the id alone is not enough.
+    """
+    theirs, ours = _identity(instance).keys(), _identity(image).keys()
+    has_issuer = bool((theirs | ours) & {"IssuerOfPatientID", "UniversalEntityID"})
+    shares_only_the_id = theirs & ours == {"PatientID"}
+    return not _is_another_patient(instance, image) and not (has_issuer and shares_only_the_id)
 
 
 def _as_bytes(dataset: Dataset) -> bytes:

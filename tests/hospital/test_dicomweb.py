@@ -4,10 +4,12 @@ import pytest
 from pydicom import dcmread
 
 from magda import Magda
-from magda.hospital.dicomweb import Pacs
+from magda.history.events import Unread
+from magda.hospital.dicomweb import EARLIER_STUDIES, Pacs
 from magda.hospital.listener import Listener
 from magda.hospital.structured_report import structured_report
 from magda.settings import load_settings
+from tests.support.documents import DOSE_REPORT, document, text_item
 from tests.support.films import dataset, real_film, written
 from tests.support.pacs import Orthanc
 
@@ -51,3 +53,85 @@ def test_studies_and_earlier_ones_come_from_dicomweb(tmp_path, serve, compact):
         assert "Small hiatal hernia." in text
         assert "On the earlier image" in text
     assert by_uid(now.StudyInstanceUID).status_code == 503
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    orthanc = Orthanc(tmp_path_factory.mktemp("orthanc"))
+    with orthanc.running():
+        yield orthanc
+
+
+def client_of(archive, *objects):
+    for each in objects:
+        archive.upload(written(each))
+    return Pacs(load_settings(dicomweb_url=f"{archive.url}/dicom-web"))
+
+
+def film(patient, date, **tags):
+    return dataset(real_film()[::8, ::8], PatientID=patient, StudyDate=date, **tags)
+
+
+def uids(images):
+    return [dcmread(BytesIO(image)).SOPInstanceUID for image in images]
+
+
+@pytest.mark.orthanc
+@pytest.mark.parametrize(
+    ("ours", "theirs", "name", "is_prior"),
+    [
+        ("A", "A", "", True),
+        ("A", "B", "Doe^Jane", False),
+        ("", "B", "", False),
+        ("A", "", "", False),
+        ("A", "", "Doe^Jane", True),
+    ],
+)
+def test_another_hospitals_patient_is_not_the_prior(archive, ours, theirs, name, is_prior):
+    patient = f"{ours}-{theirs}-{len(name)}"
+    before = film(patient, "20240101", IssuerOfPatientID=theirs, PatientName=name)
+    pacs = client_of(archive, before, document(text_item("Mass."), beside=before))
+    earlier = pacs.earlier(film(patient, "20250314", IssuerOfPatientID=ours, PatientName=name))
+    assert (bool(earlier.images), bool(earlier.history)) == (is_prior, is_prior)
+
+
+@pytest.mark.orthanc
+def test_the_search_itself_brings_the_issuer(archive):
+    """Or else another hospital's studies would use up the number that are looked at."""
+    ours = film("busy", "20200101", IssuerOfPatientID="A")
+    theirs = [film("busy", "20240101", IssuerOfPatientID="B") for _ in range(EARLIER_STUDIES)]
+    earlier = client_of(archive, ours, *theirs).earlier(film("busy", "20250314", IssuerOfPatientID="A"))
+    assert uids(earlier.images) == [ours.SOPInstanceUID]
+
+
+@pytest.mark.orthanc
+def test_only_the_chests_reports_and_films_are_the_past(archive):
+    scanned = film("mixed", "20200101", Modality="OT", ConversionType="DF")
+    paperwork = film("mixed", "20230101", Modality="OT", ConversionType="SD")
+    knee = film("mixed", "20240101", StudyDescription="XR KNEE LEFT")
+    documents = [
+        document(text_item("Cardiomegaly."), beside=scanned),
+        document(text_item("Pneumothorax"), title=DOSE_REPORT, beside=scanned),
+        document(beside=paperwork),
+        document(text_item("Small effusion."), beside=knee),
+    ]
+    pacs = client_of(archive, scanned, paperwork, knee, *documents)
+    earlier = pacs.earlier(film("mixed", "20250314"))
+    assert [event.text for event in earlier.history.events] == ["Impression:\nCardiomegaly."]
+    assert earlier.history.unread == (Unread.OTHER_BODY_PART, Unread.NO_TEXT)
+    assert uids(earlier.images) == uids(pacs.radiographs(scanned.StudyInstanceUID)) == [scanned.SOPInstanceUID]
+
+
+@pytest.mark.orthanc
+def test_an_earlier_study_that_the_archive_has_lost_spoils_no_other(tmp_path):
+    archive = Orthanc(tmp_path)
+    old, lost = film("lost", "20200101"), film("lost", "20240101")
+    with archive.running():
+        pacs = client_of(archive, old, lost)
+    for path in (archive.folder / "storage").glob("*/*/*"):
+        if lost.SOPInstanceUID.encode() in path.read_bytes():
+            path.unlink()
+    with archive.running():  # Anew, or it would answer from its cache.
+        earlier = pacs.earlier(film("lost", "20250314"))
+    assert uids(earlier.images) == [old.SOPInstanceUID]
+    assert earlier.notices == ["Earlier studies that the DICOMweb server did not hand over whole: 1."]
