@@ -114,13 +114,17 @@ def test_a_run(cli):
 
 def test_a_spool(tmp_path):
     spool = Spool(Path(shutil.copytree(RELEASED / "spool", tmp_path / "spool")))
-    spool.receive("1.2", "1.2.1", b"finished image")
     states = {entry.study: entry.state for entry in spool.entries()}
     assert states == {"1.2": "undelivered", "1.3": "failed", "1.4": "waiting"}
     assert (list(spool.images("1.4", 9).values()), spool.next_result()[1]) == (
         [b"waiting image"],
         b"undelivered result",
     )
+    # That release kept no digest of the content, so this may be the finished image or another patient's.
+    spool.receive("1.5", "1.2.1", b"finished image")
+    assert [entry.state for entry in spool.entries() if entry.study == "1.5"] == ["failed"]
+    spool.retry_failed()
+    assert [entry.state for entry in spool.entries() if entry.study == "1.5"] == ["waiting"]
 
 
 @pytest.mark.download

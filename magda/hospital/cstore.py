@@ -14,8 +14,8 @@ from pynetdicom.transport import ThreadedAssociationServer
 
 from magda import limits
 from magda.errors import SetupError, UnavailableError
-from magda.hospital.dicomweb import RADIOGRAPHS
-from magda.hospital.source import MANUFACTURER, is_uid
+from magda.hospital.objects import content_digest, is_own, why_no_film
+from magda.hospital.source import is_uid
 from magda.hospital.spool import Spool
 from magda.imaging.dicom import check_inflated_size
 from magda.settings import Settings, is_loopback
@@ -23,6 +23,7 @@ from magda.settings import Settings, is_loopback
 SUCCESS, OUT_OF_RESOURCES, CANNOT_UNDERSTAND = 0x0000, 0xA700, 0xC000
 STORED_WITH_WARNING = {0xB000, 0xB006, 0xB007}
 
+logger = logging.getLogger(__name__)
 # pynetdicom logs the data sets that pass through it.
 logging.getLogger("pynetdicom").propagate = False
 
@@ -37,29 +38,12 @@ def start_receiver(settings: Settings, spool: Spool) -> ThreadedAssociationServe
         caller = event.assoc.requestor
         title = caller.primitive.calling_ae_title.strip()  # type: ignore[union-attr]
         if not any(title == name and address in {"", caller.address} for name, address in senders):
+            logger.warning("A sender at %s was rejected: it is not among MAGDA_DICOM_SENDERS.", caller.address)
             event.assoc.acse.send_reject(0x01, 0x01, 0x03)  # permanently, by the user: calling title not recognised
             event.assoc.kill()
 
     def stored(event: evt.Event) -> int:
-        data = event.encoded_dataset()
-        if len(data) > limits.REQUEST_BYTES:
-            return OUT_OF_RESOURCES
-        try:
-            check_inflated_size(data)
-            tags = dcmread(BytesIO(data), stop_before_pixels=True)
-            study, instance = str(tags.StudyInstanceUID), str(tags.SOPInstanceUID)
-            # The rest is accepted and dropped, or else a PACS that forwards everything would try it for ever.
-            wanted = tags.get("Modality") in RADIOGRAPHS and tags.get("Manufacturer") != MANUFACTURER
-        except Exception:  # pydicom fails in many ways on what is not DICOM.
-            return CANNOT_UNDERSTAND
-        if not (is_uid(study) and is_uid(instance)):
-            return CANNOT_UNDERSTAND
-        try:
-            if wanted:
-                spool.receive(study, instance, data)
-        except (OSError, sqlite3.Error):
-            return OUT_OF_RESOURCES
-        return SUCCESS
+        return _store(event.encoded_dataset(), spool)
 
     entity = AE(settings.ae_title)
     entity.maximum_pdu_size = limits.MB
@@ -80,6 +64,38 @@ def start_receiver(settings: Settings, spool: Spool) -> ThreadedAssociationServe
     )
     assert server
     return server
+
+
+def _store(data: bytes, spool: Spool) -> int:
+    """The status for the sender. Whatever is not kept leaves a line in the log."""
+    if len(data) > limits.REQUEST_BYTES:
+        return _refuse(OUT_OF_RESOURCES, f"it is past the limit of {limits.REQUEST_BYTES // limits.MB} MB")
+    try:
+        check_inflated_size(data)
+        tags = dcmread(BytesIO(data), stop_before_pixels=True)
+        study, instance = str(tags.StudyInstanceUID), str(tags.SOPInstanceUID)
+        own, no_film = is_own(tags), why_no_film(tags)
+    except Exception:  # pydicom fails in many ways on what is not DICOM.
+        return _refuse(CANNOT_UNDERSTAND, "its tags cannot be read")
+    if not (is_uid(study) and is_uid(instance)):
+        return _refuse(CANNOT_UNDERSTAND, "its study or instance UID is malformed")
+    # What is no film is acknowledged too, or else a PACS that forwards everything would try it for ever.
+    try:
+        if own:
+            logger.info("One of magda's own results came back, and is not read.")
+        elif no_film:
+            if spool.skip(study, no_film):
+                logger.info("An object was skipped; `magda spool` shows its study. %s", no_film)
+        elif not spool.receive(study, instance, data, content_digest(data)):
+            logger.info("An image was sent again unchanged, and gets no second report.")
+    except (OSError, sqlite3.Error):
+        return _refuse(OUT_OF_RESOURCES, "the spool cannot be written")
+    return SUCCESS
+
+
+def _refuse(status: int, reason: str) -> int:
+    logger.warning("An object was refused, and its sender told: %s.", reason)
+    return status
 
 
 def _check_exposure(settings: Settings, senders: list[tuple[str, str]]) -> None:

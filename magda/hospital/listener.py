@@ -3,7 +3,8 @@
 import logging
 import sqlite3
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from io import BytesIO
@@ -16,7 +17,7 @@ from magda.errors import InputError, MagdaError, SetupError, UnavailableError
 from magda.hospital import cstore
 from magda.hospital.capture import secondary_capture
 from magda.hospital.dicomweb import EarlierStudies, Pacs
-from magda.hospital.spool import Spool
+from magda.hospital.spool import CRASHED, Spool
 from magda.hospital.structured_report import structured_report
 from magda.service import Magda
 from magda.study import Study
@@ -25,6 +26,8 @@ from magda.verdicts import Verdict
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS, LONGEST_PAUSE_SECONDS = 0.2, 30
+# With the pauses between them, half a minute.
+ARCHIVE_TRIES = 5
 
 
 class Listener:
@@ -41,21 +44,62 @@ class Listener:
         else:
             raise SetupError("Results have nowhere to go. Set MAGDA_PACS to TITLE@HOST:PORT, or MAGDA_DICOMWEB_URL.")
         self.spool, self.stopping = Spool(self._settings.spool), Event()
+        self._resend_pause, self._resend_at = POLL_SECONDS, 0.0
 
     def run(self) -> None:
         """Until `stopping` is set."""
+        if self.spool.recover():
+            logger.warning("A study failed; `magda spool` shows which. %s", CRASHED)
         server = cstore.start_receiver(self._settings, self.spool)
         logger.info("magda is listening as %s on %s:%d", self._settings.ae_title, *server.server_address[:2])
-        courier = Thread(target=self._repeat, args=(self._deliver,))
+        courier = Thread(target=self._repeat, args=(self.deliver,))
         courier.start()
         try:
             # After a restart, senders get the same time to finish a study as after any other image.
             self.stopping.wait(self._settings.settle_seconds)
-            self._repeat(self._diagnose_settled)
+            self._repeat(self.diagnose_settled)
         finally:
             self.stopping.set()
             server.ae.shutdown()
             courier.join()
+
+    def deliver(self) -> None:
+        """A result that is sent again after a crash has the same UID, so the PACS keeps one.
+
+        After a failure only the results that have failed must wait. A new one goes at once.
+        """
+        while not self.stopping.is_set():
+            result = self.spool.next_result(untried_only=time.monotonic() < self._resend_at)
+            if not result:
+                return
+            number, data = result
+            try:
+                self._send(data)
+            except Exception as error:  # Whatever it is, it must not end the thread that delivers.
+                self.spool.undelivered(number, _reason(error))
+                self._resend_pause = min(2 * self._resend_pause, LONGEST_PAUSE_SECONDS)
+                self._resend_at = time.monotonic() + self._resend_pause
+                logger.warning("%s Trying again in %.0f s.", _reason(error), self._resend_pause)
+            else:
+                self.spool.delivered(number)
+                self._resend_pause = POLL_SECONDS
+
+    def diagnose_settled(self) -> None:
+        """Each study that is due ends as results, as failed, or as postponed. None stops those behind it."""
+        while not self.stopping.is_set():
+            began = time.time()
+            study = self.spool.next_study(settled_before=began - self._settings.settle_seconds)
+            if not study:
+                return
+            tries = self.spool.begin(study)
+            try:
+                self._diagnose(study, wait_for_archive=tries < ARCHIVE_TRIES)
+            except (UnavailableError, sqlite3.Error) as error:
+                logger.warning("A study must wait; `magda spool` shows which. %s", _reason(error))
+                self.spool.postpone(study, _reason(error))
+            except Exception as error:
+                logger.warning("A study failed; `magda spool` shows which. %s", _reason(error))
+                self.spool.fail(study, _reason(error), began)
 
     def _repeat(self, step: Callable[[], None]) -> None:
         pause = POLL_SECONDS
@@ -63,46 +107,67 @@ class Listener:
             try:
                 step()
                 pause = POLL_SECONDS
-            except (UnavailableError, OSError, sqlite3.Error) as error:
+            except (OSError, sqlite3.Error) as error:
                 pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
-                logger.warning("%s Trying again in %.0f s.", error, pause)
+                logger.warning("The spool cannot be used (%s). Trying again in %.0f s.", error, pause)
 
-    def _deliver(self) -> None:
-        """A result that is sent again after a crash has the same UID, so the PACS keeps one."""
-        while not self.stopping.is_set() and (result := self.spool.next_result()):
-            try:
-                self._send(result[1])
-            except MagdaError as error:
-                self.spool.undelivered(result[0], str(error))
-                raise UnavailableError(str(error)) from None
-            self.spool.delivered(result[0])
+    def _diagnose(self, study: str, wait_for_archive: bool) -> None:
+        images = self.spool.images(study, limits.IMAGES + 1)
+        set_aside: dict[str, str] = {}
+        try:
+            results = self._results(list(images.values()), wait_for_archive)
+        except UnavailableError:
+            raise
+        except Exception:
+            if len(images) == 1:
+                raise
+            images, set_aside = self._sort_out(study)
+            if not (images and set_aside):
+                raise
+            notices = [f"Objects of this study set aside: {n}. {why}" for why, n in Counter(set_aside.values()).items()]
+            results = self._results(list(images.values()), wait_for_archive, notices)
+            logger.warning("A study was read without some of its objects; `magda spool` shows which.")
+        failures = {key: f"Set aside; the rest of the study was read. {why}" for key, why in set_aside.items()}
+        self.spool.finish(study, list(images), results, failures)
 
-    def _diagnose_settled(self) -> None:
-        for study in self.spool.settled(before=time.time() - self._settings.settle_seconds):
-            if self.stopping.is_set():
-                return
-            began, images = time.time(), self.spool.images(study, limits.IMAGES + 1)
+    def _sort_out(self, study: str) -> tuple[dict[str, bytes], dict[str, str]]:
+        """The objects that can be read on their own, and why each other one cannot."""
+        films, set_aside = {}, {}
+        for key, data in self.spool.each_image(study):
             try:
-                results = self._results(list(images.values()))
+                self._magda.measure(data, self._method)
             except UnavailableError:
                 raise
-            except Exception as error:  # One study that breaks something must not stop those behind it.
-                reason = str(error) if isinstance(error, MagdaError) else f"magda failed ({type(error).__name__})."
-                logger.warning("A study failed; `magda spool` shows which. %s", reason)
-                self.spool.fail(study, reason, began)
+            except Exception as error:
+                set_aside[key] = _reason(error)
             else:
-                self.spool.finish(study, list(images), results)
+                films[key] = data
+            if len(films) > limits.IMAGES:  # The study will be refused, so no more need be held.
+                break
+        return films, set_aside
 
-    def _results(self, images: list[bytes]) -> list[bytes]:
-        study = self._measure(images)
+    def _results(self, images: list[bytes], wait_for_archive: bool = True, notices: Sequence[str] = ()) -> list[bytes]:
+        earlier = self._earlier(images, wait_for_archive)
+        study = self._measure(images, earlier)
         report = self._magda.interpret(study, self._plan, self._method, heat_maps=True)
         if all(diagnosis.verdict is Verdict.UNDETERMINED for diagnosis in report.diagnoses):
             raise UnavailableError("No verdict was reached. Is the LLM server down?")
+        report = report.model_copy(update={"notices": [*report.notices, *notices, *earlier.notices]})
         return [structured_report(report, study), secondary_capture(report, study)]
 
-    def _measure(self, images: list[bytes]) -> Study:
-        tags = dcmread(BytesIO(images[0]), stop_before_pixels=True)
-        earlier = self._web.earlier(tags) if self._web else EarlierStudies(None, [])
+    def _earlier(self, images: list[bytes], wait_for_archive: bool) -> EarlierStudies:
+        """A film may be urgent, so in the end it is read without them."""
+        if not self._web:
+            return EarlierStudies()
+        views = [dcmread(BytesIO(image), stop_before_pixels=True) for image in images]
+        try:
+            return self._web.earlier(max(views, key=lambda tags: bool(tags.get("PatientID") and tags.get("StudyDate"))))
+        except (UnavailableError, InputError) as error:
+            if wait_for_archive and isinstance(error, UnavailableError):
+                raise
+            return EarlierStudies(notices=[f"The patient's earlier studies could not be searched. {error}"])
+
+    def _measure(self, images: list[bytes], earlier: EarlierStudies) -> Study:
         for image in earlier.images:
             with suppress(InputError):  # An earlier study has laterals and other body parts too.
                 return self._magda.measure(images, self._method, history=earlier.history, prior_image=image)
@@ -118,3 +183,8 @@ class Listener:
                 f"magda writes to a PACS only with calibrated thresholds, and has none for {names}. "
                 "Run `magda calibrate`, or choose other --guidelines."
             )
+
+
+def _reason(error: Exception) -> str:
+    """A library's message may quote a patient's data."""
+    return str(error) if isinstance(error, MagdaError) else f"magda failed ({type(error).__name__})."

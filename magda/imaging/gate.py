@@ -25,7 +25,7 @@ FRONTAL_PROBABILITY = 0.74  # accepts 99% of NIH's validation films after the ha
 LEAST_CONTRAST = 16  # grey levels across the middle of the film
 
 # Secondary captures and scanned films are labelled OT, SC or RG.
-X_RAY_MODALITIES = {"", "CR", "DX", "DR", "RG", "OT", "SC", "XC"}
+X_RAY_MODALITIES = {"", "CR", "DX", "DR", "XR", "RG", "OT", "SC", "XC"}
 LATERAL_VIEWS = {"LL", "RL", "LAT", "LATERAL", "LLAT", "RLAT"}
 LATERAL_CODES = {"399067008", "399173006", "399198007"}
 # Chest films are often filed under the abdomen, ribs, spine or shoulder, so there the pixels decide.

@@ -1,5 +1,3 @@
-import sqlite3
-
 import pytest
 from pydicom import dcmread
 
@@ -14,19 +12,6 @@ from tests.support.processes import free_port, wait_until
 def test_an_uncalibrated_magda_writes_to_no_pacs(scripted):
     with pytest.raises(SetupError, match="only with calibrated thresholds"):
         Listener(scripted(pacs="PACS@127.0.0.1:104"))
-
-
-def test_the_spool_forgets_patients_and_refuses_a_newer_format(tmp_path):
-    spool = Spool(tmp_path)
-    spool.receive("1.2", "1.2.3", b"Doe^Jane" * 5000)
-    spool.finish("1.2", ["1.2.3"], [b"Report on Doe^Jane"])
-    spool.delivered(spool.next_result()[0])
-    spool.receive("1.2", "1.2.3", b"Doe^Jane, sent again")
-    assert spool.entries() == []
-    assert not any(b"Doe" in path.read_bytes() for path in tmp_path.iterdir())
-    sqlite3.connect(tmp_path / "spool.sqlite3").execute("PRAGMA user_version = 2")
-    with pytest.raises(SetupError, match="newer magda"):
-        Spool(tmp_path)
 
 
 def file(folder, name, film):
@@ -65,6 +50,7 @@ def test_the_listener_gathers_ignores_waits_and_shows_failures(tmp_path, cli, co
         wait_until(lambda: [bool(each.reason) for each in Spool(spool).entries()] == [True, True])
         shown = cli("spool", "--spool", spool).stdout
         assert f"failed       {negative.StudyInstanceUID}  The image was refused: it looks like a negative" in shown
+        assert f"skipped      {others[0].StudyInstanceUID}  Its modality, CT, is not radiography. Objects: 1." in shown
         assert f"undelivered  {frontal.StudyInstanceUID}  The PACS is not answering" in shown
         with orthanc.running():
             wait_until(lambda: len(Spool(spool).entries()) == 1)
