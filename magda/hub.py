@@ -1,6 +1,7 @@
 """Model files, from a folder or from the Hugging Face hub at a pinned revision."""
 
 import errno
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -51,8 +52,8 @@ class Hub:
         """The folder of a model that needs no download."""
         if _is_folder(source):
             return Path(source).expanduser()
-        known = self.disk_cache.get("snapshot", source)
-        return Path(known.decode()) if known and Path(known.decode()).is_dir() else None
+        known = self.disk_cache.get("snapshot", source) or self.disk_cache.get_unchecked("snapshot", source)
+        return Path(os.fsdecode(known)) if known and os.path.isdir(known) else None  # noqa: PTH112
 
     def fetch(self, source: str, patterns: Sequence[str], needs: str = "") -> Path:
         """The folder holding `source`: a folder, a hub name, or `name@revision`.
@@ -71,7 +72,9 @@ class Hub:
         assert folder
         for file, expected in pin.sha256.items():
             if not (folder / file).is_file() or self.disk_cache.file_digest(folder / file) != expected:
-                raise SetupError(f"{folder / file} does not match its published checksum. Delete {folder} and retry.")
+                # A snapshot holds only links, and the hub client would link the same damaged file again.
+                download = folder.parents[1] if folder.parent.name == "snapshots" else folder
+                raise SetupError(f"{folder / file} does not match its published checksum. Delete {download} and retry.")
         return folder
 
     def weights_digest(self, folder: Path) -> list[tuple[str, str]]:

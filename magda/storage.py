@@ -3,17 +3,19 @@
 import hashlib
 import json
 import os
+import shutil
 import sqlite3
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
-import diskcache
 from filelock import FileLock, Timeout
 
+from magda.cache.values import CheckedValues
 from magda.errors import InputError, LimitError, SetupError
 from magda.limits import MB
 
@@ -44,16 +46,33 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:
         yield partial
+        with partial.open("r+b") as file:
+            os.fsync(file.fileno())
+        if path.exists():  # Results that their owner made private stay so.
+            shutil.copymode(path, partial)
         partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         partial.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    with replacing(path) as partial, partial.open("wb") as file:
-        file.write(content.encode() if isinstance(content, str) else content)
-        file.flush()
-        os.fsync(file.fileno())
+    with replacing(path) as partial:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def append_whole(file: FileIO, data: bytes) -> None:
+    """Add all of `data`, or raise and leave none of it. On a nearly full disk, one write takes only what fits."""
+    written = 0
+    try:
+        while written < len(data):
+            written += os.write(file.fileno(), data[written:])
+    except OSError as error:
+        if written:
+            with suppress(OSError):
+                file.truncate(file.tell() - written)
+        raise OSError(error.errno, error.strerror, str(file.name)) from error
 
 
 def write_state(path: Path, content: str) -> None:
@@ -116,16 +135,19 @@ class DiskCache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:
-            self._values = diskcache.Cache(folder / "values", size_limit=256 * MB)
+            self._values = CheckedValues(folder / "values", size_limit=256 * MB)
         except (OSError, sqlite3.Error) as error:
             raise SetupError(f"The cache folder {folder} cannot be written ({error}). Set MAGDA_CACHE.") from None
 
     def get(self, *key: object) -> bytes | None:
-        value: bytes | None = self._values.get(digest(key))
-        return value
+        return self._values.get(digest(key))
+
+    def get_unchecked(self, *key: object) -> bytes | None:
+        """What 0.2.0 stored, which has no checksum. It is for values that the caller can check itself."""
+        return self._values.get_unchecked(digest(key))
 
     def put(self, *key: object, value: bytes) -> None:
-        self._values.set(digest(key), value)
+        self._values.put(digest(key), value)
 
     def file_digest(self, path: Path) -> str:
         """Hashing half a gigabyte at every start is slow, so the digest is kept until the file changes."""

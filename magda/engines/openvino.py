@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import openvino
-from filelock import FileLock
 
 from magda import __version__
+from magda.cache.folders import ensure_built
 from magda.engines.spec import CALIBRATION_SEEDS, ERROR_BOUND, Array, Float32Outputs, NetworkSpec
 from magda.storage import DiskCache, digest, write_atomically
 
@@ -56,13 +56,9 @@ def open_openvino_engine(network_spec: NetworkSpec, precision: str, disk_cache: 
     machine = openvino.__version__, platform.machine(), abilities
     key = digest([network_spec.digest, __version__, machine, candidates])
     folder = disk_cache.folder / "engines" / f"{network_spec.name}-{key[:16]}"
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "lock"):
-        if not (folder / "checked.json").exists():
-            _build(network_spec, candidates, folder)
-    return OpenVinoEngine(
-        folder / "model.xml", Precisions(*json.loads((folder / "checked.json").read_text())["recipe"])
-    )
+    ensure_built(folder, lambda: _build(network_spec, candidates, folder))
+    checked = json.loads((folder / "checked.json").read_text())
+    return OpenVinoEngine(folder / "model.xml", Precisions(*checked["recipe"]))
 
 
 def _build(network_spec: NetworkSpec, candidates: list[Precisions], folder: Path) -> None:
@@ -86,7 +82,11 @@ def _build(network_spec: NetworkSpec, candidates: list[Precisions], folder: Path
         errors.append((recipe, error := reference.error_of(OpenVinoEngine(converted(recipe.eight_bit), recipe))))
         if error <= ERROR_BOUND:
             break
-    openvino.save_model(converted(recipe.eight_bit), folder / "model.xml", compress_to_fp16=False)
+    model = converted(recipe.eight_bit)
+    try:
+        openvino.save_model(model, folder / "model.xml", compress_to_fp16=False)
+    except RuntimeError as error:  # That is all that OpenVINO says of a full disk.
+        raise OSError("the engine could not be written") from error
     write_atomically(folder / "checked.json", json.dumps({"recipe": recipe, "errors": errors}))
 
 

@@ -23,9 +23,13 @@ class PlanStore:
                 return _parsed(path.read_bytes())
             except ValidationError:
                 raise SetupError(f"The stored plan {path} is damaged. Restore it, or run `magda compile`.") from None
-        if not (cached := self._disk_cache.get("plan", guidelines_digest, reasoned)):
+        key = ("plan", guidelines_digest, reasoned)
+        if not (cached := self._disk_cache.get(*key) or self._disk_cache.get_unchecked(*key)):
             return None
-        plan = _parsed(cached)
+        try:
+            plan = _parsed(cached)
+        except ValidationError:
+            return None
         if plan.llm:  # 0.2.0 kept every plan in the cache.
             self.put(plan, reasoned)
         return plan

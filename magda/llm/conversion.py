@@ -1,5 +1,6 @@
 """A chat model from the hub or a folder, converted once to CTranslate2."""
 
+import errno
 import json
 import logging
 import os
@@ -7,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from jinja2 import Template
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from tokenizers import Tokenizer
 
+from magda.cache.folders import ensure_built
 from magda.errors import SetupError, whole_message
 from magda.hub import Hub
 from magda.storage import digest, write_atomically
@@ -55,10 +56,7 @@ def load_model(source: str, hub: Hub) -> EmbeddedModel:
     except SetupError as error:
         raise SetupError(f"The embedded LLM is missing: {error} Or set MAGDA_LLM_MODEL or MAGDA_LLM_URL.") from error
     folder = hub.disk_cache.folder / "llm" / digest(hub.weights_digest(original))[:16]
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if not (folder / "chat.json").exists():
-            _convert(original, folder)
+    ensure_built(folder, lambda: _convert(original, folder))
     import ctranslate2
 
     chat = json.loads((folder / "chat.json").read_text())
@@ -87,6 +85,8 @@ def _convert(original: Path, folder: Path) -> None:
             "eos_token": tokenizer.eos_token,
         }
     except (OSError, ValueError, RuntimeError) as error:
+        if getattr(error, "errno", None) in {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}:
+            raise  # The disk is at fault, not the model.
         raise SetupError(
             f"CTranslate2 cannot convert {original} ({whole_message(error)}). "
             "Set MAGDA_LLM_MODEL to another chat model, or serve this one at MAGDA_LLM_URL."

@@ -1,6 +1,7 @@
 """Train `compact` on NIH ChestX-ray14. docs/compact.md explains the recipe."""
 
 import math
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import tqdm
 
-from magda.storage import replacing
+from magda.storage import write_atomically
 from magda.tools.compact.dinov2 import DEPTH, PATCH
 from magda.tools.compact.network import CompactNetwork, TwoLooks, save_changes
 from magda.training.nih_examples import LABELS, Examples, read_examples
@@ -67,8 +68,9 @@ def _tune(network: CompactNetwork, train: Examples, checkpoint: Path, epochs: in
             optimiser.zero_grad()
             schedule.step()
             average.update_parameters(network)
-        with replacing(checkpoint) as partial, partial.open("wb") as file:
-            torch.save({"epochs": epoch + 1} | {name: part.state_dict() for name, part in parts.items()}, file)
+        state = {"epochs": epoch + 1} | {name: part.state_dict() for name, part in parts.items()}
+        torch.save(state, file := BytesIO())  # Writing by itself, torch would not say that the disk is full.
+        write_atomically(checkpoint, file.getvalue())
     network.load_state_dict(average.module.state_dict())
 
 

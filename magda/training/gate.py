@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 from torch.nn import functional
 from tqdm import trange
@@ -12,6 +12,7 @@ from tqdm import trange
 from magda.imaging.gate import FRONTAL_PROBABILITY, SIDE, Kind
 from magda.imaging.gate_network import GateNetwork
 from magda.imaging.phantom import Sketch
+from magda.storage import write_atomically
 from magda.training import scenes
 from magda.training.nih_examples import read_examples
 
@@ -32,8 +33,8 @@ def train_gate(data: Path, out: Path, steps: int, seed: int = 0) -> tuple[float,
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()
-    out.mkdir(parents=True, exist_ok=True)
-    save_file({name: value.contiguous() for name, value in network.state_dict().items()}, out / "gate.safetensors")
+    weights = {name: value.contiguous() for name, value in network.state_dict().items()}
+    write_atomically(out / "gate.safetensors", save(weights))
 
     validation = Pictures(read_examples(data, "val").films, seed + 1)
     batches = [validation.batch() for _ in range(30)]

@@ -8,7 +8,9 @@ from torch import nn
 
 from magda.engines import Hardware, NetworkSpec, open_engine
 from magda.engines.batching import BatchingEngine, build_batching_engine
+from magda.errors import SetupError
 from magda.storage import DiskCache
+from tests.support.disks import DAMAGES, files_limited_to
 
 
 class Offset(nn.Module):
@@ -54,6 +56,30 @@ def test_a_built_engine_is_read_from_the_cache(tmp_path):
     again = open_engine(NetworkSpec("offset", "0", None, None), Hardware("cpu"), DiskCache(tmp_path))
     pixels = network_spec(0).sample(99)
     assert again.run(pixels)[0] == pytest.approx(first.run(pixels)[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        *(("model.bin", damage) for damage in DAMAGES),
+        *((name, "a changed bit") for name in ("model.xml", "checked.json", "checksums.json")),
+    ],
+)
+def test_a_damaged_engine_is_built_again(tmp_path, name, damage):
+    def output():
+        engine = open_engine(network_spec(0), Hardware("cpu", "float32"), DiskCache(tmp_path))
+        return engine.run(network_spec(0).sample(99))[0].tolist()
+
+    whole = output()
+    DAMAGES[damage](next(tmp_path.rglob(name)))
+    assert output() == whole
+
+
+def test_an_engine_that_does_not_fit_on_the_disk_says_so_and_leaves_nothing(tmp_path):
+    cache = DiskCache(tmp_path)
+    with files_limited_to(20_000), pytest.raises(SetupError, match="Make room"):
+        open_engine(network_spec(0), Hardware("cpu", "float32"), cache)
+    assert not list(tmp_path.rglob("model.*"))
 
 
 def test_concurrent_requests_are_batched_and_each_gets_its_own_answer():

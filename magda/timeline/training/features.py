@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import diskcache
 import numpy as np
 from torchvision.transforms import InterpolationMode, v2
 from tqdm import tqdm
 
 from magda import limits
+from magda.cache.values import CheckedValues
 from magda.errors import InputError
 from magda.imaging.gate import Gate
 from magda.imaging.radiograph import Radiograph
@@ -28,7 +28,7 @@ REFUSED = b""
 
 class Features:
     def __init__(self, folder: Path, gate: Gate, workers: int) -> None:
-        self._kept = diskcache.Cache(folder, eviction_policy="none")
+        self._kept = CheckedValues(folder)
         self._gate, self._workers = gate, workers
         self._vectors: dict[Path | str, Vectors] = {}
 
@@ -42,8 +42,9 @@ class Features:
             key = digest([encoder.digest, str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns])
             if (stored := self._kept.get(key)) is None:
                 film = _film(path)
-                stored = self._kept[key] = REFUSED if self._gate.objection(film) else encoder.embed(film).tobytes()
-            return bytes(stored)
+                stored = REFUSED if self._gate.objection(film) else encoder.embed(film).tobytes()
+                self._kept.put(key, stored)
+            return stored
 
         made = tqdm(in_parallel(vector, paths, self._workers), "Embedding images", len(paths), delay=1, disable=None)
         self._vectors |= {path: np.frombuffer(v, np.float32) for v, path in zip(made, paths, strict=True) if v}
@@ -61,10 +62,12 @@ class Features:
     def add_texts(self, examples: Sequence[Example], encoder: TextEncoder) -> None:
         texts = {e.content for each in examples for e in each.timeline if e.modality == "text"} - self._vectors.keys()
         keys = {text: digest([encoder.digest, text]) for text in texts}
-        new = [text for text, key in keys.items() if key not in self._kept]
+        stored = {text: value for text, key in keys.items() if (value := self._kept.get(key))}
+        new = [text for text in keys if text not in stored]
         for text, vector in tqdm(encoder.embed(new), "Embedding texts", len(new), delay=1, disable=None):
-            self._kept[keys[text]] = vector.tobytes()
-        self._vectors |= {text: np.frombuffer(self._kept[key], np.float32) for text, key in keys.items()}
+            stored[text] = vector.tobytes()
+            self._kept.put(keys[text], stored[text])
+        self._vectors |= {text: np.frombuffer(value, np.float32) for text, value in stored.items()}
 
     def frozen(self, event: TimelineEvent) -> Vectors:
         return self._vectors[event.content]

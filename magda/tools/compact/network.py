@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from magda.storage import replacing
 from magda.tools.compact.concepts import CONCEPTS
 from magda.tools.compact.dinov2 import WIDTH, Dinov2
 
@@ -67,7 +68,8 @@ def save_changes(tuned: Mapping[str, Tensor], start: Mapping[str, Tensor], path:
             step = max(STEP * change.std(), np.abs(change).max() / 127, 1e-12)
             change = np.round(change / step).astype(np.int8)
         arrays |= {name: change, f"{name}:step": np.float32(step)}
-    np.savez_compressed(path, allow_pickle=False, **arrays)
+    with replacing(path) as partial:
+        np.savez_compressed(partial, allow_pickle=False, **arrays)
 
 
 def load_tuned(backbone: Path, changes: Path) -> TwoLooks:
