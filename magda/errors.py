@@ -10,7 +10,13 @@ MagdaError
         BusyError           the queue is full, or the work is not finished yet
 """
 
+import errno
+import re
+
 from pydantic import ValidationError
+
+# How torch, CUDA, OpenVINO, C++ and Python's threads say it, all in a RuntimeError
+NO_MEMORY = re.compile(r"out of memory|(can't|cannot|failed to) allocate|bad_alloc|can't start new thread", re.I)
 
 
 class MagdaError(Exception):
@@ -60,3 +66,13 @@ def explain(error: ValidationError) -> str:
 def whole_message(error: BaseException) -> str:
     """A library's message on one line. None of it is cut, since its remedy often comes last."""
     return " ".join(str(error).split()).rstrip(".") or type(error).__name__
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    if isinstance(error, BaseExceptionGroup):
+        return any(map(is_out_of_memory, error.exceptions))
+    if isinstance(error, OSError):
+        return error.errno == errno.ENOMEM
+    if isinstance(error, RuntimeError):
+        return bool(NO_MEMORY.search(str(error)))
+    return isinstance(error, MemoryError)

@@ -148,6 +148,8 @@ def _from_dataset(dataset: Any) -> bytes:
     encoding = {} if has_encoding else {"implicit_vr": True, "little_endian": True}
     try:
         dataset.save_as(file := BytesIO(), **encoding)
+    except MemoryError:
+        raise
     except Exception as error:  # pydicom fails in many ways, and may quote a patient's data.
         raise InputError(f"The pydicom Dataset cannot be encoded ({type(error).__name__}). Give its file.") from None
     return file.getvalue()

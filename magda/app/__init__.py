@@ -31,6 +31,7 @@ def create_app(magda: Magda) -> FastAPI:
         description=DESCRIPTION,
         redoc_url=None,
         swagger_ui_parameters={"tryItOutEnabled": True, "defaultModelsExpandDepth": 0, "validatorUrl": None},
+        # A FastAPI from before its telemetry takes this as an extra, and ignores it.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.include_router(build_router(magda))

@@ -2,17 +2,18 @@
 
 import json
 import logging
+import sys
 import time
 import traceback
 from datetime import UTC, datetime
-from logging.handlers import WatchedFileHandler
 from pathlib import Path
 
 from asgi_correlation_id import correlation_id
 from prometheus_client import Counter, Gauge, Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from magda.app.problems import problem
+from magda.app import problems
+from magda.storage import append_whole
 
 logger = logging.getLogger(__name__)
 
@@ -25,46 +26,74 @@ UNAUDITED = {"/health", "/ready", "/metrics"}
 
 
 class AuditMiddleware:
+    """An answer leaves only after its line has been written."""
+
     def __init__(self, app: ASGIApp, audit_log: Path | None) -> None:
-        self._app = app
-        self._audit = logging.Logger("magda.audit")
-        self._audit.addHandler(WatchedFileHandler(audit_log) if audit_log else logging.StreamHandler())
+        self._app, self._audit_log = app, audit_log
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        started, status = time.perf_counter(), 0
+        started, status, withheld = time.perf_counter(), 0, False
 
-        async def watched(message: Message) -> None:
+        async def deliver(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
                 message["headers"] += [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
             await send(message)
 
+        async def deliver_if_audited(message: Message) -> None:
+            nonlocal withheld
+            if message["type"] == "http.response.start" and not self._audit(scope, message["status"]):
+                withheld = True
+                await problems.unaudited()(scope, receive, deliver)
+            if not withheld:
+                await deliver(message)
+
         try:
             with IN_FLIGHT.track_inprogress():
-                await self._app(scope, receive, watched)
+                await self._app(scope, receive, deliver_if_audited)
         except Exception as error:
             # The message is left out of the log, since it may quote a patient's data.
             frames = "".join(traceback.format_tb(error.__traceback__))
             logger.error("Request %s failed with %s\n%s", correlation_id.get(), type(error).__name__, frames)
             if not status:
-                await problem(500, f"magda failed. Report request {correlation_id.get()}.")(scope, receive, watched)
+                await problems.unexpected(error, correlation_id.get())(scope, receive, deliver_if_audited)
         finally:
-            self._record(scope, status, time.perf_counter() - started)
+            if not status:  # It was cancelled before it had an answer.
+                self._audit(scope, status)
+            REQUESTS.labels(_route(scope), status).inc()
+            SECONDS.labels(_route(scope)).observe(time.perf_counter() - started)
 
-    def _record(self, scope: Scope, status: int, seconds: float) -> None:
-        route = getattr(scope.get("route"), "path", "other")
-        REQUESTS.labels(route, status).inc()
-        SECONDS.labels(route).observe(seconds)
-        if route not in UNAUDITED or status == 401:
-            entry = {
-                "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
-                "request": correlation_id.get(),
-                "caller": scope.get("state", {}).get("caller", "anonymous"),
-                "address": (scope.get("client") or [None])[0],
-                "route": route,
-                "status": status,
-            }
-            self._audit.info(json.dumps(entry))
+    def _audit(self, scope: Scope, status: int) -> bool:
+        """Whether the request is on record, or needs no record."""
+        if _route(scope) in UNAUDITED and status != 401:
+            return True
+        entry = {
+            "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+            "request": correlation_id.get(),
+            "caller": scope.get("state", {}).get("caller", "anonymous"),
+            "address": (scope.get("client") or [None])[0],
+            "route": _route(scope),
+            "status": status,
+        }
+        try:
+            self._write(json.dumps(entry) + "\n")
+        except OSError as error:
+            logger.error("Request %s was not served, since it cannot be audited: %s", correlation_id.get(), error)
+            return False
+        return True
+
+    def _write(self, line: str) -> None:
+        """Not through `logging`, which swallows the errors of a write."""
+        if self._audit_log:
+            with self._audit_log.open("ab", buffering=0) as file:  # Opened each time, so that it can be rotated.
+                append_whole(file, line.encode())
+        else:
+            sys.stderr.write(line)
+            sys.stderr.flush()
+
+
+def _route(scope: Scope) -> str:
+    return getattr(scope.get("route"), "path", "other")

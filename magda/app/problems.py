@@ -31,7 +31,7 @@ MEANINGS = {
     406: "The Accept header allows none of the formats.",
     413: "The input is past a limit.",
     422: "The input cannot be read, or is not an upright frontal chest radiograph.",
-    503: "The queue is full or a model is unavailable. Try again after `Retry-After` seconds.",
+    503: "The queue is full, or a model, memory or the audit log is unavailable. Retry after `Retry-After` seconds.",
 }
 
 
@@ -49,6 +49,19 @@ def problem(
     title = kind.replace("-", " ").capitalize() if kind else HTTPStatus(status).phrase
     body = Problem(type=f"urn:magda:{kind}" if kind else "about:blank", title=title, status=status, detail=detail)
     return JSONResponse(body.model_dump(), status, headers, MEDIA_TYPE)
+
+
+def unexpected(error: Exception, request_id: str | None) -> JSONResponse:
+    """For an error that magda did not raise on purpose."""
+    if errors.is_out_of_memory(error):
+        detail = "magda ran out of memory. Send the request again later, or give magda more memory."
+        return problem(503, detail, "unavailable", RETRY_SOON)
+    return problem(500, f"magda failed. Report request {request_id}.")
+
+
+def unaudited() -> JSONResponse:
+    detail = "The audit log cannot be written, so nothing is served. Check MAGDA_AUDIT_LOG and the room on its disk."
+    return problem(503, detail, "unavailable", RETRY_SOON)
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:

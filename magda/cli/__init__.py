@@ -3,7 +3,7 @@
 import logging
 import os
 import sys
-from io import TextIOWrapper
+from io import FileIO, TextIOWrapper
 from typing import Any
 
 import click
@@ -19,10 +19,12 @@ class _OneLineErrors(click.Group):
         except BrokenPipeError:
             raise
         except Exception as error:
-            from magda.errors import MagdaError
+            from magda.errors import MagdaError, is_out_of_memory
 
             if isinstance(error, ModuleNotFoundError):
                 raise click.ClickException(f"This needs {error.name}. Install magda with its extra `all`.") from None
+            if is_out_of_memory(error):
+                raise click.ClickException("magda ran out of memory. Free some, or lower MAGDA_WORKERS.") from None
             if isinstance(error, MagdaError | OSError):
                 raise click.ClickException(" ".join(str(error).split())) from None
             raise
@@ -32,6 +34,9 @@ class _OneLineErrors(click.Group):
 @click.version_option(__version__, prog_name="magda")
 def main() -> None:
     """Read a chest X-ray against written guidelines. Decision support for research, not a medical device."""
+    if isinstance(getattr(sys.stdout, "buffer", None), FileIO):
+        # PYTHONUNBUFFERED takes away the buffer, which is what notices that a full disk took only part of a write.
+        sys.stdout = open(sys.stdout.fileno(), "w", 1, sys.stdout.encoding, closefd=False)  # noqa: SIM115
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # The terminal may lack a guideline's letters.
     if not sys.stderr.isatty():  # The hub client and transformers would draw their progress bars into the pipe.
