@@ -2,6 +2,9 @@
 
 import csv
 import gzip
+import re
+import unicodedata
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from io import StringIO
@@ -16,6 +19,11 @@ from magda.storage import decode_text
 SEPARATORS = ",;\t|"
 TITLE_LINES = 20
 NO_VALUE = {"", "n/a", "na", "nan", "null"}
+TOTALS = {"total", "totals", "sum"}
+# What a spreadsheet or pandas makes of an identifier that it takes for a number
+FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:(?:[,' ]\d{3})+|(?:\.\d{3}){2,})|\d+)(?:[.,]00?)?")
+WITH_EXPONENT = re.compile(r"(\d)[.,]?(\d*)e\+(\d{1,3})")
+ERROR_CELL = re.compile(r"#(n/a|div/0!|ref!|value!|name\?|num!|null!)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +36,22 @@ class Row:
         """The cell under the first of these columns that exists, or nothing."""
         column = self.table.find(*names)
         return "" if column is None else self.cells[column]
+
+    def word(self, *names: str) -> str:
+        """A cell that holds one of a few words, whatever its case and punctuation."""
+        return name_key(unicodedata.normalize("NFKC", self.get(*names)))
+
+    def identifier(self, *names: str) -> str:
+        """A cell by which rows are matched, also across tables that were saved in different ways."""
+        text = unicodedata.normalize("NFKC", self.get(*names)).casefold()
+        exponent = WITH_EXPONENT.fullmatch(text)
+        if exponent and len(exponent[2]) == int(exponent[3]):  # No digit has been lost.
+            return exponent[1] + exponent[2]
+        if exponent or ERROR_CELL.fullmatch(text):
+            raise self.error(f"a spreadsheet has made '{text[:40]}' of its {names[0]}. Save that column as text")
+        if number := FORMATTED_NUMBER.fullmatch(text):
+            return re.sub(r"\D", "", number[1])
+        return "" if text in NO_VALUE else text
 
     def number(self, *names: str) -> float | None:
         text = self.get(*names)
@@ -59,27 +83,31 @@ class Table:
     def __init__(self, path: Path, keys: Sequence[str]) -> None:
         data = path.read_bytes()
         if path.suffix == ".gz":
-            data = gzip.decompress(data)
+            try:
+                data = gzip.decompress(data)
+            except (gzip.BadGzipFile, EOFError, zlib.error):
+                raise InputError(f"{path} is cut off or is not gzip. Download it again.") from None
         self.path, self._text = path, decode_text(data, str(path))
         self._found: dict[tuple[str, ...], int | None] = {}
-        wanted = set(map(name_key, keys))
+        self._keys = tuple(keys)
+        wanted = set(map(_column_key, keys))
         headers = [
             _Header(line, separator, cells)
             for separator in SEPARATORS
             for line, cells in islice(self._lines(separator), TITLE_LINES)
-            if wanted & set(map(name_key, cells))
+            if wanted & set(map(_column_key, cells))
         ]
         if not headers:
             raise InputError(f"{path.name} has no header with the column {' or '.join(keys)}.")
         self._header_line, self._separator, self.columns = max(headers, key=_Header.rank)
-        names = [name_key(column) for column in self.columns if column]
+        names = [_column_key(column) for column in self.columns if column]
         if len(set(names)) < len(names):
             raise InputError(f"{path.name}, line {self._header_line}: a column is there twice.")
 
     def find(self, *names: str) -> int | None:
         if names not in self._found:
-            keys = [name_key(column) for column in self.columns]
-            matches = [keys.index(name_key(name)) for name in names if name_key(name) in keys]
+            keys = [_column_key(column) for column in self.columns]
+            matches = [keys.index(key) for key in map(_column_key, names) if key in keys]
             self._found[names] = matches[0] if matches else None
         return self._found[names]
 
@@ -88,13 +116,15 @@ class Table:
             raise InputError(f"{self.path.name} lacks the column {', '.join(missing)}.")
 
     def __iter__(self) -> Iterator[Row]:
+        """Without a spreadsheet's row of totals."""
         width = max(column for column, name in enumerate(self.columns, 1) if name)
         for line, cells in self._lines(self._separator):
             if line > self._header_line and any(cells) and cells != self.columns:
                 row = Row(self, line, cells)
                 if len(cells) < width or any(cells[len(self.columns) :]):
                     raise row.error(f"it has {len(cells)} cells under {width} columns")
-                yield row
+                if row.get(*self._keys).casefold().rstrip(":.") not in TOTALS:
+                    yield row
 
     def _lines(self, separator: str) -> Iterator[tuple[int, list[str]]]:
         reader = csv.reader(StringIO(self._text), delimiter=separator, skipinitialspace=True)
@@ -103,6 +133,11 @@ class Table:
                 yield reader.line_num, [cell.strip() for cell in cells]
         except csv.Error as error:
             raise InputError(f"{self.path.name}, line {reader.line_num}: {error}.") from None
+
+
+def _column_key(name: str) -> str:
+    """`PatientID`, `Patient ID` and `patient_id` are one column."""
+    return name_key(name).replace(" ", "")
 
 
 def as_cell(value: object) -> str:

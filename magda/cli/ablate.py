@@ -9,7 +9,7 @@ from magda.cli import options
 @click.command()
 @options.data
 @options.kind
-@options.split("test")
+@options.split()
 @options.guidelines
 @options.encoder
 @options.calibration
@@ -22,7 +22,7 @@ from magda.cli import options
 def ablate(
     data: Path,
     kind: str | None,
-    split: str,
+    split: str | None,
     out: Path,
     long_tail: Path | None,
     other_llm: str | None,

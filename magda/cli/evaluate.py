@@ -21,7 +21,7 @@ ABLATIONS = {
 @click.command()
 @options.data
 @options.kind
-@options.split("test")
+@options.split()
 @options.guidelines
 @options.encoder
 @options.method
@@ -36,7 +36,9 @@ ABLATIONS = {
 @click.option("--concurrency", type=click.IntRange(1), help="Cases under way at once.")
 @options.uncertain
 @options.resamples
-def evaluate(data: Path, kind: str | None, split: str, out: Path | None, limit: int | None, **given: Any) -> None:
+def evaluate(
+    data: Path, kind: str | None, split: str | None, out: Path | None, limit: int | None, **given: Any
+) -> None:
     """Measure accuracy on a labelled data set."""
     from magda.cli.figures import show_results
     from magda.datasets import read_dataset, sample

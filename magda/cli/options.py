@@ -58,7 +58,10 @@ resamples = click.option(
 )
 
 
-def split(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def split(default: str | None = None) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return click.option(
-        "--split", type=click.Choice(["train", "val", "test", "full-test"]), default=default, show_default=True
+        "--split",
+        type=click.Choice(["train", "val", "test", "full-test"]),
+        default=default,
+        show_default=True if default else "test, or val if there is none",
     )

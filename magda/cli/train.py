@@ -5,7 +5,7 @@ import click
 from magda.cli import options
 from magda.cli.train_timeline import history, mortality
 
-data = click.option("--data", type=options.FOLDER, required=True, help="NIH ChestX-ray14, with train and val lists.")
+data = click.option("--data", type=options.FOLDER, required=True, help="NIH ChestX-ray14, as NIH ships it.")
 out = click.option("--out", type=options.OUTPUT, required=True, help="The folder for the weights.")
 
 

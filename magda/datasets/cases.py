@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from magda.errors import InputError
-from magda.storage import digest
+from magda.storage import digest, file_digest
 from magda.tables import Row
 
 POSITIVE, NEGATIVE, UNCERTAIN = 1, 0, -1
@@ -16,6 +16,10 @@ WORDS = {
     **dict.fromkeys(("no", "n", "false", "absent", "negative"), NEGATIVE),
     **dict.fromkeys(("uncertain", "unknown", "?", "n/a", "na", "nan", "null"), UNCERTAIN),
 }
+
+
+class MissingSplitError(InputError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,13 @@ class Case:
     history: Mapping[str, Any] | None = None
     race: str = ""
 
+    def images_digest(self) -> str:
+        """Of the files' contents, or empty if one cannot be read."""
+        try:
+            return digest([file_digest(path) for path in self.images])
+        except OSError:
+            return ""
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -43,7 +54,7 @@ class Dataset:
 
     def __post_init__(self) -> None:
         if not self.cases:
-            raise InputError(f"The {self.split} split of {self.root} is empty.")
+            raise MissingSplitError(f"The {self.split} split of {self.root} is empty.")
         if leaked := self.other_patients & {case.patient for case in self.cases}:
             raise InputError(f"The {self.split} split leaks: {len(leaked)} of its patients are in another split too.")
 
@@ -91,3 +102,9 @@ def required_file(root: Path, *patterns: str) -> Path:
     if found := first_file(root, *patterns):
         return found
     raise InputError(f"{root} has no {' or '.join(patterns)}.")
+
+
+def split_file(root: Path, split: str, *patterns: str) -> Path:
+    if found := first_file(root, *patterns):
+        return found
+    raise MissingSplitError(f"{root} has no {split} split: it lacks {' or '.join(patterns)}. See --split.")

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from magda.datasets.cases import Case, Dataset, first_file, label_in, merged, required_file
+from magda.datasets.cases import Case, Dataset, first_file, label_in, merged, split_file
 from magda.tables import Row, Table
 
 LABELS = (
@@ -22,12 +22,11 @@ STUDY = re.compile(r"((patient\d+)/study\d+)(?:/([^/]+))?/?$", re.I)
 
 
 def read(root: Path, split: str) -> Dataset:
+    table = split_file(root, split, *TABLES[split])
     others = [path for name, names in TABLES.items() if name != split and (path := first_file(root, *names))]
     patients = frozenset(_parts(row)[1] for path in others for row in Table(path, ("Path", "Study")))
     folder = first_file(root, *FOLDERS[split], *(f"*/{name}" for name in FOLDERS[split])) or root / split
-    return Dataset(
-        "chexpert", split, root, "chexpert", read_cases(required_file(root, *TABLES[split]), folder), patients
-    )
+    return Dataset("chexpert", split, root, "chexpert", read_cases(table, folder), patients)
 
 
 def read_cases(path: Path, folder: Path) -> list[Case]:
@@ -46,4 +45,5 @@ def _case(row: Row, folder: Path) -> Case:
     study, patient, image = _parts(row)
     images = [folder / study / image] if image else sorted((folder / study).glob("view*"))
     labels = {label: label_in(row, label) for label in LABELS}
-    return Case(study, patient, tuple(images), labels, row.get("Sex"), row.number("Age"), row.get("AP/PA"))
+    sex, view = row.word("Sex").title(), row.word("AP/PA").upper()
+    return Case(study, patient, tuple(images), labels, sex, row.number("Age"), view)

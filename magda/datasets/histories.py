@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from magda.datasets import nih
 from magda.datasets.cases import Dataset
 from magda.datasets.mimic import metadata_of, study_folder, study_time
+from magda.datasets.nih_splits import patient_of
 from magda.errors import InputError
 from magda.storage import decode_text
 
@@ -53,7 +54,7 @@ def _nih_studies(dataset: Dataset) -> Studies:
     patients = {case.patient for case in dataset.cases}
     studies: Studies = {}
     for name, row in nih.entries(dataset.root).items():
-        if (patient := nih.patient_of(name)) in patients:
+        if (patient := patient_of(name)) in patients:
             found = [f"{label.replace('_', ' ')}." for label, value in nih.labels_in(row).items() if value]
             time = datetime(2000, 1, 1, 12) + timedelta(days=row.number("Follow-up #") or 0)
             studies[name] = DatedStudy(patient, time, " ".join(found) or "No finding.")
@@ -64,7 +65,7 @@ def _mimic_studies(dataset: Dataset) -> Studies:
     patients = {case.patient for case in dataset.cases}
     studies: Studies = {}
     for row in metadata_of(dataset.root):
-        patient, study = row.get("subject_id"), row.get("study_id")
+        patient, study = row.identifier("subject_id"), row.identifier("study_id")
         if patient in patients and study not in studies:
             report_path = study_folder(dataset.root, row).with_suffix(".txt")
             studies[study] = DatedStudy(patient, study_time(row), _report(report_path))

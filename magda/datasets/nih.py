@@ -1,18 +1,18 @@
 """NIH ChestX-ray14 and its long-tail benchmark NIH-CXR-LT: one case for each image."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from magda.datasets.cases import Case, Dataset, first_file, label_in, merged, required_file
+from magda.datasets.cases import Case, Dataset, first_file, label_in, merged, required_file, split_file
+from magda.datasets.nih_splits import image_name, patient_of, read_splits
 from magda.errors import InputError
 from magda.guidelines.model import name_key
-from magda.storage import decode_text
 from magda.tables import Row, Table
 from magda.tools.compact.concepts import CONCEPTS
 
 LABELS = tuple(CONCEPTS.values())
-# The official lists are train_val and test; a site may divide the first further.
-LISTS = {"train": ("train_list.txt",), "val": ("val_list.txt", "train_val_list.txt"), "test": ("test_list.txt",)}
+BOX_COLUMNS = ("Bbox [x", "y", "w", "h]")  # Its commas split the header `Bbox [x,y,w,h]`.
 
 HEAD = ("No Finding", "Infiltration", "Atelectasis", "Effusion", "Nodule", "Mass", "Pneumothorax")
 MEDIUM = (
@@ -29,7 +29,7 @@ def entries(root: Path) -> dict[str, Row]:
     """Every row of NIH's label table, by the image's name without its ending."""
     table = Table(required_file(root, "Data_Entry_2017*"), ["Image Index"])
     table.require("Finding Labels", "Patient ID")
-    return {Path(row.get("Image Index").lower()).stem: row for row in table}
+    return {image_name(row.get("Image Index")): row for row in table}
 
 
 def labels_in(row: Row) -> dict[str, int]:
@@ -41,34 +41,40 @@ def labels_in(row: Row) -> dict[str, int]:
 
 _KEYS = {label: name_key(label) for label in LABELS}
 _KNOWN = {*_KEYS.values(), "no finding"}
+_BOX_LABELS = {key: label for label, key in _KEYS.items()} | {"infiltrate": "Infiltration"}
 
 
 def boxes(root: Path) -> Iterator[tuple[str, str, list[float]]]:
-    """Image, label and (x, y, width, height) as fractions. Commas split the header, so cells go by position."""
-    for row in Table(required_file(root, "BBox_List_2017.csv"), ["Image Index"]):
-        name, label, *box = row.cells[:6]
-        yield Path(name).stem, label.replace("Infiltrate", "Infiltration"), [float(edge) / 1024 for edge in box]
+    """Image, label and (x, y, width, height) as fractions."""
+    table = Table(required_file(root, "BBox_List_2017.csv"), ["Image Index"])
+    table.require("Finding Label", *BOX_COLUMNS)
+    for row in table:
+        label = _BOX_LABELS.get(row.word("Finding Label"))
+        edges = [edge for column in BOX_COLUMNS if (edge := row.number(column)) is not None and math.isfinite(edge)]
+        if not label or len(edges) < len(BOX_COLUMNS):
+            raise row.error("a box needs one of NIH's labels and four numbers")
+        yield image_name(row.get("Image Index")), label, [edge / 1024 for edge in edges]
 
 
 def read(root: Path, split: str) -> Dataset:
-    rows, images, path = entries(root), _images(root), required_file(root, *LISTS[split])
-    names = _names(path)
+    splits = read_splits(root, split)
+    names = splits.pop(split)
+    rows, images = entries(root), _images(root)
     if unknown := [name for name in names if name not in rows]:
-        raise InputError(f"{path.name} lists {unknown[0][:40]}, which is not in the label table.")
+        raise InputError(f"The list of the {split} split has {unknown[0][:40]}, which is not in the label table.")
     cases = [
         Case(
             name,
             patient_of(name),
             (images.get(name, root / "images" / f"{name}.png"),),
             labels_in(rows[name]),
-            rows[name].get("Patient Gender", "Patient Sex"),
+            rows[name].word("Patient Gender", "Patient Sex").upper(),
             rows[name].number("Patient Age"),
-            rows[name].get("View Position"),
+            rows[name].word("View Position").upper(),
         )
         for name in names
     ]
-    others = [other for name in LISTS if name != split and (other := first_file(root, *LISTS[name]))]
-    patients = frozenset(patient_of(name) for other in others for name in _names(other))
+    patients = frozenset(patient_of(name) for others in splits.values() for name in others)
     return Dataset("nih", split, root, "nih", cases, patients)
 
 
@@ -76,11 +82,12 @@ def read_long_tail(root: Path, split: str) -> Dataset:
     def patterns(name: str) -> list[str]:
         return [f"{folder}nih-cxr-lt_single-label_{LONG_TAIL_TABLES[name]}.csv" for folder in ("", "*/")]
 
-    table, images, classes = Table(required_file(root, *patterns(split)), ["id"]), _images(root), HEAD + MEDIUM + TAIL
+    table = Table(split_file(root, split, *patterns(split)), ["id"])
+    images, classes = _images(root), HEAD + MEDIUM + TAIL
     table.require(*classes)
 
     def case(row: Row) -> Case:
-        name, labels = Path(row.get("id").lower()).stem, {label: label_in(row, label) for label in classes}
+        name, labels = image_name(row.get("id")), {label: label_in(row, label) for label in classes}
         if sorted(labels.values())[-2:] != [0, 1]:
             raise row.error("it must have exactly one label")
         return Case(name, patient_of(name), (images.get(name, root / "images" / f"{name}.png"),), labels)
@@ -89,14 +96,6 @@ def read_long_tail(root: Path, split: str) -> Dataset:
     others = [path for name in ("train", "val") if name != split and (path := first_file(root, *patterns(name)))]
     patients = frozenset(patient_of(row.get("id")) for path in others for row in Table(path, ["id"]))
     return Dataset("nih-lt", split, root, "nih-lt", merged((row, case(row)) for row in table), patients, True)
-
-
-def _names(path: Path) -> list[str]:
-    return list(dict.fromkeys(Path(name).stem for name in decode_text(path.read_bytes(), str(path)).split()))
-
-
-def patient_of(name: str) -> str:
-    return name.partition("_")[0]
 
 
 def _images(root: Path) -> dict[str, Path]:

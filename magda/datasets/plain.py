@@ -1,6 +1,5 @@
 """A site's own cases: a CSV with a row for each image and a column for each disease."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from magda.datasets.cases import UNCERTAIN, WORDS, Case, Dataset, label_in, merged, required_file
@@ -10,15 +9,19 @@ from magda.tables import Row, Table
 
 IMAGE = ("image", "file", "filename", "file name", "path")
 PATIENT, STUDY, SEX = ("patient", "patient id"), ("study", "study id"), ("sex", "gender")
-NOT_LABELS = {*IMAGE, *PATIENT, *STUDY, *SEX, "age", "view", "race", "split", "date", ""}
-SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
+NOT_LABELS = {*IMAGE, *PATIENT, *STUDY, *SEX, "age", "view", "race", "split", "date"}
+SPLITS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validate", "validation"), "val"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
 
 
 def read(root: Path, split: str) -> Dataset:
     """`root` is the CSV, or a folder with labels.csv. Images are named relative to the CSV."""
     path = root if root.is_file() else required_file(root, "labels.csv")
     table = Table(path, IMAGE)
-    lines = lines_of(table, IMAGE)
+    lines = list(table)
     labels = label_columns(table, lines)
     if not labels:
         raise InputError(f"{path.name} has no column of labels. Add one for each disease, with 1 or 0.")
@@ -26,7 +29,7 @@ def read(root: Path, split: str) -> Dataset:
     def case_in(row: Row) -> Case:
         if not (image := row.get(*IMAGE).replace("\\", "/")):
             raise row.error("it names no image")
-        patient, study = row.get(*PATIENT).casefold(), row.get(*STUDY).casefold()
+        patient, study = row.identifier(*PATIENT), row.identifier(*STUDY)
         name = "/".join(filter(None, (patient, study))) if study else image
         known = {label: label_in(row, label, blank=UNCERTAIN) for label in labels}
         return Case(
@@ -34,10 +37,10 @@ def read(root: Path, split: str) -> Dataset:
             patient or name,
             (path.parent / image,),
             known,
-            row.get(*SEX),
+            row.word(*SEX).upper(),
             row.number("age"),
-            row.get("view"),
-            race=name_key(row.get("race")).title(),
+            row.word("view").upper(),
+            race=row.word("race").title(),
         )
 
     rows = [(row, case_in(row)) for row in lines]
@@ -48,19 +51,16 @@ def read(root: Path, split: str) -> Dataset:
     return Dataset("csv", split, path.parent, None, merged(chosen), others)
 
 
-def lines_of(table: Table, key: Sequence[str]) -> list[Row]:
-    """Without a spreadsheet's row of totals."""
-    return [row for row in table if name_key(row.get(*key)) not in {"total", "totals", "sum"}]
-
-
 def label_columns(table: Table, rows: list[Row]) -> list[str]:
-    return [column for column in table.columns if name_key(column) not in NOT_LABELS and not _is_remark(column, rows)]
+    others = {table.find(name) for name in NOT_LABELS}
+    named = [column for place, column in enumerate(table.columns) if place not in others and name_key(column)]
+    return [column for column in named if not _is_remark(column, rows)]
 
 
 def split_of(row: Row) -> str:
-    if row.get("split").casefold() not in SPLITS:
+    if row.word("split") not in SPLITS:
         raise row.error("its split must be train, val or test")
-    return SPLITS[row.get("split").casefold()]
+    return SPLITS[row.word("split")]
 
 
 def _is_remark(column: str, rows: list[Row]) -> bool:

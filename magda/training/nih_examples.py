@@ -11,6 +11,8 @@ from PIL import Image
 from torch import Tensor
 
 from magda.datasets import Case, nih
+from magda.datasets.nih_splits import patient_of
+from magda.errors import InputError
 
 SIDE = 384
 BOX_GRID = 48
@@ -27,16 +29,27 @@ class Examples:
 
 def read_examples(root: Path, split: str) -> Examples:
     cases = nih.read(root, split).cases
-    films = [Image.open(case.images[0]).convert("L").resize((SIDE, SIDE)) for case in cases]
     own = np.array([list(case.labels.values()) for case in cases])
     soft = np.maximum(0.95 * own, 0.5 * _nearby_rates(root, cases))
     extra = [(case.view == "AP", case.sex == "M", (case.age or 0) / 100) for case in cases]
     return Examples(
-        films=torch.from_numpy(np.array(films))[:, None],
+        films=_films(cases),
         labels=torch.tensor(own),
         targets=torch.tensor(np.column_stack([soft, own.any(1), extra]).clip(0, 1), dtype=torch.float32),
         boxes=_box_masks(root, cases),
     )
+
+
+def _films(cases: list[Case]) -> Tensor:
+    """Filled in place, since NIH's whole training split takes 11 GB."""
+    paths = [case.images[0] for case in cases]
+    if missing := [path for path in paths if not path.is_file()]:
+        raise InputError(f"{len(missing)} of {len(paths)} images are missing, such as {missing[0]}. Unpack them all.")
+    films = np.empty((len(paths), 1, SIDE, SIDE), np.uint8)
+    for row, path in enumerate(paths):
+        with Image.open(path) as picture:
+            films[row, 0] = picture.convert("L").resize((SIDE, SIDE))
+    return torch.from_numpy(films)
 
 
 def _nearby_rates(root: Path, cases: list[Case]) -> NDArray[np.float64]:
@@ -47,7 +60,7 @@ def _nearby_rates(root: Path, cases: list[Case]) -> NDArray[np.float64]:
     rows = nih.entries(root)
     by_patient = defaultdict(list)
     for name, row in rows.items():
-        by_patient[nih.patient_of(name)].append(row)
+        by_patient[patient_of(name)].append(row)
     rates = []
     for case in cases:
         studies = by_patient[case.patient]

@@ -96,6 +96,14 @@ def make_nih(root):
     return root
 
 
+def as_nih_ships_it(root):
+    own = [root / "train_list.txt", root / "val_list.txt"]
+    (root / "train_val_list.txt").write_text("\n".join(path.read_text() for path in own))
+    for path in own:
+        path.unlink()
+    return root
+
+
 def make_mimic(root):
     """Study ids are in no order; the third study is the earliest, and the second is within an hour of the first."""
     studies = [

@@ -101,7 +101,7 @@ def _films(root: Path) -> Iterator[pyarrow.RecordBatch]:
     table.require("subject_id", "study_id", "StudyDate", "StudyTime")
     films = []
     for row in table:
-        if row.get("ViewPosition").upper() in {"LATERAL", "LL"}:  # The gate judges the rest.
+        if row.word("ViewPosition").upper() in {"LATERAL", "LL"}:  # The gate judges the rest.
             continue
         patient = int(row.number("subject_id") or 0)
         time = study_time(row)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from magda.datasets import Case
 from magda.datasets.cases import UNCERTAIN, label_in, required_file
-from magda.datasets.plain import IMAGE, PATIENT, SEX, label_columns, lines_of, split_of
+from magda.datasets.plain import IMAGE, PATIENT, SEX, label_columns, split_of
 from magda.errors import InputError
 from magda.guidelines.model import name_key
 from magda.history.labs import converted, lab_value
@@ -68,7 +68,7 @@ class _Outcomes:
     def __init__(self, root: Path, *columns: str) -> None:
         self.table = Table(required_file(root, OUTCOMES), PATIENT)
         self.table.require(*columns)
-        self.rows = lines_of(self.table, PATIENT)
+        self.rows = list(self.table)
         self._seen: set[str] = set()
         self.parts: dict[str, str] = {}
         if self.table.find("split") is not None:
@@ -83,8 +83,8 @@ class _Outcomes:
         if name in self._seen:
             raise row.error("an earlier row has the same patient and time")
         self._seen.add(name)
-        race = name_key(row.get("race")).title()
-        return Case(name, patient, (), labels, row.get(*SEX), row.number("age"), race=race)
+        race = row.word("race").title()
+        return Case(name, patient, (), labels, row.word(*SEX).upper(), row.number("age"), race=race)
 
 
 class _EventRow(NamedTuple):
@@ -100,10 +100,10 @@ class _Events:
         table.require("time", "kind")
         self._by_patient: dict[str, list[_EventRow]] = defaultdict(list)
         spellings: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
-        rows = lines_of(table, PATIENT)
+        rows = list(table)
         decimal_commas = any(re.search(r",\d{1,2}$", row.get("value")) for row in rows)
         for row in rows:
-            if not (kind := KINDS.get(row.get("kind").casefold())):
+            if not (kind := KINDS.get(row.word("kind"))):
                 raise row.error("its kind must be lab, note, report or image")
             if kind == "lab":
                 if not name_key(row.get("name")):
@@ -122,7 +122,12 @@ class _Events:
         self.labs = dict(self._name_and_unit.values())
 
     def without_outcome(self, outcomes: _Outcomes) -> Counter[str]:
-        patients = self._by_patient.keys() - {_patient(row) for row in outcomes.rows}
+        known = {_patient(row) for row in outcomes.rows}
+        patients = self._by_patient.keys() - known
+        without_events = {patient.lstrip("0") for patient in known - self._by_patient.keys()}
+        if twins := sorted(patient for patient in patients if patient.lstrip("0") in without_events):
+            row = self._by_patient[twins[0]][0].row
+            raise row.error(f"{OUTCOMES} has its patient with other leading zeros. Save both columns as text")
         return Counter({"patients with events but no outcome": len(patients)})
 
     def timeline(self, patient: str, admitted: Moment, end: float) -> tuple[TimelineEvent, ...]:
@@ -151,7 +156,7 @@ class _Events:
     def reports(self, patient: str, taken: Moment) -> Iterator[TimelineEvent]:
         """The service's rule decides what lies before a study."""
         for row, _, time, recorded in self._by_patient.get(patient, ()):
-            if row.get("kind").casefold() != "report":
+            if row.word("kind") != "report":
                 continue
             age = time.age_at(taken, _place(row))
             if age and recorded.age_at(taken, _place(row)):
@@ -159,14 +164,14 @@ class _Events:
 
 
 def _patient(row: Row) -> str:
-    if patient := row.get(*PATIENT).casefold():
+    if patient := row.identifier(*PATIENT):
         return patient
     raise row.error("it names no patient")
 
 
 def _text(row: Row, hours: float) -> TimelineEvent:
     row.table.require("text")
-    return TimelineEvent("text", hours, row.get("text"))
+    return TimelineEvent("text", hours, row.get("text").replace("\N{NO-BREAK SPACE}", " "))
 
 
 def _image(row: Row) -> Path:
