@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from magda import __version__
 from magda.datasets import Case, Dataset
 from magda.errors import InputError
-from magda.evaluation.journal import appending, check_outside, whole_lines
+from magda.evaluation.journal import appending, check_outside, keep_lines, whole_lines
 from magda.history.times import GAP
 from magda.reporting.report import Report
 from magda.reporting.writer import NO_FINDING
@@ -68,6 +68,7 @@ class Prediction(BaseModel):
     verdicts: dict[str, Verdict] = {}
     scores: dict[str, float | None] = {}
     earlier: WithoutHistory | None = None
+    images_sha256: str = ""  # of the files behind a complete report. A resumed run tries every other case again.
 
     @classmethod
     def of(cls, case: Case, report: Report | None = None, **outcome: Any) -> Self:
@@ -171,5 +172,16 @@ def claim(folder: Path, config: dict[str, Any]) -> Iterator[tuple[dict[str, Any]
 @contextmanager
 def open_run(folder: Path, dataset: Dataset, config: dict[str, Any]) -> Iterator[Run]:
     check_outside(folder, dataset.root)
-    with claim(folder, config) as (record, done), appending(folder / PREDICTIONS) as write:
-        yield Run(folder, record, {case.id for case in dataset.cases} - {prediction.case for prediction in done}, write)
+    journal, cases = folder / PREDICTIONS, {case.id: case for case in dataset.cases}
+    with claim(folder, config) as (record, earlier):
+        rows = [row for row, prediction in enumerate(earlier) if _still_holds(prediction, cases[prediction.case])]
+        keep_lines(journal, rows)
+        with appending(journal) as write:
+            yield Run(folder, record, cases.keys() - {earlier[row].case for row in rows}, write)
+        # In the data's order, so that the intervals of a resumed run are those of an unbroken one.
+        row_of = {json.loads(line)["case"]: row for row, line in enumerate(whole_lines(journal))}
+        keep_lines(journal, [row_of[name] for name in cases if name in row_of])
+
+
+def _still_holds(prediction: Prediction, case: Case) -> bool:
+    return bool(prediction.images_sha256) and prediction.images_sha256 == case.images_digest()

@@ -9,6 +9,7 @@ from tqdm import tqdm
 from magda.agents.method import Method
 from magda.datasets import Case, Dataset
 from magda.errors import InputError, NotAllowedError
+from magda.evaluation.journal import is_incomplete
 from magda.evaluation.run import Prediction, Run
 from magda.guidelines.model import name_key
 from magda.guidelines.plan import Plan
@@ -74,13 +75,17 @@ def work_through(dataset: Dataset, runs: Sequence[Run], diagnoser: Diagnoser, wo
         rows = [row for row, run in enumerate(runs) if case.id in run.left]
         if is_missing(case):
             return [(row, Prediction.of(case, status="missing", detail="An image is missing."), None) for row in rows]
+        images_sha256 = case.images_digest()
         try:
             reports = diagnoser(case, rows)
         except NotAllowedError:
             raise
         except InputError as error:
             return [(row, Prediction.of(case, status="refused", detail=str(error)), None) for row in rows]
-        return [(row, Prediction.of(case, report), report) for row, report in zip(rows, reports, strict=True)]
+        return [
+            (row, Prediction.of(case, report, images_sha256="" if is_incomplete(report) else images_sha256), report)
+            for row, report in zip(rows, reports, strict=True)
+        ]
 
     left = [case for case in dataset.cases if any(case.id in run.left for run in runs)]
     total = len(dataset.cases)

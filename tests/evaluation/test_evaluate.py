@@ -15,7 +15,7 @@ from magda.evaluation.run import Prediction
 from tests.support import datasets
 from tests.support.films import DATA, needs_data
 from tests.support.processes import serving
-from tests.support.scripted import ScriptedLLM
+from tests.support.scripted import ScriptedLLM, sensible
 
 QUICK = ("--bootstrap", 0)
 
@@ -118,6 +118,22 @@ def test_a_run_resumes_and_overwrites_no_other(cli, data, tmp_path):
     assert "other settings" in cli(*arguments, tmp_path / "run", "--no-refinement").stderr
     assert journal.read_bytes() == whole
     assert "never writes into" in cli(*arguments, data / "run").stderr
+
+
+def test_a_resumed_run_reads_again_what_was_replaced_or_failed(scripted, data, tmp_path):
+    magda = scripted(method="live", llm=ScriptedLLM(lambda *_: ""))
+    dataset = read_dataset(datasets.make_nih(data), "test")
+
+    def cases():
+        evaluation = Evaluation(dataset, tmp_path / "run", resamples=0)
+        return evaluation.in_process(magda, magda.plan("nih"), magda.method())[1]["cases"]
+
+    assert cases()["with undetermined"] == 4
+    magda.llm.reply = sensible
+    assert cases()["with undetermined"] == 0
+    film = dataset.cases[0].images[0]
+    film.write_bytes(bytes(film.stat().st_size))
+    assert (cases()["refused"], cases()["total"], magda.tools[0].measured) == (1, 4, 8)
 
 
 def test_all_ablations_embed_each_image_once(scripted, data, tmp_path):
