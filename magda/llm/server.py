@@ -14,6 +14,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_expo
 from magda.errors import UnavailableError
 from magda.limits import MB
 from magda.llm.protocol import CUT_OFF, Answer, Question
+from magda.llm.thinking import Thinking, answer_text, shows_thinking, with_thinking
 from magda.settings import Settings
 
 UNREACHABLE = Answer(failure="the LLM server could not be reached or did not answer in time", worth_retrying=False)
@@ -30,6 +31,7 @@ class ServerLLM:
         )
         self._settings, self._model = settings, settings.llm_model
         self._pool = ThreadPoolExecutor(settings.llm_concurrency, "llm")
+        self._thinking = Thinking.NOT_SEEN
 
     @property
     def name(self) -> str:
@@ -61,14 +63,41 @@ class ServerLLM:
         if down.is_set():
             return UNREACHABLE
         try:
-            choice = self._request("POST", "chat/completions", self._body(question))["choices"][0]
-            if choice["finish_reason"] != "stop":
-                return CUT_OFF
-            return question.read(choice["message"]["content"] or "")
+            return self._complete(question)
         except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
             if isinstance(error, httpx.TransportError):
                 down.set()
             return _failure(error)
+
+    def _complete(self, question: Question) -> Answer:
+        """What this learns of the model's thinking holds for later questions too."""
+        if self._thinking is Thinking.NOT_SEEN:
+            answer, lost_to_thinking = self._attempt(question, Thinking.NOT_SEEN)
+            if not lost_to_thinking:
+                return answer
+            self._thinking = max(self._thinking, Thinking.SWITCHED_OFF)
+        if self._thinking is Thinking.SWITCHED_OFF:
+            try:
+                answer, lost_to_thinking = self._attempt(question, Thinking.SWITCHED_OFF)
+                if not lost_to_thinking:
+                    return answer
+            except httpx.HTTPStatusError as error:
+                if error.response.status_code not in {400, 422}:  # Those two may be about the switch.
+                    raise
+        answer, _ = self._attempt(question, Thinking.ALLOWED)
+        self._thinking = Thinking.ALLOWED
+        return answer
+
+    def _attempt(self, question: Question, thinking: Thinking) -> tuple[Answer, bool]:
+        """The answer, and whether it failed because the model was thinking."""
+        body = with_thinking(self._body(question), thinking)
+        choice = self._request("POST", "chat/completions", body)["choices"][0]
+        text = answer_text(choice["message"])
+        finished = choice["finish_reason"] == "stop"
+        if question.stop and question.stop in text:
+            text, finished = text.partition(question.stop)[0], True
+        answer = question.read(text) if finished else CUT_OFF
+        return answer, bool(answer.failure) and shows_thinking(choice)
 
     def _body(self, question: Question) -> dict[str, Any]:
         body: dict[str, Any] = {
