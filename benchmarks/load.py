@@ -14,13 +14,13 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import numpy as np
 import psutil
+from tests.test_imaging import huge_png
 
 from benchmarks.inputs import biovil_folder, stated_guidelines
 from magda.limits import MB
 from tests.support.films import chest, dicom, saved
 from tests.support.processes import free_port, serving
 from tests.support.scripted import scripted_server
-from tests.test_imaging import huge_png
 
 REQUESTS, CLIENTS, PHASES = 5000, 32, 5
 OWN = stated_guidelines(1, 2)

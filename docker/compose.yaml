@@ -1,5 +1,5 @@
 # Profiles: gpu (magda beside vLLM on one A40), cpu (magda alone) and pacs (a trial Orthanc with the listener).
-# docs/deployment.md says what to put in docker/.env and docker/tls/.
+# docs/deployment.md says what to put in docker/.env, docker/tls/ and docker/site/.
 name: magda
 
 x-magda: &magda
@@ -12,15 +12,28 @@ x-magda: &magda
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   stop_grace_period: 40s
-  volumes: ["magda:/data", "./tls:/tls:ro"]
+  volumes: ["magda:/data", "./tls:/tls:ro", "./site:/site:ro"]
+
+x-hub: &hub
+  HF_TOKEN: ${HF_TOKEN:-}
+  HF_HUB_OFFLINE: ${HF_HUB_OFFLINE:-0}
 
 x-service: &service
+  <<: *hub
   MAGDA_API_KEYS: ${MAGDA_API_KEYS:-}  # magda refuses to start without any
-  MAGDA_TLS_CERTIFICATE: /tls/certificate.pem
-  MAGDA_TLS_KEY: /tls/key.pem
-  MAGDA_ENCODER: ${MAGDA_ENCODER:-}
-  MAGDA_CALIBRATION: ${MAGDA_CALIBRATION:-}
+  # Behind a proxy, set these two to nothing, and MAGDA_BEHIND_PROXY to true.
+  MAGDA_TLS_CERTIFICATE: ${MAGDA_TLS_CERTIFICATE-/tls/certificate.pem}
+  MAGDA_TLS_KEY: ${MAGDA_TLS_KEY-/tls/key.pem}
+  MAGDA_BEHIND_PROXY: ${MAGDA_BEHIND_PROXY:-}
   MAGDA_CORS_ORIGINS: ${MAGDA_CORS_ORIGINS:-}
+  MAGDA_AUDIT_LOG: ${MAGDA_AUDIT_LOG:-}
+  MAGDA_ENCODER: ${MAGDA_ENCODER:-}
+  MAGDA_GUIDELINES: ${MAGDA_GUIDELINES:-}
+  # Each of these names a file or folder under /site.
+  MAGDA_CALIBRATION: ${MAGDA_CALIBRATION:-}
+  MAGDA_PLANS: ${MAGDA_PLANS:-}
+  MAGDA_HISTORY_MODEL: ${MAGDA_HISTORY_MODEL:-}
+  MAGDA_MORTALITY_MODEL: ${MAGDA_MORTALITY_MODEL:-}
 
 x-gpu: &gpu
   resources:
@@ -31,7 +44,7 @@ services:
   magda:
     <<: *magda
     profiles: [gpu]
-    ports: ["8000:8000"]
+    ports: ["${MAGDA_PUBLISH:-8000}:8000"]
     deploy: *gpu
     depends_on:
       vllm: {condition: service_healthy}
@@ -50,6 +63,7 @@ services:
     deploy: *gpu
     volumes: ["hub:/root/.cache/huggingface"]
     environment:
+      <<: *hub
       VLLM_API_KEY: ${VLLM_API_KEY:-}
       VLLM_NO_USAGE_STATS: "1"
       HF_HUB_DISABLE_TELEMETRY: "1"
@@ -64,7 +78,7 @@ services:
   magda-cpu:
     <<: *magda
     profiles: [cpu]
-    ports: ["8000:8000"]
+    ports: ["${MAGDA_PUBLISH:-8000}:8000"]
     environment: *service
 
   orthanc:
@@ -89,6 +103,7 @@ services:
       test: [CMD, python, -m, pynetdicom, echoscu, 127.0.0.1, "11112", -aet, ORTHANC]
       start_period: 10m
     environment:
+      <<: *hub
       MAGDA_DICOMWEB_URL: http://127.0.0.1:8042/dicom-web
       MAGDA_SETTLE_SECONDS: "2"
 
