@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from magda.cli import options
+from magda.cli.train_anatomy import anatomy
 from magda.cli.train_timeline import history, mortality
 
 data = click.option("--data", type=options.FOLDER, required=True, help="NIH ChestX-ray14, with train and val lists.")
@@ -43,6 +44,7 @@ def gate(data: Path, out: Path, steps: int) -> None:
     )
 
 
+train.add_command(anatomy)
 train.add_command(history)
 train.add_command(mortality)
 COMMANDS = [train]
