@@ -15,7 +15,7 @@ from magda.cli import options
     help="A data set without outlines, whose training split is learnt from too. May be repeated.",
 )
 @click.option("--out", type=options.OUTPUT, required=True, help="The folder for the weights.")
-@click.option("--steps", type=click.IntRange(6), default=7200, show_default=True)
+@click.option("--steps", type=click.IntRange(6), default=6000, show_default=True)
 def anatomy(data: Path, plain: tuple[Path, ...], out: Path, steps: int) -> None:
     """Train the network that outlines the lungs and heart. An interrupted run goes on from its last round."""
     from magda.training.anatomy import train_anatomy

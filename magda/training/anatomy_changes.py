@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from magda.tools.anatomy.network import mirror_organs
 from magda.tools.anatomy.tool import GRID, SIDE
 
 COARSE = SIDE // 4  # Smooth fields are made at this size, to save time.
@@ -19,18 +20,18 @@ def altered(films: Tensor, masks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     # A white label can leave the chest itself in the lowest third of the range.
     brightest = _blurred(_shrunk(films), 1.5).amax((2, 3), keepdim=True)
     films = (0.9 * films / (brightest + 1e-3)).clamp(max=1)
-    films = sicken(_swap_corners(films, masks), masks)
-    films, masks = reframe(_bold_ribs(films, masks), masks)
-    films = expose(_clutter(films))
+    films = _swap_corners(films, masks)
+    # Some films keep their own look: the exact borders are learnt from those.
+    spared = _chance(films, 0.3)
+    harder = _bold_ribs(sicken(films, masks), masks)
+    films = torch.where(spared, films, harder)
+    films, masks = reframe(films, masks)
+    films = _clutter(films)
+    films = torch.where(spared, films, expose(films))
     mirrored = _chance(films, 0.5)
     films = torch.where(mirrored, films.flip(3), films)
-    masks = torch.where(mirrored, mirror_masks(masks), masks)
+    masks = torch.where(mirrored, mirror_organs(masks), masks)
     return films, masks, mirrored.flatten()
-
-
-def mirror_masks(masks: Tensor) -> Tensor:
-    """The lungs are told apart by their side of the picture, so they change channels."""
-    return masks.flip(3)[:, [1, 0, 2]]
 
 
 def sicken(films: Tensor, masks: Tensor) -> Tensor:

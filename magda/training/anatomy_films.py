@@ -16,7 +16,7 @@ from magda.imaging.radiograph import Radiograph
 from magda.imaging.reader import read_radiograph
 from magda.tools.anatomy.tool import SIDE, anatomy_input
 
-MOST_FILMS = 2500  # of each set without outlines: every round outlines them all again
+MOST_FILMS = 2000  # of each set without outlines: every round outlines them all again
 FIRST_PHANTOM = 10_000  # Tests and the engines' checks use the seeds below.
 # The split of each film in a run of ten, in the order of their names.
 SPLITS = ("train", "train", "val", "train", "test", "train", "train", "train", "train", "test")

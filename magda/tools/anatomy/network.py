@@ -46,6 +46,25 @@ class AnatomyNetwork(nn.Module):
         return self.organs(features), mirrored
 
 
+class BothWays(nn.Module):
+    """The mean of what the network finds in a picture and in its mirror image, so that both get the same measures."""
+
+    def __init__(self, network: AnatomyNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        organs, mirrored = self.network(torch.cat([pictures, pictures.flip(3)]))
+        direct_organs, reflected_organs = organs.chunk(2)
+        direct_mirrored, reflected_mirrored = mirrored.chunk(2)
+        return (direct_organs + mirror_organs(reflected_organs)) / 2, (direct_mirrored - reflected_mirrored) / 2
+
+
+def mirror_organs(maps: Tensor) -> Tensor:
+    """The lungs are told apart by their side of the picture, so they change channels."""
+    return maps.flip(3)[:, [1, 0, 2]]
+
+
 def _convolution(before: int, after: int, kernel: int = 3, stride: int = 1) -> nn.Module:
     return nn.Sequential(
         nn.Conv2d(before, after, kernel, stride, padding=1, bias=False), nn.BatchNorm2d(after), nn.ReLU(inplace=True)
