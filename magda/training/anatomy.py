@@ -57,7 +57,8 @@ def train_anatomy(data: Path, plain: Sequence[Path], out: Path, steps: int, seed
 
     network = AnatomyNetwork().to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps, pct_start=0.05)
+    warm_up = max(0.05, 2 / steps)  # The schedule divides by zero if it warms up for one step.
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps, pct_start=warm_up)
     parts: dict[str, Any] = {"network": network, "optimiser": optimiser, "schedule": schedule}
     # A run on other films, or of another length, must not take up this one's checkpoint.
     sums = [int(group.numpy().sum()) for group in (films, masks, *plain_sets)]

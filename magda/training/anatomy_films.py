@@ -23,22 +23,30 @@ SPLITS = ("train", "train", "val", "train", "test", "train", "train", "train", "
 
 
 def outlined_paths(root: Path, split: str) -> list[Path]:
-    paths = sorted((root / "images").glob("*.*"))
+    paths = sorted((root / "images").glob("[!.]*.*"))
     if len(paths) < len(SPLITS):
         raise InputError(f"{root} needs {len(SPLITS)} films or more in images/, each with its mask in masks/.")
     return [path for row, path in enumerate(paths) if SPLITS[row % len(SPLITS)] == split]
 
 
 def read_film(path: Path) -> Radiograph:
-    return read_radiograph(path.read_bytes())
+    try:
+        return read_radiograph(path.read_bytes())
+    except (InputError, OSError) as error:
+        raise InputError(f"{path} cannot be read. {error}") from None
 
 
 def read_mask(film_path: Path) -> NDArray[np.bool_]:
     """(rows, columns, 3): the patient's right lung, the left lung and the heart."""
     path = film_path.parents[1] / "masks" / f"{film_path.stem}.png"
-    if not path.is_file():
-        raise InputError(f"{path} is missing. Add it, with the right lung red, the left green and the heart blue.")
-    mask = np.asarray(Image.open(path).convert("RGB")) > 127
+    colours = "It must show the right lung red, the left green and the heart blue."
+    try:
+        mask = np.asarray(Image.open(path).convert("RGB")) > 127
+    except OSError:
+        raise InputError(f"{path} is missing or is no picture. {colours}") from None
+    has_each_colour_alone = all((mask[..., channel] & (mask.sum(2) == 1)).any() for channel in range(3))
+    if not has_each_colour_alone:
+        raise InputError(f"{path} lacks an organ. {colours}")
     # A few masks carry the lung on behind the heart; most do not.
     mask[..., :2] &= ~mask[..., 2:]
     return mask

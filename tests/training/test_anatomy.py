@@ -48,7 +48,7 @@ def test_an_interrupted_run_ends_with_the_same_weights(data, tmp_path, monkeypat
     assert train("resumed").exit_code == 0
     assert shares == [0.0, 0.5, 0.5]
     whole, resumed = (load_network(tmp_path / out / "anatomy.safetensors") for out in ("whole", "resumed"))
-    torch.testing.assert_close(whole.state_dict(), resumed.state_dict())
+    torch.testing.assert_close(whole.state_dict(), resumed.state_dict(), rtol=0, atol=0)
 
 
 def test_the_splits_share_no_film(data):
@@ -63,6 +63,22 @@ def test_missing_files_are_named(data):
         outlined_films(data, "train")
     with pytest.raises(InputError, match="10 films or more"):
         outlined_films(data / "masks", "train")
+
+
+def test_a_mask_in_black_and_white_is_refused(data):
+    path = data / "masks" / "0.png"
+    Image.open(path).convert("L").point(lambda level: 255 * (level > 0)).save(path)
+    with pytest.raises(InputError, match=r"0\.png lacks an organ"):
+        outlined_films(data, "train")
+
+
+def test_a_broken_film_is_named_and_a_hidden_file_is_passed_over(data):
+    before = outlined_paths(data, "train")
+    (data / "images" / ".DS_Store").write_text("settings")
+    assert outlined_paths(data, "train") == before
+    (data / "images" / "0.png").write_text("no film")
+    with pytest.raises(InputError, match=r"0\.png cannot be read"):
+        outlined_films(data, "train")
 
 
 def test_masks_move_with_their_films(data):
