@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from magda.imaging.radiograph import Region
 from magda.tools.anatomy.anatomy import Edge
-from magda.tools.anatomy.outline import Outline, box_around
+from magda.tools.anatomy.outline import Outline, area_of, box_around
 
 Map = NDArray[Any]  # log-odds over the exposed film
 
@@ -21,20 +22,20 @@ CUT_OFF_CONTACT = 0.04
 WALL_LOST_CONTACT = 0.15  # Below this only a corner of the lung is lost, and the chest's width is still right.
 
 
-def doubt(log_odds: Map) -> float:
-    """The share of an organ's possible area that is not certain, between probabilities of about 0.2 and 0.8."""
-    possible = int(np.count_nonzero(log_odds > -1.4))
-    return float(1 - np.count_nonzero(log_odds > 1.4) / max(possible, 1))
+def is_organ(outline: Outline, log_odds: Map, exposed: Region) -> bool:
+    """Not tiny, not mostly in doubt, and nearly all of what the map holds."""
+    area = outline.area / area_of(exposed)
+    is_one_piece = 0.85 < area / float(np.mean(log_odds > 0)) < 1.15
+    return area > 0.01 and is_one_piece and _doubt(log_odds) < DOUBT_TO_SHOW
 
 
-def width_doubt(log_odds: Map) -> float:
-    """The same for its width, which is high where opaque lung hides the heart's border."""
-    return doubt(log_odds.max(0))
+def are_areas_sure(lungs: Map) -> bool:
+    return all(_doubt(lung) < DOUBT_TO_MEASURE for lung in lungs)
 
 
-def is_one_piece(outline: Outline, log_odds: Map, exposed_area: float) -> bool:
-    area = outline.area / exposed_area
-    return bool(area > 0.01 and 0.85 < area / np.mean(log_odds > 0) < 1.15)
+def are_widths_sure(lungs: Map, heart: Map) -> bool:
+    """Not so where opaque lung hides the heart's border or the chest wall."""
+    return all(_doubt(organ.max(0)) < WIDTH_DOUBT for organ in (*lungs, heart))
 
 
 def are_lungs(on_left: Outline, on_right: Outline) -> bool:
@@ -61,3 +62,10 @@ def is_heart(heart: Outline, *lungs: Outline) -> bool:
 def edge_contacts(lungs: Map) -> dict[Edge, float]:
     rims: dict[Edge, Map] = {"top": lungs[0], "bottom": lungs[-1], "left": lungs[:, 0], "right": lungs[:, -1]}
     return {edge: float(np.mean(rim > 0)) for edge, rim in rims.items()}
+
+
+def _doubt(log_odds: Map) -> float:
+    """The share of an organ's possible extent that is not certain, between probabilities of about 0.2 and 0.8."""
+    possible = int(np.count_nonzero(log_odds > -1.4))
+    certain = int(np.count_nonzero(log_odds > 1.4))
+    return 1 - certain / max(possible, 1)

@@ -2,57 +2,62 @@
 
 import numpy as np
 
-from magda.tools.anatomy.outline import Outline, Points, box_around
+from magda.imaging.radiograph import Radiograph
+from magda.tools.anatomy.outline import Outline, Points, area_of, box_around
 
 MEASURES = {
     "cardiothoracic-ratio": "cardiothoracic ratio",
-    "mediastinal-width-ratio": "width of the upper mediastinum as a share of the chest's",
     "lung-height-to-width": "height of the lungs as a share of the chest's width",
     "lung-area": "area of the lungs as a share of the exposed film",
     "lung-height-ratio": "height of the right lung over that of the left",
     "lung-area-ratio": "area of the right lung over that of the left",
     "diaphragm-height-difference": "height of the right diaphragm above the left, as a share of the lungs' height",
 }
-MEDIASTINUM_DOWN = 0.27  # of the lungs' height: about the level of the aortic arch
 DOME_INWARDS = 0.2  # of the chest's width, from its wall
 
 
-def widths(right: Outline, left: Outline, heart: Outline | None) -> dict[str, float]:
-    """The measures that need the chest's whole width."""
-    chest = box_around(right, left)
-    width = chest.right - chest.left
-    found = {}
-    if heart:
-        found["cardiothoracic-ratio"] = float(np.ptp(heart.points[:, 0])) / width
-    level = chest.top + MEDIASTINUM_DOWN * (chest.bottom - chest.top)
-    gaps = np.abs(right.crossings(axis=1, at=level)[:, None] - left.crossings(axis=1, at=level))
-    if gaps.size:
-        found["mediastinal-width-ratio"] = float(gaps.min()) / width
-    return found
+def heart_size(right: Outline, left: Outline, heart: Outline) -> dict[str, float]:
+    return {"cardiothoracic-ratio": _width(heart) / _width(right, left)}
 
 
-def sizes(right: Outline, left: Outline, heart: Outline | None, aspect: float, exposed_area: float) -> dict[str, float]:
-    """The measures that need the whole of both lungs. `aspect` is the film's width over its height."""
-    chest = box_around(right, left)
-    right_height, left_height = (float(np.ptp(lung.points[:, 1])) for lung in (right, left))
-    height = (right_height + left_height) / 2
-    found = {
-        "lung-height-to-width": height / ((chest.right - chest.left) * aspect),
-        "lung-area": (right.area + left.area) / exposed_area,
-        "lung-height-ratio": right_height / left_height,
-        "lung-area-ratio": right.area / left.area,
+def lung_sizes(right: Outline, left: Outline, film: Radiograph) -> dict[str, float]:
+    film_width, film_height = film.size
+    height = film_height * (_height(right) + _height(left)) / 2
+    width = film_width * _width(right, left)
+    return {
+        "lung-height-to-width": height / width,
+        "lung-area": (right.area + left.area) / area_of(film.exposed),
     }
-    if heart:
-        inwards = DOME_INWARDS * (chest.right - chest.left)
-        columns = chest.left + inwards, chest.right - inwards
-        if box_around(right).left > box_around(left).left:
-            columns = columns[::-1]
-        right_floor, left_floor = _floor(right, heart, columns[0]), _floor(left, heart, columns[1])
-        if right_floor.size and left_floor.size:
-            found["diaphragm-height-difference"] = float(left_floor.max() - right_floor.max()) / height
+
+
+def asymmetries(right: Outline, left: Outline, heart: Outline | None) -> dict[str, float]:
+    """The measures that need to know which side is which."""
+    found = {"lung-height-ratio": _height(right) / _height(left), "lung-area-ratio": right.area / left.area}
+    if heart is None:
+        return found
+    chest = box_around(right, left)
+    inwards = DOME_INWARDS * _width(right, left)
+    right_x, left_x = chest.left + inwards, chest.right - inwards
+    if box_around(right).left > box_around(left).left:
+        right_x, left_x = left_x, right_x
+    right_edges = _edges_at(right_x, right, heart)
+    left_edges = _edges_at(left_x, left, heart)
+    if right_edges.size and left_edges.size:
+        mean_height = (_height(right) + _height(left)) / 2
+        found["diaphragm-height-difference"] = float(left_edges.max() - right_edges.max()) / mean_height
     return found
 
 
-def _floor(lung: Outline, heart: Outline, x: float) -> Points:
+def _edges_at(x: float, lung: Outline, heart: Outline) -> Points:
     """A large heart lies between the lung and the diaphragm, so the lowest of both organs' edges is the dome."""
-    return np.concatenate([lung.crossings(axis=0, at=x), heart.crossings(axis=0, at=x)])
+    return np.concatenate([lung.crossings(x), heart.crossings(x)])
+
+
+def _width(*outlines: Outline) -> float:
+    box = box_around(*outlines)
+    return box.right - box.left
+
+
+def _height(outline: Outline) -> float:
+    box = box_around(outline)
+    return box.bottom - box.top

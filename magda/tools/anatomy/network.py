@@ -3,6 +3,7 @@
 from itertools import pairwise
 from pathlib import Path
 
+import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional

@@ -33,12 +33,18 @@ class Outline:
     def area(self) -> float:
         return _area(self.points)
 
-    def crossings(self, *, axis: int, at: float) -> Points:
-        """The other coordinate wherever the outline crosses the line on which x (axis 0) or y (axis 1) is `at`."""
-        along, other = self.points[:, axis], self.points[:, 1 - axis]
-        before = np.flatnonzero(np.diff(along > at))
-        share = (at - along[before]) / (along[before + 1] - along[before])
-        return np.asarray(other[before] + share * (other[before + 1] - other[before]))
+    def polygon(self) -> list[list[float]]:
+        """Every other point, which is fine enough to draw."""
+        corners: list[list[float]] = self.points[:-1:2].round(4).tolist()
+        return corners
+
+    def crossings(self, at_x: float) -> Points:
+        """The y of each point at which the outline crosses this upright line."""
+        x, y = self.points.T
+        before = np.flatnonzero(np.diff(x > at_x))
+        after = before + 1
+        share = (at_x - x[before]) / (x[after] - x[before])
+        return np.asarray(y[before] + share * (y[after] - y[before]))
 
     def filled(self, region: Region, shape: tuple[int, int]) -> NDArray[np.bool_]:
         """Which cells of a grid of (rows, columns) over `region` lie inside."""
@@ -53,6 +59,10 @@ class Outline:
 def box_around(*outlines: Outline) -> Region:
     points = np.concatenate([outline.points for outline in outlines])
     return Region(*points.min(0).tolist(), *points.max(0).tolist())
+
+
+def area_of(region: Region) -> float:
+    return (region.right - region.left) * (region.bottom - region.top)
 
 
 def trace(log_odds: NDArray[Any], region: Region) -> Outline | None:

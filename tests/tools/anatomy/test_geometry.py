@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
+from pydantic import TypeAdapter
+from pydicom import Dataset
 
 from magda.imaging.radiograph import Radiograph, Region
-from magda.tools.anatomy import MEASURES
-from magda.tools.anatomy.tool import anatomy_from_maps
+from magda.tools.anatomy import MEASURES, Anatomy, Place
+from magda.tools.anatomy.maps import anatomy_from_maps
 
 RATIO = "cardiothoracic-ratio"
 # Left, top, right and bottom, in hundredths of the film
@@ -22,19 +24,20 @@ def maps_of(right=RIGHT, left=LEFT, heart=HEART):
     return maps
 
 
-def anatomy_of(maps, mirrored=False):
-    film = Radiograph(Image.new("L", (200, 100)), (2000, 1000))
+def anatomy_of(maps, mirrored=False, orientation=None):
+    tags = Dataset()
+    tags.PatientOrientation = orientation
+    film = Radiograph(Image.new("L", (200, 100)), (2000, 1000), tags)
     return anatomy_from_maps(maps[[1, 0, 2], :, ::-1] if mirrored else maps, mirrored, film)
 
 
-@pytest.mark.parametrize("mirrored", [False, True])
-def test_measures(mirrored):
-    found = anatomy_of(maps_of(), mirrored)
+@pytest.mark.parametrize("declared_mirror_image", [False, True])
+def test_measures(declared_mirror_image):
+    found = anatomy_of(maps_of(), declared_mirror_image, ["R", "F"] if declared_mirror_image else ["L", "F"])
     assert set(found.measures) == set(MEASURES)
     assert found.measures == pytest.approx(
         {
             RATIO: 40 / 80,
-            "mediastinal-width-ratio": 20 / 80,
             "lung-height-to-width": 63 / 160,
             "lung-area": 0.3 * 0.6 + 0.3 * 0.66,
             "lung-height-ratio": 60 / 66,
@@ -44,6 +47,17 @@ def test_measures(mirrored):
         abs=1e-3,
     )
     assert found.lung_box() == pytest.approx((0.1, 0.1, 0.9, 0.76), abs=1e-3)
+
+
+def test_a_mirrored_film_gets_no_measure_that_names_a_side():
+    found = anatomy_of(maps_of(), mirrored=True)
+    assert set(found.measures) == {RATIO, "lung-height-to-width", "lung-area"}
+
+
+def test_the_result_survives_json():
+    found = anatomy_of(maps_of(right=(0, 10, 40, 70)), mirrored=True)
+    adapter = TypeAdapter(Anatomy)
+    assert adapter.validate_json(adapter.dump_json(found)) == found
 
 
 def test_a_stray_speck_and_a_hole_change_nothing():
@@ -76,7 +90,7 @@ def test_implausible_lungs_give_nothing(maps):
     found = anatomy_of(maps)
     assert not found.plausible
     assert (found.measures, found.outlines(), found.lung_box(), found.place_of(0.3, 0.3)) == ({}, {}, None, None)
-    assert not found.weights(Region(), (4, 4)).any()
+    assert found.weights(Region(), (4, 4)) is None
 
 
 @pytest.mark.parametrize("heart", [(0, 0, 0, 0), (45, 45, 55, 72), (35, 5, 75, 30), (5, 45, 40, 72), (11, 45, 89, 72)])
@@ -93,6 +107,19 @@ def test_a_heart_with_a_hidden_border_is_drawn_and_not_measured():
     found = anatomy_of(maps)
     assert found.heart
     assert RATIO not in found.measures
+
+
+def test_a_hidden_chest_wall_gives_no_ratio():
+    maps = maps_of()
+    maps[0, 10:70, 10:22] = -0.5
+    found = anatomy_of(maps)
+    assert found.plausible
+    assert RATIO not in found.measures
+
+
+def test_half_a_chest_is_cut_off():
+    found = anatomy_of(maps_of(right=(0, 0, 0, 0), left=(0, 10, 60, 76)))
+    assert (found.plausible, found.cut_off) == (False, ("left",))
 
 
 def test_lungs_with_a_hidden_base_have_zones_and_no_sizes():
@@ -115,21 +142,30 @@ def test_the_ratio_survives_a_lost_corner_and_not_a_lost_chest_wall():
 @pytest.mark.parametrize(
     ("x", "y", "place"),
     [
-        (0.2, 0.15, ("right", "upper")),
-        (0.8, 0.4, ("left", "middle")),
-        (0.5, 0.6, ("midline", "lower")),
-        (0.2, 0.8, ("right", "lower")),
+        (0.2, 0.15, Place("right", "upper")),
+        (0.8, 0.4, Place("left", "middle")),
+        (0.5, 0.6, Place("midline", "lower")),
+        (0.2, 0.8, Place("right", "lower")),
         (0.2, 0.95, None),
+        (float("nan"), 0.5, None),
     ],
 )
 def test_places(x, y, place):
     assert anatomy_of(maps_of()).place_of(x, y) == place
-    assert anatomy_of(maps_of(), mirrored=True).place_of(x, y) == (place and (None, place[1]))
+    assert anatomy_of(maps_of(), mirrored=True).place_of(x, y) == (place and Place(None, place.zone))
 
 
 def test_places_follow_the_patient_and_not_the_film():
     found = anatomy_of(maps_of((2, 50, 20, 90), (28, 50, 46, 92), (16, 72, 38, 90)))
-    assert found.place_of(0.4, 0.55) == ("left", "upper")
+    assert found.place_of(0.4, 0.55) == Place("left", "upper")
+
+
+def test_the_base_of_a_small_lung_is_its_lower_zone():
+    found = anatomy_of(maps_of(right=(10, 10, 40, 46)))
+    assert found.place_of(0.2, 0.42) == Place("right", "lower")
+    assert found.place_of(0.8, 0.42) == Place("left", "middle")
+    lower = found.weights(Region(), (10, 10), "lower", "right")
+    assert lower.sum() / 100 == pytest.approx(0.3 * 0.12, abs=0.003)
 
 
 def test_weights_lie_on_the_named_part():
@@ -137,8 +173,7 @@ def test_weights_lie_on_the_named_part():
     upper_right = found.weights(Region(), (20, 10), "upper", "right")
     expected = np.zeros((20, 10))
     expected[2:6, 1:4] = 1
-    expected[6, 1:4] = 0.4
-    assert upper_right == pytest.approx(expected, abs=0.2)
+    assert upper_right == pytest.approx(expected, abs=0.11)
     perihilar = found.weights(Region(), (20, 20), "perihilar")
     assert (perihilar[8, 7], perihilar[8, 12], perihilar[8, 2], perihilar[2, 7]) == (1, 1, 0, 0)
 
@@ -155,5 +190,5 @@ def test_the_parts_add_up_to_the_lungs(start, end, rows, columns, mirrored):
     assert whole.shape == (rows, columns)
     assert 0 <= whole.min() <= whole.max() <= 1
     for zones in (("upper", "middle", "lower"), ("perihilar", "peripheral")):
-        assert np.allclose(sum(weights(zone=zone) for zone in zones), whole)
-    assert np.allclose(np.minimum(weights(side="left") + weights(side="right"), 1), whole, atol=0.17)
+        assert np.allclose(sum(weights(zone=zone) for zone in zones), whole, atol=1e-6)
+    assert np.allclose(weights(side="left") + weights(side="right"), whole, atol=1e-6)

@@ -1,6 +1,5 @@
 """The shipped network, on generated films and on pydicom-data's real one."""
 
-import pickle
 import subprocess
 import sys
 
@@ -11,15 +10,15 @@ from PIL import Image, ImageOps
 from magda.imaging.phantom import phantom
 from magda.imaging.radiograph import Radiograph
 from magda.imaging.reader import read_radiograph
-from magda.tools.anatomy import MEASURES, AnatomyTool
+from magda.tools.anatomy import MEASURES, AnatomyTool, Place
 from tests.support.films import DATA, dicom, needs_data, real_film
 
 RATIO = "cardiothoracic-ratio"
 
 
 @pytest.fixture(scope="module")
-def tool(disk_cache):
-    return AnatomyTool(disk_cache)
+def tool(context):
+    return AnatomyTool(context)
 
 
 def film_of(pixels):
@@ -42,15 +41,15 @@ def test_phantoms_are_outlined_and_their_mirror_images_caught(tool, seed):
     found, mirrored = tool.measure(film_of(pixels)), tool.measure(film_of(pixels[:, ::-1]))
     assert (found.mirrored, mirrored.mirrored) == (False, True)
     assert found.cut_off == ()
-    assert found.place_of(0.3, 0.2) == ("right", "upper")
-    assert mirrored.place_of(0.3, 0.2) == (None, "upper")
-    assert mirrored.measures[RATIO] == pytest.approx(found.measures[RATIO], abs=0.03)
+    assert found.place_of(0.3, 0.2) == Place("right", "upper")
+    assert mirrored.place_of(0.3, 0.2) == Place(None, "upper")
+    assert mirrored.measures[RATIO] == pytest.approx(found.measures[RATIO], abs=0.005)
 
 
 def test_tags_that_declare_a_mirror_image_give_the_sides_back(tool):
     declared = tool.measure(read_radiograph(dicom(real_film()[:, ::-1], PatientOrientation=["R", "F"])))
     assert not declared.mirrored
-    assert declared.place_of(0.25, 0.45)[0] == "left"
+    assert declared.place_of(0.25, 0.45).side == "left"
     contradicted = tool.measure(read_radiograph(dicom(real_film(), PatientOrientation=["R", "F"])))
     assert contradicted.mirrored
 
@@ -91,20 +90,15 @@ def test_what_is_no_upright_chest_gets_no_outline_and_no_number(tool, pixels):
     assert (found.plausible, found.outlines(), found.measures, found.mirrored) == (False, {}, {}, False)
 
 
-def test_the_result_is_small_and_survives_storage(tool):
-    found = tool.measure(phantom(0))
-    stored = pickle.dumps(found)
-    assert len(stored) < 4000
-    assert pickle.loads(stored) == found
-
-
-def test_a_warm_start_imports_neither_torch_nor_scipy(tool, disk_cache):
+def test_a_warm_start_imports_neither_torch_nor_scipy(tool, context):
     script = f"""
-import pathlib, sys
+import sys
 from magda.imaging.phantom import phantom
-from magda.storage import DiskCache
+from magda.settings import load_settings
+from magda.tools import ToolContext
 from magda.tools.anatomy import AnatomyTool
-assert AnatomyTool(DiskCache(pathlib.Path({str(disk_cache.folder)!r}))).measure(phantom(0)).plausible
+context = ToolContext.from_settings(load_settings(cache={str(context.disk_cache.folder)!r}))
+assert AnatomyTool(context).measure(phantom(0)).plausible
 print(sorted({{"torch", "scipy"}} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
