@@ -71,7 +71,7 @@ def train_anatomy(data: Path, plain: Sequence[Path], out: Path, steps: int, seed
         self_taught = _self_taught(network, plain_sets, TRUSTED_SHARES[number])
         batches = islice(_batches(outlined, self_taught), round_steps)
         network.train()
-        for batch in tqdm(batches, desc=f"Round {number + 1}", total=round_steps, mininterval=5):
+        for batch in tqdm(batches, desc=f"Round {number + 1}", total=round_steps, mininterval=5, disable=None):
             torch.autograd.backward(_loss(network, batch))
             optimiser.step()
             optimiser.zero_grad()
