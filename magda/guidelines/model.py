@@ -34,6 +34,27 @@ Several = Annotated[tuple[T, ...], BeforeValidator(lambda value: [value] if isin
 Role = Annotated[Literal["decisive", "supporting", "against"], BeforeValidator(_keyword)]
 Urgency = Annotated[Literal["routine", "soon", "urgent"], BeforeValidator(_keyword)]
 Course = Annotated[Literal["acute", "subacute", "chronic"], BeforeValidator(_keyword)]
+Zone = Annotated[Literal["upper", "middle", "lower", "perihilar", "peripheral"], BeforeValidator(_keyword)]
+Side = Annotated[Literal["left", "right", "both", "one"], BeforeValidator(_keyword)]
+MeasureName = Annotated[
+    Literal[
+        "cardiothoracic-ratio",
+        "diaphragm-height-difference",
+        "lung-area",
+        "lung-area-ratio",
+        "lung-height-ratio",
+        "lung-height-to-width",
+    ],
+    BeforeValidator(_keyword),
+]
+
+
+def _share(value: object) -> object:
+    is_percentage = isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)? ?%", value.strip())
+    return float(str(value).strip(" %")) / 100 if is_percentage else value
+
+
+Share = Annotated[float, BeforeValidator(_share)]
 
 
 def name_key(name: str) -> str:
@@ -45,12 +66,48 @@ class Part(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Finding(Part):
+class Where(Part):
+    """A part of the lungs."""
+
+    zone: Zone | None = None
+    side: Side | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_one_word(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        return {"side" if _keyword(value) in {"left", "right", "both", "one"} else "zone": value}
+
+    @model_validator(mode="after")
+    def _names_a_part(self) -> Self:
+        if not (self.zone or self.side):
+            raise ValueError("give a `zone`, a `side` or both")
+        return self
+
+
+class FindingFacts(Part):
+    """A finding, with what it asks of a classifier and of the anatomy."""
+
     name: Name
     role: Role | None = None
+    concept: Annotated[Name, BeforeValidator(_keyword)] | None = None
+    where: Where | None = None  # where to look for the concept's pattern
+    measure: MeasureName | None = None
+    above: Share | None = None
+    below: Share | None = None
+
+    @model_validator(mode="after")
+    def _a_measure_has_one_limit(self) -> Self:
+        limits_given = (self.above is not None) + (self.below is not None)
+        if limits_given != bool(self.measure):
+            raise ValueError("give a `measure` together with either `above` or `below`")
+        return self
+
+
+class Finding(FindingFacts):
     means: Sentence | None = None
     absence: Sentence | None = None
-    concept: Annotated[Name, BeforeValidator(_keyword)] | None = None
     positive: Sentence | None = None
     negative: Sentence | None = None
 
@@ -92,6 +149,8 @@ class DiseaseFacts(Part):
     name: Name
     term: Name | None = None
     urgency: Urgency = "routine"
+    action: Sentence | None = None
+    false_alarms: Annotated[Share, Field(gt=0, le=0.5)] | None = None
     codes: Codes = Codes()
     implies: Several[Name] = Field((), max_length=limits.DISEASES)
     caveats: Caveats = Caveats()

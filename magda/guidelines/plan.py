@@ -8,15 +8,13 @@ from typing import Any, Self
 from pydantic import Field, ValidationError, model_validator
 
 from magda.errors import InputError, SetupError, explain
-from magda.guidelines.model import DiseaseFacts, GuidelineSet, Name, Part, Role, SetFacts, name_key
+from magda.guidelines.model import DiseaseFacts, FindingFacts, GuidelineSet, Role, SetFacts, name_key
 from magda.guidelines.safe_yaml import dump_yaml, load_yaml
 from magda.storage import decode_text, digest
 
 
-class PlannedFinding(Part):
-    name: Name
+class PlannedFinding(FindingFacts):
     role: Role
-    concept: str | None = None
     positive: str
     negative: str
     means: str = ""
