@@ -24,6 +24,7 @@ from magda.guidelines.plan import Plan
 from magda.history.events import History
 from magda.imaging.study import StudyImage
 from magda.llm.session import LLMSession
+from magda.tools.anatomy import AnatomyTool
 from magda.tools.measured import MeasuredStudy, MeasuredView, measure_pair, measure_view
 from magda.tools.protocol import Tool
 
@@ -31,18 +32,18 @@ KEPT_ROUTES = 64
 
 
 class Pipeline:
-    def __init__(self, tools: Sequence[Tool], thresholds: Thresholds) -> None:
-        self.tools, self.thresholds = tuple(tools), thresholds
+    def __init__(self, tools: Sequence[Tool], anatomy: AnatomyTool, thresholds: Thresholds) -> None:
+        self.tools, self.anatomy, self.thresholds = tuple(tools), anatomy, thresholds
         self._routes: LRUCache[tuple[str, Screening], list[RoutedDisease]] = LRUCache(KEPT_ROUTES)
         self._lock = Lock()
 
     def measure(self, images: Sequence[StudyImage], prior: StudyImage | None = None) -> MeasuredStudy:
         used = [image for image in images if image.used]
-        views = [measure_view(image, self.tools) for image in used]
+        views = [measure_view(image, self.tools, self.anatomy) for image in used]
         if prior is None:
             return MeasuredStudy(views)
         pairs = measure_pair(used[0].radiograph, prior.radiograph, self.tools)
-        return MeasuredStudy(views, measure_view(prior, self.tools), pairs)
+        return MeasuredStudy(views, measure_view(prior, self.tools, self.anatomy), pairs)
 
     def route(self, plan: Plan, screening: Screening) -> list[RoutedDisease]:
         with self._lock:

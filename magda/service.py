@@ -30,6 +30,7 @@ from magda.reporting.report import Prognosis, Report
 from magda.reporting.writer import Setup, write_report
 from magda.settings import Settings, load_settings
 from magda.study import Study, check_patient, check_prior, history_for
+from magda.tools.anatomy import AnatomyTool
 from magda.tools.loading import LoadedTools, load_tools
 from magda.tools.measured import MeasuredStudy
 from magda.tools.protocol import Tool, ToolContext
@@ -56,6 +57,7 @@ class Magda:
         self._answers = AnswerCache()
         self._catalogue = Catalogue(self.settings, self.llm, context.disk_cache)
         self._gate = Gate(context.disk_cache)
+        self._anatomy = AnatomyTool(context)
         loaded = (
             LoadedTools({tool.info.name: tool for tool in tools})
             if tools
@@ -270,7 +272,8 @@ class Magda:
 
     def _configure(self, tools: Sequence[Tool], calibration: Calibration | None) -> None:
         thresholds = Thresholds([*filter(None, [calibration]), *self._shipped_calibrations])
-        self._all_tools, self._first_tool = Pipeline(tools, thresholds), Pipeline(tools[:1], thresholds)
+        self._all_tools = Pipeline(tools, self._anatomy, thresholds)
+        self._first_tool = Pipeline(tools[:1], self._anatomy, thresholds)
 
     def _pipeline_for(self, method: Method | None) -> Pipeline:
         return self._first_tool if method and method.as_published else self._all_tools

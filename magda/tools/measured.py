@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from magda.imaging.radiograph import Radiograph, Region
 from magda.imaging.study import StudyImage
+from magda.tools.anatomy import Anatomy, AnatomyTool
 from magda.tools.protocol import Measurement, TemporalTool, Tool
 
 ADULT_YEARS = 16
@@ -16,6 +17,7 @@ UNITS_IN_A_YEAR = {"D": 365, "W": 52, "M": 12, "Y": 1}
 class MeasuredView:
     number: int  # counts the request's images from 1
     measurements: Mapping[str, Measurement]  # by the tool's name
+    anatomy: Anatomy
     exposed: Region
     mirrored: bool  # the file holds the mirror image of what the tools saw
     # Only DICOM tags tell these two.
@@ -30,11 +32,12 @@ class MeasuredStudy:
     pairs: Mapping[str, Measurement] = field(default_factory=dict)  # the film beside the prior, by the tools that can
 
 
-def measure_view(image: StudyImage, tools: Sequence[Tool]) -> MeasuredView:
+def measure_view(image: StudyImage, tools: Sequence[Tool], anatomy_tool: AnatomyTool) -> MeasuredView:
     film = image.radiograph
     return MeasuredView(
         number=image.number,
         measurements={tool.info.name: tool.measure(film) for tool in tools},
+        anatomy=anatomy_tool.measure(film),
         exposed=film.exposed,
         mirrored=film.mirrored,
         is_ap=_is_ap(film),
