@@ -14,7 +14,6 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import numpy as np
 import psutil
-from tests.test_imaging import huge_png
 
 from benchmarks.inputs import biovil_folder, stated_guidelines
 from magda.limits import MB

@@ -30,7 +30,7 @@ from magda.reporting.report import Prognosis, Report
 from magda.reporting.writer import Setup, write_report
 from magda.settings import Settings, load_settings
 from magda.study import Study, check_patient, check_prior, history_for
-from magda.tools.loading import LoadedTools, load_tools
+from magda.tools.loading import LoadedTools, given_tools, load_tools
 from magda.tools.measured import MeasuredStudy
 from magda.tools.protocol import Tool, ToolContext
 
@@ -56,15 +56,11 @@ class Magda:
         self._answers = AnswerCache()
         self._catalogue = Catalogue(self.settings, self.llm, context.disk_cache)
         self._gate = Gate(context.disk_cache)
-        loaded = (
-            LoadedTools({tool.info.name: tool for tool in tools})
-            if tools
-            else load_tools(self.settings.encoder, context)
-        )
+        loaded = given_tools(tools) if tools else load_tools(self.settings.encoder, context)
         self.missing_tools = loaded.missing
         self._shipped_calibrations = read_shipped_calibrations(loaded.tools)
         path = self.settings.calibration
-        calibration = read_site_calibration(path, loaded) if path else None
+        calibration = read_site_calibration(path, loaded, self._catalogue, self.settings.state) if path else None
         self._configure(loaded.tools, calibration)
         if calibration and self._catalogue.has(calibration.guidelines):
             self._check_in_force(calibration)
@@ -242,6 +238,7 @@ class Magda:
             method,
             [tool.info for tool in pipeline.tools],
             self.missing_tools,
+            [encoder.name for calibration in self.calibrations for encoder in calibration.encoders],
             pipeline.thresholds.digest_for(pipeline.tools),
             self._opinions.model.digest if self._opinions else None,
         )

@@ -14,7 +14,18 @@ from magda.study import Study
 from magda.tools.measured import MeasuredStudy
 from tests.support.films import chest, dicom
 from tests.support.histories import NOW, lab
-from tests.support.plans import CONCEPTS, SIGNS, Site, histories, plans, probabilities, ruled_methods, sites, wayward
+from tests.support.plans import (
+    CONCEPTS,
+    INVENTED_SIGNS,
+    SIGNS,
+    Site,
+    histories,
+    plans,
+    probabilities,
+    ruled_methods,
+    sites,
+    wayward,
+)
 
 any_plans = st.booleans().flatmap(plans)
 seeds = st.integers(0, 9)
@@ -166,7 +177,7 @@ def test_a_classifier_alone_claims_no_sign(diagnose, plan, site, method, seed, h
         line for diagnosis in report.diagnoses for line in f"{diagnosis.reasoning}\n{diagnosis.refinement}".splitlines()
     ]
     claims = [text for text in texts if not text.startswith("Not assessed: ")]
-    assert [text for text in claims for sign in [*SIGNS, "meniscus"] if sign in text.lower()] == []
+    assert [text for text in claims for sign in [*SIGNS, *INVENTED_SIGNS] if sign.lower() in text.lower()] == []
 
 
 @given(plans(), sites())

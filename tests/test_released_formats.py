@@ -10,6 +10,7 @@ import pytest
 from magda import Magda
 from magda.calibration.reader import read_calibration
 from magda.errors import SetupError
+from magda.guidelines.catalogue import built_in_plans
 from magda.hospital.listener import Listener
 from magda.hospital.spool import Spool
 from magda.tools.compact.tool import SHIPPED, WEIGHTS
@@ -76,6 +77,24 @@ def test_a_calibration_for_a_sites_own_plan_still_starts_the_listener(scripted, 
     assert magda.diagnose(chest()).calibrated
 
 
+def test_it_ends_when_the_site_later_changes_that_plans_rules(scripted, tmp_path):
+    name, plan = "biovil-t-dust.calibration.json", (RELEASED / "dust.plan.yaml").read_text()
+    options = {"tools": [clip_of(name)], "calibration": RELEASED / name, "plans": tmp_path, "guidelines": "dust"}
+    (tmp_path / "dust.plan.yaml").write_text(plan)
+    assert scripted(**options).diagnose(chest()).calibrated
+    (tmp_path / "dust.plan.yaml").write_text(plan.replace("role: decisive", "role: supporting"))
+    with pytest.raises(SetupError, match="other prompts or rules"):
+        scripted(**options)
+
+
+def test_a_calibration_for_a_sites_own_version_of_a_built_in_plan(scripted, tmp_path):
+    name = "biovil-t-nih.calibration.json"
+    plan = built_in_plans()["nih"].read_text().replace("sufficient: 2", "sufficient: 3")
+    (tmp_path / "nih.plan.yaml").write_text(plan)
+    report = scripted(tools=[clip_of(name)], calibration=RELEASED / name, plans=tmp_path).diagnose(chest(), "nih")
+    assert all(finding.validated for finding in report["Pneumothorax"].findings)
+
+
 def test_a_site_that_gives_its_biovil_t_calibration_and_no_encoder_starts(twin_on_the_hub, biovil, tmp_path):
     calibration = stored("biovil-t-nih.calibration.json") | {"encoder_digest": biovil.tools[0].info.digest}
     (tmp_path / "c.json").write_text(json.dumps(calibration))
@@ -89,6 +108,7 @@ def test_it_starts_even_where_biovil_t_cannot_be_had(no_biovil_t, compact):
     report = Magda(calibration=RELEASED / "biovil-t-nih.calibration.json").diagnose(RG1, "nih")
     assert report.diagnoses == compact.diagnose(RG1).diagnoses
     assert report.notices[0].startswith("biovil-t could not be loaded")
+    assert report.notices[1] == "This site's calibration of biovil-t is therefore not in force."
 
 
 def test_a_sites_compact_folder(compact, tmp_path):

@@ -132,3 +132,12 @@ def test_a_compiled_plan_outlives_the_cache(scripted, fresh_cache, findings):
     shutil.rmtree(fresh_cache / "values")
     later = scripted(llm=ScriptedLLM(lambda *_: pytest.fail("compiled again")))
     assert later.diagnose(chest(), guidelines) == first
+
+
+def test_a_missing_plan_and_wrong_tools_are_magda_errors(scripted, tmp_path):
+    with pytest.raises(MagdaError, match="cannot be read"):
+        scripted().diagnose(chest(), tmp_path / "none.plan.yaml")
+    with pytest.raises(MagdaError, match="Give names as `encoder`"):
+        scripted(tools=["compact"])
+    with pytest.raises(MagdaError, match="named twice"):
+        scripted(tools=scripted().tools * 2)

@@ -7,6 +7,7 @@ from magda.agents.decision import Decision
 from magda.agents.history.change import Change, FilmComparison
 from magda.agents.history.records import DiseaseRecord, Records
 from magda.agents.refinement import LabelChoice
+from magda.agents.screening.routing import RoutedDisease
 
 
 @dataclass(frozen=True)
@@ -28,3 +29,8 @@ class Interpretation:
     conclusions: Sequence[Conclusion]  # in the plan's order
     label: LabelChoice | None  # for a single-label set in which something is present
     records: Records | None
+
+    @property
+    def judged(self) -> list[RoutedDisease]:
+        diseases = [conclusion.decision.evidence.routed for conclusion in self.conclusions]
+        return [disease for disease in diseases if disease.can_be_judged]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from magda.agents.decision import Cause, Decision
+from magda.agents.screening.wording import guideline_key
 from magda.agents.tally import Tally
 from magda.guidelines.model import name_key
 from magda.verdicts import Verdict
@@ -16,14 +17,15 @@ def accounts_for(other: Decision, decision: Decision) -> bool:
     """
     if not (decision.is_present and other.is_present) or decision.is_urgent or decision.outranks(other):
         return False
-    shared = {name_key(finding.name) for finding in other.evidence.support}
-    if any(finding.role == "decisive" or name_key(finding.name) not in shared for finding in decision.evidence.support):
+    shared = {guideline_key(finding.name) for finding in other.evidence.support}
+    support = decision.evidence.support
+    if any(finding.role == "decisive" or guideline_key(finding.name) not in shared for finding in support):
         return False
-    in_favour = {name_key(finding.name) for finding in decision.evidence.routed.findings if finding.in_favour}
+    in_favour = {guideline_key(finding.name) for finding in decision.evidence.routed.findings if finding.in_favour}
     independent = [
         observation
         for observation in other.evidence.counted
-        if observation.found and name_key(observation.finding.name) not in in_favour
+        if observation.found and guideline_key(observation.finding.name) not in in_favour
     ]
     return Tally.of(other.evidence, independent).is_met
 

@@ -7,9 +7,9 @@ from pydantic import BaseModel, ValidationError
 
 from magda.calibration.model import CalibratedDisease, CalibratedEncoder, Calibration, Counts, Probability, Rules
 from magda.errors import SetupError, explain
-from magda.guidelines.catalogue import built_in_plans
+from magda.guidelines.catalogue import Catalogue, built_in_plans
 from magda.guidelines.plan import Plan, PlannedFinding, read_plan
-from magda.storage import decode_text
+from magda.storage import decode_text, digest, write_state
 
 
 class _AnyFormat(BaseModel):
@@ -37,10 +37,30 @@ class _Format1(BaseModel):
 
 
 def read_calibration(path: Path) -> Calibration:
+    stored = _read(path)
+    return _migrated(stored, _built_in_plan(stored.guidelines)) if isinstance(stored, _Format1) else stored
+
+
+def read_with_site_plans(path: Path, catalogue: Catalogue, state: Path) -> Calibration:
+    """Format 1 lacks its rules. Those of a site's own plan are noted at the first start, so a later change shows."""
+    stored = _read(path)
+    if not isinstance(stored, _Format1):
+        return stored
+    built_in = _built_in_plan(stored.guidelines)
+    plan = catalogue.named(stored.guidelines) if catalogue.has(stored.guidelines) else built_in
+    if plan is None or (built_in and plan.digest == built_in.digest):
+        return _migrated(stored, plan)
+    noted = state / "calibrations" / f"{digest(stored.model_dump(mode='json'))}.json"
+    if not noted.exists():
+        write_state(noted, _migrated(stored, plan, with_figures=False).model_dump_json())
+    return read_calibration(noted)
+
+
+def _read(path: Path) -> Calibration | _Format1:
     try:
         text = decode_text(path.read_bytes(), str(path))
         if _AnyFormat.model_validate_json(text).format == 1:
-            return _migrated(_Format1.model_validate_json(text))
+            return _Format1.model_validate_json(text)
         return Calibration.model_validate_json(text)
     except OSError as error:
         raise SetupError(f"The calibration {path} cannot be read: {error.strerror}.") from None
@@ -48,12 +68,15 @@ def read_calibration(path: Path) -> Calibration:
         raise SetupError(f"{path} is not a calibration that this magda can read: {explain(error)}") from None
 
 
-def _migrated(old: _Format1) -> Calibration:
-    plan_path = built_in_plans().get(old.guidelines.casefold())
-    plan = read_plan(plan_path) if plan_path else None
+def _built_in_plan(name: str) -> Plan | None:
+    path = built_in_plans().get(name.casefold())
+    return read_plan(path) if path else None
+
+
+def _migrated(old: _Format1, plan: Plan | None, with_figures: bool = True) -> Calibration:
     diseases = []
     for entry in old.diseases:
-        rules = _built_in_rules(entry, plan) if plan else None
+        rules = _rules_in(entry, plan) if plan else None
         # Format 1 measured its figures after a refinement that has since changed.
         figures_hold = plan and rules and not old.single_label and not _was_refined(entry.disease, rules, plan)
         diseases.append(
@@ -63,14 +86,14 @@ def _migrated(old: _Format1) -> Calibration:
                 target=entry.target,
                 thresholds=entry.thresholds,
                 rules=rules,
-                performance=entry.performance if figures_hold else None,
+                performance=entry.performance if with_figures and figures_hold else None,
             )
         )
     encoder = CalibratedEncoder(name=old.encoder, digest=old.encoder_digest, psi=old.psi)
     return Calibration(encoders=[encoder], guidelines=old.guidelines, data=old.data, diseases=diseases)
 
 
-def _built_in_rules(entry: _DiseaseInFormat1, plan: Plan) -> Rules | None:
+def _rules_in(entry: _DiseaseInFormat1, plan: Plan) -> Rules | None:
     for disease in plan.diseases:
         if disease.clinical_name == entry.disease:
             roles = {

@@ -1,12 +1,13 @@
 """The thresholds in force: the site's own first, then those that ship with each tool."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from magda.calibration.model import CalibratedDisease, Calibration
-from magda.calibration.reader import read_calibration
+from magda.calibration.reader import read_calibration, read_with_site_plans
 from magda.errors import SetupError
+from magda.guidelines.catalogue import Catalogue
 from magda.storage import digest
 from magda.tools.loading import LoadedTools
 from magda.tools.protocol import Query, Tool
@@ -21,6 +22,14 @@ class Thresholds:
         for calibration in reversed(calibrations):
             self._fitted |= one_for_each_query(calibration.diseases)
             self._psi |= {encoder.digest: encoder.psi for encoder in calibration.encoders}
+
+    def restricted_to(self, in_force: Collection[CalibratedDisease]) -> "Thresholds":
+        """Thresholds that were fitted together hold only under their disease's rules. A lone one holds anywhere."""
+        calibrations = []
+        for calibration in self.calibrations:
+            entries = [entry for entry in calibration.diseases if len(entry.thresholds) == 1 or entry in in_force]
+            calibrations.append(calibration.model_copy(update={"diseases": entries}))
+        return Thresholds(calibrations)
 
     def fitted(self, tool: Tool, query: Query) -> float | None:
         return self._fitted.get((tool.info.digest, query.key))
@@ -50,9 +59,9 @@ def one_for_each_query(diseases: Sequence[CalibratedDisease]) -> dict[tuple[str,
     return {query: min(options)[1] for query, options in candidates.items()}
 
 
-def read_site_calibration(path: Path, loaded: LoadedTools) -> Calibration:
+def read_site_calibration(path: Path, loaded: LoadedTools, catalogue: Catalogue, state: Path) -> Calibration:
     """It may also cover encoders that are not loaded, but never other weights of one that is."""
-    calibration = read_calibration(path)
+    calibration = read_with_site_plans(path, catalogue, state)
     digests = {tool.info.digest for tool in loaded.tools}
     kinds = {tool.info.name.partition(":")[0] for tool in loaded.tools}
     unmatched = [encoder.name for encoder in calibration.encoders if encoder.digest not in digests]

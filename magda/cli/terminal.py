@@ -44,6 +44,9 @@ def _heading(diagnosis: Diagnosis) -> Text:
 
 def _reasons_to_look_closer(diagnosis: Diagnosis) -> list[str]:
     reasons = []
+    overruled = [finding for finding in diagnosis.findings if finding.role == "decisive" and not finding.counted]
+    if any(finding.state is FindingState.PRESENT for finding in overruled):
+        reasons.append("a decisive finding was flagged but not counted: see --all")
     if diagnosis.history and diagnosis.history.state in {"present", "uncertain"}:
         reasons.append("reported before")
     if diagnosis.comparison and diagnosis.comparison.prior_verdict is Verdict.PRESENT:

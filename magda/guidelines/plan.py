@@ -88,6 +88,8 @@ def guidelines_digest(guidelines: GuidelineSet) -> str:
 def read_plan(path: Path) -> Plan:
     try:
         return Plan.model_validate(load_yaml(decode_text(path.read_bytes(), "It")))
+    except OSError as error:
+        raise SetupError(f"The plan {path} cannot be read: {error.strerror}.") from None
     except ValidationError as error:
         raise SetupError(f"{path} is not a plan that this magda can read: {explain(error)}") from None
     except InputError as error:

@@ -13,6 +13,7 @@ from threading import Event, Thread
 from pydicom import dcmread
 
 from magda import limits
+from magda.agents.screening.routing import uncalibrated
 from magda.errors import InputError, MagdaError, SetupError, UnavailableError
 from magda.hospital import cstore
 from magda.hospital.capture import secondary_capture
@@ -175,10 +176,9 @@ class Listener:
 
     def _check_calibrated(self) -> None:
         diseases = self._magda.route(self._plan, self._method)
-        judged = [disease for disease in diseases if disease.can_be_judged]
-        lacking = [disease for disease in judged if not disease.calibration]
-        if lacking or not judged or self._method.screening.asks_llm:
-            names = ", ".join(disease.planned.clinical_name for disease in lacking or diseases)
+        lacking = uncalibrated(diseases)
+        if lacking or not any(disease.can_be_judged for disease in diseases) or self._method.screening.asks_llm:
+            names = ", ".join(lacking or [disease.planned.name for disease in diseases])
             raise SetupError(
                 f"magda writes to a PACS only with calibrated thresholds, and has none for {names}. "
                 "Run `magda calibrate`, or choose other --guidelines."

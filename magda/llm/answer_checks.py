@@ -42,6 +42,19 @@ def content_words(text: str) -> set[str]:
     return {word[:5].rstrip("s") for word in re.findall(r"\w+", text.casefold()) if word not in FILLER}
 
 
+REASONING = content_words(
+    """about accounts adds against all alone also although among another answer any as asks based because been but
+    case causes classifier clinical condition conclude considered consistent could decisive diagnosis diagnoses disease
+    does doubt either enough evaluation even evidence explains falls favor favour film finding follows for found from
+    further given good guideline had has have here high however if imply implies indicates insufficient information
+    it its keep key kept less likely low meets met might more most must my needed neither no nor not nothing one only
+    other own patient positive possible present probable provided reason remains required requires resemblance resembles
+    rests short should since so speaks stands still strong such sufficient suggests supporting supports than that
+    their therefore these they think this though thus two uncertain unlikely up us very was we weak weighed weighs
+    were what which while without would yes yet i"""
+)
+
+
 def covers(text: str, phrase: str, share: float) -> bool:
     words = content_words(phrase)
     return len(words & content_words(text)) >= share * len(words)
@@ -77,19 +90,16 @@ def without_claims(text: str, findings: Iterable[str]) -> str:
     names = list(findings)
     return " ".join(
         sentence
-        for sentence in _sentences(without_signs(text, names))
-        if not any(pattern.search(sentence) for pattern in (SAYS_SEEN, SAYS_UNSEEN, OVERCLAIMS))
-    )
-
-
-def without_signs(text: str, signs: Iterable[str]) -> str:
-    """Only the sentences that describe nothing on the film, which the LLM has never seen."""
-    names = list(signs)
-    return " ".join(
-        sentence
         for sentence in _sentences(text)
-        if not APPEARANCES.search(sentence) and not any(covers(sentence, name, 0.5) for name in names)
+        if not any(pattern.search(sentence) for pattern in (APPEARANCES, SAYS_SEEN, SAYS_UNSEEN, OVERCLAIMS))
+        and not any(covers(sentence, name, 0.5) for name in names)
     )
+
+
+def only_reasoning(text: str, diseases: Iterable[str]) -> str:
+    """Only the sentences made of the diseases' names and words for weighing evidence, which can describe no sign."""
+    names = re.compile("|".join(map(re.escape, sorted(diseases, key=len, reverse=True))), re.I)
+    return " ".join(sentence for sentence in _sentences(text) if content_words(names.sub("", sentence)) <= REASONING)
 
 
 def _sentences(text: str) -> list[str]:

@@ -1,10 +1,11 @@
 """What a reader must know before relying on a report."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from magda.agents.conclusion import Interpretation
 from magda.agents.history.records import Records
+from magda.agents.screening.routing import uncalibrated
 from magda.reporting.report import Diagnosis
 from magda.study import Study
 
@@ -14,18 +15,20 @@ WITHOUT = {
 }
 
 
-def missing_tool_notices(missing: Sequence[str], diagnoses: Sequence[Diagnosis]) -> Iterator[str]:
+def missing_tool_notices(
+    missing: Sequence[str], calibrated: Collection[str], diagnoses: Sequence[Diagnosis]
+) -> Iterator[str]:
     unchecked = ", ".join(diagnosis.name for diagnosis in diagnoses if not diagnosis.checked)
     for name in missing:
         consequence = f" Not checked at all: {unchecked}." if unchecked else ""
         yield f"{name} could not be loaded, so {WITHOUT[name]}.{consequence} `magda doctor` says why."
+        if name in calibrated:
+            yield f"This site's calibration of {name} is therefore not in force."
 
 
 def calibration_notices(interpretation: Interpretation) -> Iterator[str]:
-    diseases = [conclusion.decision.evidence.routed for conclusion in interpretation.conclusions]
-    judged = [disease for disease in diseases if disease.can_be_judged]
-    if uncalibrated := [disease.planned.name for disease in judged if not disease.calibration]:
-        which = "" if len(uncalibrated) == len(judged) else f" for {', '.join(uncalibrated)}"
+    if names := uncalibrated(interpretation.judged):
+        which = "" if len(names) == len(interpretation.judged) else f" for {', '.join(names)}"
         yield f"NOT CALIBRATED{which}: expect false alarms and misses at unknown rates. See `magda calibrate`."
 
 

@@ -7,7 +7,7 @@ from magda.agents.decision import Cause, Decision, Failed, FreeText, NotChecked,
 from magda.agents.refinement import LabelChoice
 from magda.agents.screening.routing import RoutedDisease, RoutedFinding
 from magda.agents.tally import Tally
-from magda.llm.answer_checks import without_signs
+from magda.llm.answer_checks import only_reasoning
 from magda.reporting.report import NOT_CHECKED, VERDICT_WORDS, FindingResult
 from magda.verdicts import FindingState, Verdict
 
@@ -37,11 +37,11 @@ UNREVISED = {
 
 def quote_for(conclusions: Sequence[Conclusion]) -> Quote:
     """Where only classifiers read the film, no one's words may describe a sign."""
-    findings = [finding for conclusion in conclusions for finding in conclusion.decision.evidence.routed.findings]
-    signs = [finding for finding in findings if not finding.is_resemblance]
-    if any(sign.tool for sign in signs):
+    diseases = [conclusion.decision.evidence.routed for conclusion in conclusions]
+    if any(finding.tool and not finding.is_resemblance for disease in diseases for finding in disease.findings):
         return lambda text: text
-    return lambda text: without_signs(text, {sign.name for sign in signs})
+    names = [name for disease in diseases for name in (disease.planned.name, disease.planned.clinical_name)]
+    return lambda text: only_reasoning(text, names)
 
 
 def diagnosis_text(decision: Decision, findings: Sequence[FindingResult], quote: Quote) -> str:

@@ -22,6 +22,11 @@ def impression_of(diagnoses: list[Diagnosis], plan: Plan) -> str:
     sentences = [_present_sentence(diagnosis, term(diagnosis)) for diagnosis in present]
     if not present and len(open_) < len(diagnoses):
         sentences.append(f"None of the {len(diagnoses) - len(open_)} assessed diseases was detected.")
+    absent = {diagnosis.name for diagnosis in diagnoses if diagnosis.verdict is Verdict.ABSENT}
+    for diagnosis in present:
+        implied = [diagnoses[plan.row_of(name)] for name in plan.diseases[plan.row_of(diagnosis.name)].implies]
+        if denied := ", ".join(term(other) for other in implied if other.name in absent):
+            sentences.append(f"The tools disagree: {term(diagnosis)} implies {denied}, which was not detected.")
     for diagnosis in open_:
         if diagnosis.history and diagnosis.history.active:
             sentences.append(_known_sentence(diagnosis.history, term(diagnosis)))

@@ -7,6 +7,7 @@ from magda import __version__
 from magda.agents.conclusion import Interpretation
 from magda.agents.history.records import Records
 from magda.agents.method import Method
+from magda.agents.screening.routing import uncalibrated
 from magda.guidelines.plan import Plan
 from magda.reporting.diagnoses import DiagnosisWriter
 from magda.reporting.location import region_seen
@@ -45,6 +46,7 @@ class Setup:
     method: Method
     tools: Sequence[ToolInfo]
     missing_tools: Sequence[str]
+    calibrated_tools: Sequence[str]  # by name, whether loaded or not
     thresholds_digest: str
     history_model_digest: str | None
 
@@ -78,7 +80,8 @@ def write_report(
     writer = DiagnosisWriter(setup.method, interpretation.label, is_child, opinions, frames, quote)
     diagnoses = [writer.write(conclusion) for conclusion in interpretation.conclusions]
 
-    notices = [*missing_tool_notices(setup.missing_tools, diagnoses), *calibration_notices(interpretation)]
+    notices = list(missing_tool_notices(setup.missing_tools, setup.calibrated_tools, diagnoses))
+    notices += calibration_notices(interpretation)
     notices += image_notices(study)
     notices += unread_notices(study)
     if records:
@@ -98,7 +101,7 @@ def write_report(
         views=[view_of(image, regions, previews) for image in study.images],
         history=_history_summary(records) if records else None,
         gate_overridden=any(image.objection for image in read),
-        calibrated=_is_calibrated(interpretation),
+        calibrated=bool(interpretation.judged) and not uncalibrated(interpretation.judged),
         notices=notices,
         provenance=_provenance(setup, diagnoses, llm),
     )
@@ -116,12 +119,6 @@ def _history_summary(records: Records) -> HistorySummary:
         events_ignored=records.events_ignored,
         labs_in_unknown_units=records.labs_in_unknown_units,
     )
-
-
-def _is_calibrated(interpretation: Interpretation) -> bool:
-    diseases = [conclusion.decision.evidence.routed for conclusion in interpretation.conclusions]
-    judged = [disease for disease in diseases if disease.can_be_judged]
-    return bool(judged) and all(disease.calibration for disease in judged)
 
 
 def _provenance(setup: Setup, diagnoses: list[Diagnosis], llm: str | None) -> Provenance:

@@ -1,7 +1,7 @@
 """From `--encoder` to loaded tools: our own, and those that other packages register."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -54,13 +54,24 @@ def load_tools(encoders: str | None, context: ToolContext) -> LoadedTools:
         return _load_default(context)
     specs = split_encoders(encoders)
     tools = [load_tool(spec, context) for spec in specs]
-    names = [tool.info.name for tool in tools]
-    if len(set(names)) < len(names):
-        raise SetupError(f"An encoder is named twice among {', '.join(names)}. Name each once.")
+    _refuse_repeats(tools)
     readers = [tool.info.name for tool in tools if tool.can_answer(Prompts("There is a sign.", "There is no sign."))]
     if len(readers) > 1:
         logger.warning("A finding goes to one CLIP model: %s, unless another is calibrated for it.", readers[0])
     return LoadedTools(dict(zip(specs, tools, strict=True)))
+
+
+def given_tools(tools: Sequence[Tool]) -> LoadedTools:
+    if not isinstance(tools, list | tuple) or not all(isinstance(tool, Tool) for tool in tools):
+        raise SetupError("`tools` takes a list of objects that follow the protocol. Give names as `encoder`.")
+    _refuse_repeats(tools)
+    return LoadedTools({tool.info.name: tool for tool in tools})
+
+
+def _refuse_repeats(tools: Sequence[Tool]) -> None:
+    names = [tool.info.name for tool in tools]
+    if len(set(names)) < len(names):
+        raise SetupError(f"An encoder is named twice among {', '.join(names)}. Name each once.")
 
 
 def _load_default(context: ToolContext) -> LoadedTools:

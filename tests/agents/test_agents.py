@@ -114,3 +114,23 @@ def test_a_view_or_age_that_weakens_a_verdict_is_pointed_out(scripted, tags, wor
     caveats = {each.name: each.caveats for each in scripted().diagnose(dicom(**tags)).diagnoses}
     assert word in caveats["Cardiomegaly"][0]
     assert caveats["Fracture"] == []
+
+
+def test_the_impression_says_where_the_tools_disagree(scripted, compact):
+    report = scripted(tools=[ScriptedClip({"pushing the mediastinum": 0.97}), *compact.tools]).diagnose(
+        chest(), "emergency"
+    )
+    assert "The tools disagree: tension pneumothorax implies pneumothorax, which was not" in report.impression
+
+
+def test_a_shared_finding_is_explained_away_even_if_each_disease_words_it_differently(scripted):
+    def finding(name, role, positive):
+        return {"name": name, "role": role, "positive": positive, "negative": "Clear.", "means": "a", "absence": "b"}
+
+    first = [finding("a cavity", "decisive", "A cavity."), finding("haze", "supporting", "Haze.")]
+    diseases = [
+        {"name": "A", "findings": first, "explains": {"B": "It is hazy too."}},
+        {"name": "B", "findings": [finding("haze", "supporting", "Mist.")], "explains": {}},
+    ]
+    report = scripted(default=0.9).diagnose(chest(), {"diseases": diseases})
+    assert [diagnosis.verdict for diagnosis in report.diagnoses] == ["present", "absent"]

@@ -109,6 +109,7 @@ def test_a_calibration_and_its_figures_end_with_the_rules_that_they_were_fitted_
     changed = guidelines(roles, min(sufficient, 3 - roles.count("against")))
     report = calibrated.diagnose(chest(), changed)
     assert report.calibrated == bool(report["Effusion"].performance) == (changed == guidelines())
+    assert report["Effusion"].findings[1].validated == (changed == guidelines())
     assert report["Pneumothorax"].performance
     assert report["Effusion"].findings[0].threshold == report["Pneumothorax"].findings[0].threshold
 

@@ -13,6 +13,7 @@ from tests.support.scripted import ScriptedClassifier, ScriptedClip, ScriptedLLM
 
 SIGNS = ["apical cap", "basal band", "central cavity", "diffuse dots", "eggshell nodes"]
 CONCEPTS = {"apical cap": "kappa", "basal band": "lambda"}
+INVENTED_SIGNS = ["A meniscus settles it.", "The lung has pulled away.", "A crescent caps it."]
 DISEASES = ["asbestosis", "berylliosis", "candidiasis", "dirofilariasis"]
 # The threshold is 0.55, and a history can tip 0.545.
 probabilities = st.sampled_from([None, 0.05, 0.545, 0.56, 0.95])
@@ -63,11 +64,12 @@ class Site:
     def service(self, magda):
         tools = [ScriptedClip(self.signs, None), ScriptedClassifier(self.concepts, None)]
         digest = tools[1].info.digest
-        entry = CalibratedDisease(
-            disease="other", encoder_digest=digest, target="", thresholds=self.thresholds, rules=None
-        )
+        entries = [
+            CalibratedDisease(disease=name, encoder_digest=digest, target="", thresholds={name: value}, rules=None)
+            for name, value in self.thresholds.items()
+        ]
         encoder = CalibratedEncoder(name="classifier", digest=digest, psi=0.55)
-        return magda.reconfigured(tools, Calibration(encoders=[encoder], guidelines="", data="", diseases=[entry]))
+        return magda.reconfigured(tools, Calibration(encoders=[encoder], guidelines="", data="", diseases=entries))
 
 
 def sites(values=probabilities, classifier=True):
@@ -90,7 +92,7 @@ def histories():
 def wayward(seed):
     """An LLM whose choice depends on the question by chance, and that claims the opposite of anything."""
     claims = [f"There is a {sign}." for sign in SIGNS] + ["The rest is absent.", "So it is ruled out.", "It adds up."]
-    claims.append("A meniscus settles it.")
+    claims += INVENTED_SIGNS
 
     def reply(turns, fields):
         chance = random.Random(f"{seed} {turns[-1]}")

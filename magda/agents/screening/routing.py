@@ -1,6 +1,6 @@
 """Give each finding a tool and a threshold, and settle whose evidence decides each disease. No study is needed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from magda.calibration.model import CalibratedDisease, Counts, Rules
@@ -76,8 +76,12 @@ class Router:
     psi: float | None = None  # in place of each tool's own
 
     def route(self, diseases: Sequence[PlannedDisease]) -> list[RoutedDisease]:
-        routed = [self._with_counted_findings(RoutedDisease(disease, self._findings(disease))) for disease in diseases]
+        in_force = [disease.calibration for disease in self._route_each(diseases) if disease.calibration]
+        routed = replace(self, thresholds=self.thresholds.restricted_to(in_force))._route_each(diseases)
         return [replace(disease, related=_related(disease, routed)) for disease in routed]
+
+    def _route_each(self, diseases: Sequence[PlannedDisease]) -> list[RoutedDisease]:
+        return [self._with_counted_findings(RoutedDisease(disease, self._findings(disease))) for disease in diseases]
 
     def sign(self, finding: PlannedFinding) -> RoutedFinding:
         def prompts_for(tool: Tool | None) -> Prompts:
@@ -132,6 +136,11 @@ class Router:
             if all(finding.validated for finding in findings) and _could_suffice(findings, disease.planned):
                 return tool, None
         return None, None
+
+
+def uncalibrated(diseases: Iterable[RoutedDisease]) -> list[str]:
+    """The names of those that are judged with no calibration of their own."""
+    return [disease.planned.name for disease in diseases if disease.can_be_judged and not disease.calibration]
 
 
 def _could_suffice(findings: Sequence[RoutedFinding], disease: PlannedDisease) -> bool:

@@ -8,6 +8,13 @@ from magda.guidelines.plan import Plan, PlannedDisease, PlannedFinding, naive_pr
 
 Wording = Callable[[Plan], list[PlannedDisease]]
 
+WORDED_FOR = ", as worded for "
+
+
+def guideline_key(name: str) -> str:
+    """The same for findings that the guideline names alike, even if they have been told apart."""
+    return name_key(name.partition(WORDED_FOR)[0])
+
 
 def as_planned(plan: Plan) -> list[PlannedDisease]:
     """Findings that share a name but not their prompts can differ in state, so their names are told apart."""
@@ -18,7 +25,7 @@ def as_planned(plan: Plan) -> list[PlannedDisease]:
 
     def told_apart(finding: PlannedFinding, disease: PlannedDisease) -> dict[str, str]:
         is_ambiguous = len(prompts[name_key(finding.name)]) > 1
-        return {"name": f"{finding.name}, as worded for {disease.clinical_name}"} if is_ambiguous else {}
+        return {"name": f"{finding.name}{WORDED_FOR}{disease.clinical_name}"} if is_ambiguous else {}
 
     return _reworded(plan, told_apart)
 
