@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from email.message import EmailMessage
 from typing import TYPE_CHECKING, Any
 
+from magda import limits
 from magda.errors import InputError
 from magda.storage import decode_text
 
@@ -47,6 +48,9 @@ def html_text(html: str) -> str:
     """Laid out as the plain report would be: a line for each item, and a table's row as "label: value"."""
     from bs4 import BeautifulSoup, ParserRejectedMarkup
 
+    # Tags that are never closed take the parser a time that grows with their square.
+    if html.count("<") > limits.HTML_TAGS:
+        return ""
     try:
         page = BeautifulSoup(html, "html.parser")
     except ParserRejectedMarkup:

@@ -19,8 +19,14 @@ class Event:
     code: str | None = None  # a lab's LOINC code
 
     def __post_init__(self) -> None:
-        for part in ("text", "name", "unit"):  # JSON can hold half a surrogate pair, which no report could then quote.
-            object.__setattr__(self, part, getattr(self, part).encode(errors="surrogatepass").decode(errors="replace"))
+        for part in ("text", "name", "unit"):
+            object.__setattr__(self, part, _plain(getattr(self, part)))
+
+
+def _plain(text: str) -> str:
+    """JSON can hold half a surrogate pair, which no report could then quote. Fixed-width exports pad with NUL."""
+    whole = text.encode(errors="surrogatepass").decode(errors="replace")
+    return whole.replace("\0", "").replace("\N{NO-BREAK SPACE}", " ")
 
 
 class Unread(StrEnum):

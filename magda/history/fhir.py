@@ -1,6 +1,8 @@
 """A FHIR R4 Bundle of DiagnosticReports and Observations as a history."""
 
 import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from magda.errors import InputError
@@ -23,17 +25,34 @@ NOT_RADIOLOGY |= {"SP", "CP", "EC", "PF"}
 
 
 def read_bundle(entries: list[Any]) -> History:
-    try:
-        targets = _by_reference(entries)
-        records = [
-            _record(entry.get("resource", {}), f"history.entry.{row}", targets) for row, entry in enumerate(entries)
-        ]
-        patient_ids = _patient_ids(entries)
-    except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
-        raise InputError("The history is a FHIR Bundle, but not a valid one.") from None
+    with _valid("history"):
+        entries = _without_nulls(entries)
+        targets, patient_ids = _by_reference(entries), _patient_ids(entries)
+    records = []
+    for row, entry in enumerate(entries):
+        where = f"history.entry.{row}"
+        with _valid(where):
+            records.append(_record(entry.get("resource", {}), where, targets))
     events = [record for record in records if isinstance(record, Event)]
     unread = tuple(record for record in records if isinstance(record, Unread))
     return History(events, patient_ids=patient_ids, unread=unread, exported=True)
+
+
+@contextmanager
+def _valid(where: str) -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError):
+        raise InputError(
+            f"{where}: it is not a valid part of a FHIR Bundle. A field is missing or malformed."
+        ) from None
+
+
+def _without_nulls(value: Any) -> Any:
+    """FHIR forbids them, but serialisers write them for what is left out."""
+    if isinstance(value, Mapping):
+        return {name: _without_nulls(inner) for name, inner in value.items() if inner is not None}
+    return [_without_nulls(inner) for inner in value] if isinstance(value, list) else value
 
 
 def _record(resource: Resource, where: str, targets: dict[str, Resource]) -> Event | Unread | None:

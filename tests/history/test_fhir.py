@@ -82,6 +82,7 @@ LATER = {"time": "2025-03-10T09:00:00Z"}
         (report("No effusion.", "2025-03-14"), "their date does not tell"),
         (attached(b"%PDF-1.7", "application/pdf", **LATER), "no text"),
         (attached(b"<html><img src='scan.png'></html>", "text/html", **LATER), "no text"),
+        (attached(b"<b>No effusion.<br>" * 5001, "text/html", **LATER), "no text"),
         (attached(b"\0\1\2", "text/plain", **LATER), "no text"),
         (attached(b"text", "text/plain; charset=unheard-of", **LATER), "no text"),
         (report(None, presentedForm=[{"contentType": "text/plain", "data": "A"}], **LATER), "no text"),
@@ -118,3 +119,13 @@ def test_a_laboratorys_report_and_magdas_own_fade_no_radiology_report(scripted):
 def test_html_reports_are_read(scripted, resource):
     result = diagnosed(scripted(), resource)
     assert (result["Effusion"].history.state, result["Pneumothorax"].history.state) == ("present", "absent")
+
+
+def test_an_invalid_entry_is_named():
+    with pytest.raises(InputError, match=r"history\.entry\.1: it is not a valid"):
+        read_history(bundle(report(), report(presentedForm="text")))
+
+
+def test_nulls_and_padding_change_nothing():
+    padded = report("Left\N{NO-BREAK SPACE}effusion.\0\0", meta=None, presentedForm=None, code={"text": None})
+    assert read_history(bundle(padded)) == read_history(bundle(report()))
