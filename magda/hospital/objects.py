@@ -4,7 +4,7 @@ import hashlib
 import re
 from io import BytesIO
 
-from pydicom import Dataset, dcmread, uid
+from pydicom import Dataset, dcmread
 
 from magda.hospital.source import MANUFACTURER
 
@@ -12,11 +12,6 @@ from magda.hospital.source import MANUFACTURER
 RADIOGRAPHS = {"CR", "DX", "RG", "DR", "XR"}
 # A scanned or imported film has one of these, and so has scanned paperwork. The gate tells them apart.
 UNSPECIFIC = {"OT", "SC", ""}
-RADIOGRAPH_CLASSES = {
-    uid.ComputedRadiographyImageStorage,
-    uid.DigitalXRayImageStorageForPresentation,
-    uid.DigitalXRayImageStorageForProcessing,
-}
 TRAILING_PADDING = 0xFFFCFFFC
 
 
@@ -31,7 +26,7 @@ def is_own(tags: Dataset) -> bool:
 def why_no_film(tags: Dataset) -> str | None:
     """None for all that may be one: a film that is dropped costs more than another object that the gate refuses."""
     modality = modality_of(tags)
-    if modality in RADIOGRAPHS or tags.get("SOPClassUID") in RADIOGRAPH_CLASSES:
+    if modality in RADIOGRAPHS:
         return None
     if modality in UNSPECIFIC:
         return None if "Rows" in tags else "It holds no image."

@@ -1,6 +1,7 @@
 from io import BytesIO
 
 import pytest
+from dicomweb_client import DICOMwebClient
 from pydicom import dcmread
 
 from magda import Magda
@@ -123,15 +124,14 @@ def test_only_the_chests_reports_and_films_are_the_past(archive):
 
 
 @pytest.mark.orthanc
-def test_an_earlier_study_that_the_archive_has_lost_spoils_no_other(tmp_path):
-    archive = Orthanc(tmp_path)
+def test_an_earlier_study_that_cannot_be_fetched_spoils_no_other(archive, monkeypatch):
     old, lost = film("lost", "20200101"), film("lost", "20240101")
-    with archive.running():
-        pacs = client_of(archive, old, lost)
-    for path in (archive.folder / "storage").glob("*/*/*"):
-        if lost.SOPInstanceUID.encode() in path.read_bytes():
-            path.unlink()
-    with archive.running():  # Anew, or it would answer from its cache.
-        earlier = pacs.earlier(film("lost", "20250314"))
+    pacs, retrieve = client_of(archive, old, lost), DICOMwebClient.retrieve_instance
+
+    def unless_lost(client, study, series, instance):
+        return retrieve(client, study, series, "1.2.3.404" if instance == lost.SOPInstanceUID else instance)
+
+    monkeypatch.setattr(DICOMwebClient, "retrieve_instance", unless_lost)
+    earlier = pacs.earlier(film("lost", "20250314"))
     assert uids(earlier.images) == [old.SOPInstanceUID]
     assert earlier.notices == ["Earlier studies that the DICOMweb server did not hand over whole: 1."]

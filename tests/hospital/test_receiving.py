@@ -92,8 +92,6 @@ def test_a_film_is_read_whatever_its_modality_is_called(site):
     names = ["DR", "RG", "XR", "OT", "SC", "", "dx"]
     site.send(*(film(Modality=name, SOPClassUID=uid.SecondaryCaptureImageStorage) for name in names))
     assert len(site.reports()) == len(names)
-    site.send(film(Modality="RF"))  # Its class says that it is a radiograph, so it is kept for someone to judge.
-    assert (site.reports(), [entry.state for entry in site.spool.entries()]) == ([], ["failed"])
 
 
 def test_what_is_no_film_leaves_a_trace(site):
