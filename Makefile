@@ -27,7 +27,7 @@ bench: .venv/test
 	$(BIN)/python -m benchmarks.speed
 
 plans: .venv/demo
-	for set in chexpert nih nih-lt emergency; do $(BIN)/magda compile $$set --out magda/guidelines/plans || exit; done
+	for set in chexpert nih nih-lt emergency tb; do $(BIN)/magda compile $$set --out magda/guidelines/plans || exit; done
 
 programs:
 	@for program in $(PROGRAMS); do command -v $$program >/dev/null || missing=1; done; \

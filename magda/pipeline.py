@@ -3,7 +3,7 @@
 Only `measure` runs a model on an image. For `compiled`, all that follows is a pure function of the measurements.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from threading import Lock
 
@@ -17,8 +17,10 @@ from magda.agents.history.weighing import weigh_history
 from magda.agents.method import METHODS, Method
 from magda.agents.refinement import LabelChoice
 from magda.agents.screening.evidence import gather
-from magda.agents.screening.routing import RoutedDisease, Router
+from magda.agents.screening.routed import RoutedDisease
+from magda.agents.screening.routing import Router
 from magda.agents.screening.strategies import Screening
+from magda.calibration.reference import Reference
 from magda.calibration.thresholds import Thresholds
 from magda.guidelines.plan import Plan
 from magda.history.events import History
@@ -32,7 +34,15 @@ KEPT_ROUTES = 64
 
 
 class Pipeline:
-    def __init__(self, tools: Sequence[Tool], anatomy: AnatomyTool, thresholds: Thresholds) -> None:
+    def __init__(
+        self,
+        tools: Sequence[Tool],
+        anatomy: AnatomyTool,
+        thresholds: Thresholds,
+        references: Mapping[str, Reference] | None,
+    ) -> None:
+        """Without `references`, as for the published methods, no finding has a place or a measure either."""
+        self.references = references
         self.tools, self.anatomy, self.thresholds = tuple(tools), anatomy, thresholds
         self._routes: LRUCache[tuple[str, Screening], list[RoutedDisease]] = LRUCache(KEPT_ROUTES)
         self._lock = Lock()
@@ -75,7 +85,10 @@ class Pipeline:
 
     def _router(self, plan: Plan, screening: Screening) -> Router:
         # As in the paper, a single-label set is prompted without negation.
-        return Router(self.tools, self.thresholds, screening.negation and not plan.single_label, screening.psi)
+        negation = screening.negation and not plan.single_label
+        if self.references is None:
+            return Router(self.tools, self.thresholds, negation, screening.psi)
+        return Router(self.tools, self.thresholds, negation, screening.psi, self.anatomy, self.references)
 
     def _compare(self, measured: MeasuredStudy, on_film: list[Decision], agents: "_Agents") -> list[FilmComparison]:
         if measured.prior is None:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from magda import inputs
 from magda.agents.method import Method, method_named
-from magda.agents.screening.routing import RoutedDisease
+from magda.agents.screening.routed import RoutedDisease
 from magda.calibration.model import Calibration
+from magda.calibration.reference import read_references
 from magda.calibration.thresholds import Thresholds, read_shipped_calibrations, read_site_calibration
 from magda.errors import InputError, NotAllowedError, SetupError
 from magda.guidelines.catalogue import SUFFIX, Catalogue
@@ -29,6 +30,7 @@ from magda.pipeline import Pipeline
 from magda.reporting.report import Prognosis, Report
 from magda.reporting.writer import Setup, write_report
 from magda.settings import Settings, load_settings
+from magda.storage import digest
 from magda.study import Study, check_patient, check_prior, history_for
 from magda.tools.anatomy import AnatomyTool
 from magda.tools.loading import LoadedTools, given_tools, load_tools
@@ -61,6 +63,7 @@ class Magda:
         loaded = given_tools(tools) if tools else load_tools(self.settings.encoder, context)
         self.missing_tools = loaded.missing
         self._shipped_calibrations = read_shipped_calibrations(loaded.tools)
+        self._references = read_references(loaded.tools, self._anatomy.digest)
         path = self.settings.calibration
         calibration = read_site_calibration(path, loaded, self._catalogue, self.settings.state) if path else None
         self._configure(loaded.tools, calibration)
@@ -235,13 +238,14 @@ class Magda:
 
     def setup(self, plan: Plan, method: Method) -> Setup:
         pipeline = self._pipeline_for(method)
+        references = [reference.digest for reference in (pipeline.references or {}).values()]
         return Setup(
             plan,
             method,
             [tool.info for tool in pipeline.tools],
             self.missing_tools,
             [encoder.name for calibration in self.calibrations for encoder in calibration.encoders],
-            pipeline.thresholds.digest_for(pipeline.tools),
+            digest([pipeline.thresholds.digest_for(pipeline.tools), references]),
             self._opinions.model.digest if self._opinions else None,
         )
 
@@ -269,8 +273,8 @@ class Magda:
 
     def _configure(self, tools: Sequence[Tool], calibration: Calibration | None) -> None:
         thresholds = Thresholds([*filter(None, [calibration]), *self._shipped_calibrations])
-        self._all_tools = Pipeline(tools, self._anatomy, thresholds)
-        self._first_tool = Pipeline(tools[:1], self._anatomy, thresholds)
+        self._all_tools = Pipeline(tools, self._anatomy, thresholds, self._references)
+        self._first_tool = Pipeline(tools[:1], self._anatomy, thresholds, None)
 
     def _pipeline_for(self, method: Method | None) -> Pipeline:
         return self._first_tool if method and method.as_published else self._all_tools

@@ -7,7 +7,7 @@ from magda.agents.decision import Decision
 from magda.agents.history.change import Change, FilmComparison
 from magda.agents.history.records import DiseaseRecord, Records
 from magda.agents.refinement import LabelChoice
-from magda.agents.screening.routing import RoutedDisease
+from magda.agents.screening.routed import RoutedDisease
 
 
 @dataclass(frozen=True)

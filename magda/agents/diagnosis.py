@@ -16,7 +16,7 @@ from magda.odds import probability_of
 from magda.prompts import question
 from magda.verdicts import Verdict
 
-SCORE_WEIGHTS = {"decisive": 3, "supporting": 1, "against": -1}
+NOT_OUTLINED = "the outlines that its findings need could not be found on this film"
 
 
 class DiagnosisStrategy(ABC):
@@ -25,7 +25,8 @@ class DiagnosisStrategy(ABC):
 
     def diagnose(self, evidence: Sequence[Evidence], session: LLMSession) -> list[Decision]:
         judged = iter(self._judge([disease for disease in evidence if disease.routed.can_be_judged], session))
-        return [next(judged) if disease.routed.can_be_judged else _not_judged(disease) for disease in evidence]
+        decisions = [next(judged) if disease.routed.can_be_judged else _not_judged(disease) for disease in evidence]
+        return list(map(_unless_incomplete, decisions))
 
     @abstractmethod
     def _judge(self, evidence: list[Evidence], session: LLMSession) -> list[Decision]: ...
@@ -37,7 +38,8 @@ class DiagnosisStrategy(ABC):
             shift = strength * observation.tool.info.max_history_shift
             return observation.found or (observation.finding.in_favour and observation.margin + shift > 0)
 
-        return not Tally.of(evidence).is_met and Tally.of(evidence, filter(counts, evidence.counted)).is_met
+        shift = strength * fmean(observation.tool.info.max_history_shift for observation in evidence.counted)
+        return not Tally.of(evidence).is_met and Tally.of(evidence, filter(counts, evidence.counted), shift).is_met
 
 
 @dataclass(frozen=True)
@@ -145,12 +147,17 @@ def _verdict(present: bool) -> Verdict:
     return Verdict.PRESENT if present else Verdict.ABSENT
 
 
+def _unless_incomplete(decision: Decision) -> Decision:
+    """What could not be looked for is not absent."""
+    if decision.verdict is Verdict.ABSENT and decision.evidence.is_incomplete:
+        return _decision(decision.evidence, Verdict.UNDETERMINED, Failed(NOT_OUTLINED))
+    return decision
+
+
 def _not_judged(evidence: Evidence) -> Decision:
     failure = evidence.disease.failure
     return _decision(evidence, Verdict.UNDETERMINED, Failed(failure) if failure else NotChecked())
 
 
 def _decision(evidence: Evidence, verdict: Verdict, basis: Basis) -> Decision:
-    weights = [SCORE_WEIGHTS[observation.finding.role] for observation in evidence.counted]
-    total = sum(weight * observation.margin for weight, observation in zip(weights, evidence.counted, strict=True))
-    return Decision(evidence, verdict, basis, total / sum(map(abs, weights)) if weights else None)
+    return Decision(evidence, verdict, basis, evidence.ranking)

@@ -1,6 +1,7 @@
 """Refinement's rules on how one disease bears on another."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from magda.agents.decision import Cause, Decision
 from magda.agents.screening.wording import guideline_key
@@ -27,7 +28,8 @@ def accounts_for(other: Decision, decision: Decision) -> bool:
         for observation in other.evidence.counted
         if observation.found and guideline_key(observation.finding.name) not in in_favour
     ]
-    return Tally.of(other.evidence, independent).is_met
+    # Combined evidence cannot be had without the shared findings, so the rest is counted.
+    return replace(Tally.of(other.evidence, independent), excess=None).is_met
 
 
 def apply_implications(decisions: Sequence[Decision]) -> list[Decision]:

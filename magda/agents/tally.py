@@ -18,20 +18,26 @@ class Tally:
     support: int
     against: int
     needed: int
+    # For a disease that is judged against normal films: by how much its combined evidence passes their limit.
+    excess: float | None = None
 
     @classmethod
-    def of(cls, evidence: Evidence, found: Iterable[Observation] | None = None) -> Self:
-        """`found` asks what the tally would be if those were the findings."""
+    def of(cls, evidence: Evidence, found: Iterable[Observation] | None = None, shift: float = 0.0) -> Self:
+        """`found` and `shift` ask what the tally would be with those findings, and with that much more evidence."""
         if found is None:
             found = (observation for observation in evidence.counted if observation.found)
         roles = [observation.finding.role for observation in found]
         counts = roles.count("decisive"), roles.count("supporting"), roles.count("against")
-        return cls(*counts, evidence.routed.needed_support)
+        excess = (evidence.ranking or 0) + shift if evidence.routed.limit else None
+        return cls(*counts, evidence.routed.needed_support, excess)
 
     @property
     def is_met(self) -> bool:
+        if self.excess is not None:
+            return self.decisive > 0 or (self.support > 0 and self.excess > 0)
         return bool(suffices(self.decisive, self.support, self.against, self.needed))
 
     @property
     def is_one_short(self) -> bool:
-        return not self.is_met and self.support > 0 and self.support - self.against == self.needed - 1
+        is_counted = self.excess is None
+        return is_counted and not self.is_met and self.support > 0 and self.support - self.against == self.needed - 1

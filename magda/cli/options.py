@@ -17,7 +17,9 @@ encoder = click.option(
     "installed tools. A source is a hub name or a folder. The default is whatever can be had of biovil-t,compact.",
 )
 guidelines = click.option(
-    "--guidelines", metavar="NAME|FILE", help="chexpert (default), nih, nih-lt, emergency, an installed set or a file."
+    "--guidelines",
+    metavar="NAME|FILE",
+    help="chexpert (default), nih, nih-lt, emergency, tb, an installed set or a file.",
 )
 method = click.option(
     "--method", type=click.Choice(["compiled", "live", "paper", "xplainer"]), help="compiled by default."

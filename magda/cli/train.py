@@ -44,6 +44,21 @@ def gate(data: Path, out: Path, steps: int) -> None:
     )
 
 
+@train.command()
+@data
+@click.option("--out", type=options.FOLDER, required=True, help="The folder that `magda train compact` wrote.")
+def reference(data: Path, out: Path) -> None:
+    """Measure normal films, which give a threshold to any disease that a guideline describes."""
+    from magda.settings import load_settings
+    from magda.tools.compact.tool import REFERENCE, Compact
+    from magda.tools.protocol import ToolContext
+    from magda.training.reference import make_reference
+
+    context = ToolContext.from_settings(load_settings())
+    films = make_reference(data, Compact(out, out.name, context), context, out / REFERENCE)
+    click.echo(f"Wrote {out / REFERENCE}, of {films} normal films.")
+
+
 train.add_command(anatomy)
 train.add_command(history)
 train.add_command(mortality)

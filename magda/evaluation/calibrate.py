@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from magda.agents.method import METHODS
-from magda.agents.screening.evidence import gather
-from magda.agents.screening.routing import RoutedDisease
+from magda.agents.screening.evidence import observe
+from magda.agents.screening.routed import RoutedDisease, RoutedFinding
 from magda.calibration.model import CalibratedDisease, CalibratedEncoder, Calibration, Counts
 from magda.calibration.thresholds import one_for_each_query
 from magda.datasets import Case, Dataset
@@ -23,7 +23,7 @@ from magda.odds import within_bounds
 from magda.parallel import in_parallel
 from magda.service import Magda
 from magda.tools.measured import MeasuredStudy
-from magda.tools.protocol import Tool
+from magda.tools.protocol import Pattern, Tool
 
 METHOD = METHODS["compiled"]
 FEWEST_CASES = 3  # of each kind, positive and negative
@@ -83,9 +83,12 @@ def calibrate(magda: Magda, plan: Plan, dataset: Dataset, targets: Targets) -> t
 
 
 def _measure(magda: Magda, plan: Plan, dataset: Dataset) -> LabelledStudies:
+    findings = [finding for disease in magda.route(plan, METHOD) for finding in disease.findings]
+    placing = {finding.tool.info.name for finding in findings if finding.tool and isinstance(finding.query, Pattern)}
+
     def attempt(case: Case) -> MeasuredStudy | None:
         try:
-            return None if is_missing(case) else _without_grids(magda.measure(case.images).measured)
+            return None if is_missing(case) else _without_grids(magda.measure(case.images).measured, placing)
         except InputError:
             return None
 
@@ -100,11 +103,14 @@ def _measure(magda: Magda, plan: Plan, dataset: Dataset) -> LabelledStudies:
     return LabelledStudies([study for _, study in read], np.array(labels))
 
 
-def _without_grids(study: MeasuredStudy) -> MeasuredStudy:
-    """They are needed only for heat maps, and would fill the memory."""
+def _without_grids(study: MeasuredStudy, placing: set[str]) -> MeasuredStudy:
+    """They would fill the memory, and only the tools that assess findings with a place need them."""
     views = []
     for view in study.views:
-        measurements = {name: replace(measurement, grid=None) for name, measurement in view.measurements.items()}
+        measurements = {
+            name: measurement if name in placing else replace(measurement, grid=None)
+            for name, measurement in view.measurements.items()
+        }
         views.append(replace(view, measurements=measurements))
     return MeasuredStudy(views)
 
@@ -115,13 +121,14 @@ def _fit_tool(
     """By the row of each disease that the tool can assess, and that has enough cases."""
     labelled = {}
     for row, disease in enumerate(diseases):
-        known = studies.labels[:, row] != UNCERTAIN
+        probabilities = _probabilities(disease.findings_of(tool), studies.measured)
+        known = (studies.labels[:, row] != UNCERTAIN) & ~np.isnan(probabilities).any(1)
         truth = studies.labels[known, row] == POSITIVE
-        if disease.can_be_judged and min(truth.sum(), (~truth).sum()) >= FEWEST_CASES:
-            observed = (gather([disease], study.views)[0].observations for study in studies.measured)
-            probabilities = np.array([[observation.probability for observation in study] for study in observed])
-            roles = [finding.role for finding in disease.findings_of(tool)]
-            labelled[row] = LabelledFindings(probabilities[known], roles, disease.needed_support, truth)
+        roles = [finding.role for finding in disease.findings_of(tool)]
+        in_favour = len(roles) - roles.count("against")
+        if in_favour and min(truth.sum(), (~truth).sum()) >= FEWEST_CASES:
+            needed = min(disease.planned.sufficient, in_favour)
+            labelled[row] = LabelledFindings(probabilities[known], roles, needed, truth)
     if not labelled:
         return {}
     candidates = {}
@@ -135,10 +142,20 @@ def _fit_tool(
             encoder_digest=tool.info.digest,
             target=f"sensitivity {sensitivity:.0%}" if sensitivity else "best F1",
             thresholds=dict(zip(keys, map(within_bounds, thresholds.tolist()), strict=True)),
-            rules=disease.rules_for(tool),
+            rules=disease.rules_for(disease.findings_of(tool)),
         )
         candidates[row] = Candidate(entry, findings, disease.validated_tool is not None)
     return candidates
+
+
+def _probabilities(findings: list[RoutedFinding], studies: Sequence[MeasuredStudy]) -> NDArray[np.float64]:
+    """As (studies, findings). A study's row is NaN if its lungs could not be outlined for a finding with a place."""
+    probabilities = np.full((len(studies), len(findings)), np.nan)
+    for row, study in enumerate(studies):
+        observations = observe(findings, study.views)
+        if len(observations) == len(findings):
+            probabilities[row] = [observation.probability for observation in observations]
+    return probabilities
 
 
 def _best(candidates: list[Candidate]) -> Candidate:

@@ -16,7 +16,7 @@ from scipy.special import logit
 from scipy.stats import binom
 from sklearn.metrics import roc_auc_score
 
-from magda.agents.diagnosis import SCORE_WEIGHTS
+from magda.agents.screening.routed import ROLE_WEIGHTS
 from magda.agents.tally import suffices
 
 Floats = NDArray[np.float64]
@@ -40,7 +40,7 @@ class LabelledFindings:
 
     def verdicts(self, thresholds: Any) -> NDArray[np.bool_]:
         seen = self.probabilities > thresholds
-        decisive, support, against = (seen[:, np.equal(self.roles, role)].sum(1) for role in SCORE_WEIGHTS)
+        decisive, support, against = (seen[:, np.equal(self.roles, role)].sum(1) for role in ROLE_WEIGHTS)
         present: NDArray[np.bool_] = suffices(decisive, support, against, self.needed)
         return present
 
@@ -50,9 +50,7 @@ class LabelledFindings:
 
     def auroc(self) -> float:
         """Of the findings' log-odds, weighted as in a disease's score."""
-        return float(
-            roc_auc_score(self.truth, logit(self.probabilities) @ [SCORE_WEIGHTS[role] for role in self.roles])
-        )
+        return float(roc_auc_score(self.truth, logit(self.probabilities) @ [ROLE_WEIGHTS[role] for role in self.roles]))
 
     @cached_property
     def ladder(self) -> Floats:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
@@ -34,8 +34,10 @@ Several = Annotated[tuple[T, ...], BeforeValidator(lambda value: [value] if isin
 Role = Annotated[Literal["decisive", "supporting", "against"], BeforeValidator(_keyword)]
 Urgency = Annotated[Literal["routine", "soon", "urgent"], BeforeValidator(_keyword)]
 Course = Annotated[Literal["acute", "subacute", "chronic"], BeforeValidator(_keyword)]
-Zone = Annotated[Literal["upper", "middle", "lower", "perihilar", "peripheral"], BeforeValidator(_keyword)]
-Side = Annotated[Literal["left", "right", "both", "one"], BeforeValidator(_keyword)]
+ZONES = Literal["upper", "middle", "lower", "perihilar", "peripheral"]
+SIDES = Literal["left", "right", "both", "one"]
+Zone = Annotated[ZONES, BeforeValidator(_keyword)]
+Side = Annotated[SIDES, BeforeValidator(_keyword)]
 MeasureName = Annotated[
     Literal[
         "cardiothoracic-ratio",
@@ -77,7 +79,7 @@ class Where(Part):
     def _from_one_word(cls, value: object) -> object:
         if not isinstance(value, str):
             return value
-        return {"side" if _keyword(value) in {"left", "right", "both", "one"} else "zone": value}
+        return {"side" if _keyword(value) in get_args(SIDES) else "zone": value}
 
     @model_validator(mode="after")
     def _names_a_part(self) -> Self:

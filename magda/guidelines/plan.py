@@ -19,7 +19,12 @@ class PlannedFinding(FindingFacts):
     negative: str
     means: str = ""
     absence: str = ""
-    written_by_llm: tuple[str, ...] = ()  # the other fields are the guideline's
+    written_by_llm: tuple[str, ...] = ()
+    written_by_rule: tuple[str, ...] = ()  # by magda's code; the fields in neither list are the guideline's
+
+    @property
+    def is_routed_by_agent(self) -> bool:
+        return "concept" in (*self.written_by_llm, *self.written_by_rule)
 
 
 class PlannedDisease(DiseaseFacts):

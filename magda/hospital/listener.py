@@ -13,7 +13,7 @@ from threading import Event, Thread
 from pydicom import dcmread
 
 from magda import limits
-from magda.agents.screening.routing import uncalibrated
+from magda.agents.screening.routed import uncalibrated
 from magda.errors import InputError, MagdaError, SetupError, UnavailableError
 from magda.hospital import cstore
 from magda.hospital.capture import secondary_capture

@@ -41,6 +41,7 @@ class DiagnosisWriter:
 
     def write(self, conclusion: Conclusion) -> Diagnosis:
         decision, disease = conclusion.decision, conclusion.decision.disease
+        limit = decision.evidence.routed.limit
         findings = finding_results(decision.evidence, self.heat_map_frames)
         return Diagnosis(
             name=disease.name,
@@ -59,6 +60,7 @@ class DiagnosisWriter:
             or self.opinions.get(name_key(disease.clinical_name)),
             codes=disease.codes,
             performance=self._performance(decision),
+            false_alarms=round(limit.flagged / limit.films, 4) if limit else None,
         )
 
     def _score(self, decision: Decision) -> float | None:

@@ -4,27 +4,32 @@ from collections.abc import Mapping
 from typing import Any
 
 from magda.agents.screening.evidence import Evidence, Observation
-from magda.agents.screening.routing import RoutedFinding
+from magda.agents.screening.routed import RoutedFinding
 from magda.imaging.radiograph import Region
 from magda.reporting.location import as_grid, locate
 from magda.reporting.report import FindingResult
-from magda.tools.protocol import Prompts
+from magda.tools.anatomy import AnatomyTool
+from magda.tools.protocol import Measure, Pattern, Prompts
+from magda.tools.regions import within
 from magda.verdicts import FindingState
 
 
 def finding_results(evidence: Evidence, frames: Mapping[int, Region] | None) -> list[FindingResult]:
     """`frames` asks for heat maps, and gives each view's region by its number."""
-    observations = iter(evidence.observations)
-    return [
-        FindingResult(**_asked(finding), **_measured(next(observations), frames) if finding.tool else {})
-        for finding in evidence.routed.findings
-    ]
+    observed = {id(observation.finding): observation for observation in evidence.observations}
+    results = []
+    for finding in evidence.routed.findings:
+        observation = observed.get(id(finding))
+        results.append(FindingResult(**_asked(finding), **_measured(observation, frames) if observation else {}))
+    return results
 
 
 def _asked(finding: RoutedFinding) -> dict[str, Any]:
     facts = {"name": finding.name, "role": finding.role, "counted": finding.counted}
     if isinstance(finding.query, Prompts):
         return facts | {"positive": finding.query.positive, "negative": finding.query.negative}
+    if isinstance(finding.query, Measure):
+        return facts | {"kind": "measure", "positive": f"There is a {finding.name}.", "negative": None}
     return facts | {
         "kind": "resemblance",
         "concept": finding.query.name,
@@ -43,8 +48,13 @@ def _measured(observation: Observation, frames: Mapping[int, Region] | None) -> 
         "state": FindingState.PRESENT if observation.found else FindingState.ABSENT,
         "view": view.number,
     }
+    if isinstance(tool, AnatomyTool):
+        assert isinstance(finding.query, Measure)
+        return measured | {"value": round(view.anatomy.measures[finding.query.name], 3)}
     measurement = view.measurements[tool.info.name]
     heat = tool.heat_map(measurement, finding.query) if observation.found or frames else None
+    if heat is not None and isinstance(finding.query, Pattern):
+        heat = within(finding.query.where, heat, measurement, view.anatomy)
     if heat is not None:
         measured["location"] = locate(heat, measurement.region, view)
         measured["heat_map"] = as_grid(heat, measurement.region, frames[view.number], view.mirrored) if frames else None

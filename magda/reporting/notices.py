@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from magda.agents.conclusion import Interpretation
 from magda.agents.history.records import Records
-from magda.agents.screening.routing import uncalibrated
+from magda.agents.screening.routed import uncalibrated
 from magda.reporting.report import Diagnosis
 from magda.study import Study
 
@@ -30,6 +30,13 @@ def calibration_notices(interpretation: Interpretation) -> Iterator[str]:
     if names := uncalibrated(interpretation.judged):
         which = "" if len(names) == len(interpretation.judged) else f" for {', '.join(names)}"
         yield f"NOT CALIBRATED{which}: expect false alarms and misses at unknown rates. See `magda calibrate`."
+    for disease in interpretation.judged:
+        if limit := disease.limit:
+            yield (
+                f"NOT CALIBRATED for {disease.planned.name}, which is judged by its description: its threshold flags "
+                f"{limit.flagged / limit.films:.0%} of {limit.films} normal PA films. Other diseases and bedside films "
+                "raise more alarms, and how many cases it misses here is unknown."
+            )
 
 
 def image_notices(study: Study) -> Iterator[str]:

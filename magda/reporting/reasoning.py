@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from magda.agents.conclusion import Conclusion
 from magda.agents.decision import Cause, Decision, Failed, FreeText, NotChecked, Pooled, Revision, Weighed
 from magda.agents.refinement import LabelChoice
-from magda.agents.screening.routing import RoutedDisease, RoutedFinding
+from magda.agents.screening.routed import NormalLimit, RoutedDisease, RoutedFinding
 from magda.agents.tally import Tally
+from magda.calibration.reference import Reference
 from magda.llm.answer_checks import only_reasoning
+from magda.odds import log_odds
 from magda.reporting.report import NOT_CHECKED, VERDICT_WORDS, FindingResult
 from magda.verdicts import FindingState, Verdict
 
@@ -38,7 +40,7 @@ UNREVISED = {
 def quote_for(conclusions: Sequence[Conclusion]) -> Quote:
     """Where only classifiers read the film, no one's words may describe a sign."""
     diseases = [conclusion.decision.evidence.routed for conclusion in conclusions]
-    if any(finding.tool and not finding.is_resemblance for disease in diseases for finding in disease.findings):
+    if any(finding.tool and finding.is_sign for disease in diseases for finding in disease.findings):
         return lambda text: text
     names = [name for disease in diseases for name in (disease.planned.name, disease.planned.clinical_name)]
     return lambda text: only_reasoning(text, names)
@@ -52,7 +54,7 @@ def diagnosis_text(decision: Decision, findings: Sequence[FindingResult], quote:
         case Pooled():
             return f"The findings' pooled probability is {basis.probability:.2f}, against 0.50. Verdict: {verdict}."
         case Tally():
-            conclusion = _tally_text(basis)
+            conclusion = _tally_text(basis, decision.evidence.routed.limit)
         case Weighed():
             conclusion = quote(basis.text)
         case Failed():
@@ -68,9 +70,12 @@ def _finding_lines(decision: Decision, findings: Sequence[FindingResult]) -> lis
     uncounted: dict[str, list[str]] = {}
     for source, finding in zip(routed.findings, findings, strict=True):
         if finding.counted:
-            lines.append(f"{finding.state_text}: {finding.name} ({finding.role}). {_meaning(source, finding)}".strip())
+            meaning = _meaning(source, finding, routed.reference)
+            lines.append(f"{finding.state_text}: {finding.name} ({finding.role}). {meaning}".strip())
         else:
             uncounted.setdefault(finding.state_text, []).append(finding.name)
+    if routed.reference:
+        lines.append("Resemblances and patterns are the opinions of a classifier, which identifies no sign.")
     lines += [f"{state}: {'; '.join(names)}." for state, names in uncounted.items()]
     if overruled := sorted({finding.tool for finding in findings if finding.tool and not finding.counted}):
         lines.append(_why_not_counted(routed, " and ".join(overruled)))
@@ -78,28 +83,42 @@ def _finding_lines(decision: Decision, findings: Sequence[FindingResult]) -> lis
 
 
 def _why_not_counted(routed: RoutedDisease, others: str) -> str:
+    if routed.limit:
+        return (
+            f"Only what can be compared with normal films counts, once for each finding, so not the rest by {others}."
+        )
     if not routed.validated_tool:
-        return "Where a sign and a resemblance stand for one finding of the guideline, only one counts."
+        return "Where several tools assess one finding of the guideline, only one counts."
     tool = routed.validated_tool.info.name
     if routed.calibration:
         return f"{tool} is the tool validated for this disease, so {others} has no say."
     return f"The findings of {tool} have validated thresholds, so {others} has no say."
 
 
-def _meaning(source: RoutedFinding, finding: FindingResult) -> str:
+def _meaning(source: RoutedFinding, finding: FindingResult, reference: Reference | None) -> str:
     found = finding.state is FindingState.PRESENT
-    if source.is_resemblance:  # What the guideline says of the sign would be a claim to have seen it.
+    if finding.probability is None:
+        return ""
+    if finding.value is not None:
+        return f"It measures {finding.value:.2f}."
+    if reference:
+        weaker = (reference.log_odds(source.query) < log_odds(finding.probability)).mean()
+        return f"It is stronger here than in {weaker:.0%} of the normal films."
+    if not source.is_sign:  # What the guideline says of the sign would be a claim to have seen it.
         return f"This is the opinion of a classifier, {finding.tool}, which identifies no sign." if found else ""
     return source.planned.means if found else source.planned.absence
 
 
-def _tally_text(tally: Tally) -> str:
+def _tally_text(tally: Tally, limit: NormalLimit | None) -> str:
     if tally.decisive and tally.against:
         return "A decisive finding is enough on its own, and it outweighs what speaks against it."
     if tally.decisive:
         return "A decisive finding is enough on its own."
     if not tally.support:
         return "Nothing that counts speaks for it."
+    if limit:
+        outcome = "passes" if tally.is_met else "stays under"
+        return f"Taken together, the evidence {outcome} the limit that was set on {limit.films} normal films."
     count = "1 supporting finding" if tally.support == 1 else f"{tally.support} supporting findings"
     if tally.against:
         count += f", less {tally.against} against"

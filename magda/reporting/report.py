@@ -46,8 +46,8 @@ class Location(FrozenModel):
 class FindingResult(FrozenModel):
     name: str
     role: Literal["decisive", "supporting", "against"]
-    kind: Literal["sign", "resemblance"] = Field(
-        "sign", description="A resemblance is a classifier's opinion of the whole film, and no sign that was seen."
+    kind: Literal["sign", "resemblance", "measure"] = Field(
+        "sign", description="A resemblance is a classifier's opinion of the film or a part, and no sign that was seen."
     )
     positive: str = Field(description="What was asked, and not a result: a sign's prompt, exactly as encoded.")
     negative: str | None = Field(description="Its counterpart; null where the positive prompt is scored alone.")
@@ -55,6 +55,7 @@ class FindingResult(FrozenModel):
     tool: str | None = Field(None, description="The one that assessed it, or null.")
     probability: float | None = Field(None, description="The highest over the frontal views; null if unassessed.")
     threshold: float | None = None
+    value: float | None = Field(None, description="A measure's own number. Its probability is 0.5 at its limit.")
     state: FindingState = FindingState.UNASSESSED
     validated: bool = Field(False, description="True if its threshold was fitted to labelled cases.")
     counted: bool = Field(True, description="False if it had no say in the verdict, as when a validated tool decided.")
@@ -69,7 +70,7 @@ class FindingResult(FrozenModel):
             return "Not assessed"
         if not self.counted:
             found, not_found = "Flagged but not counted", "Not flagged"
-        elif self.kind == "resemblance":
+        elif self.kind != "sign":
             found, not_found = "Found", "Not found"
         else:
             found, not_found = "Seen", "Not seen"
@@ -190,6 +191,9 @@ class Diagnosis(FrozenModel):
     second_opinion: SecondOpinion | None = None
     codes: Codes = Codes()
     performance: Performance | None = Field(None, description="Null where the disease is not calibrated.")
+    false_alarms: float | None = Field(
+        None, description="For a disease that is judged against normal films: the share of those that it flags."
+    )
 
     @computed_field(description="The verdict, as people are to read it.")  # type: ignore[prop-decorator]
     @property

@@ -27,9 +27,10 @@ def impression_of(diagnoses: list[Diagnosis], plan: Plan) -> str:
         implied = [diagnoses[plan.row_of(name)] for name in plan.diseases[plan.row_of(diagnosis.name)].implies]
         if denied := ", ".join(term(other) for other in implied if other.name in absent):
             sentences.append(f"The tools disagree: {term(diagnosis)} implies {denied}, which was not detected.")
-    for diagnosis in open_:
-        if diagnosis.history and diagnosis.history.active:
-            sentences.append(_known_sentence(diagnosis.history, term(diagnosis)))
+    for diagnosis in ordered:
+        is_unproven = diagnosis.verdict is Verdict.ABSENT and diagnosis.false_alarms is not None
+        if diagnosis.history and diagnosis.history.active and (diagnosis in open_ or is_unproven):
+            sentences.append(_known_sentence(diagnosis.history, term(diagnosis), is_unproven))
     if failed := [term(diagnosis) for diagnosis in open_ if diagnosis.checked]:
         sentences.append(f"Undetermined: {', '.join(failed)}.")
     if unchecked := [term(diagnosis) for diagnosis in open_ if not diagnosis.checked]:
@@ -42,10 +43,11 @@ def _present_sentence(diagnosis: Diagnosis, term: str) -> str:
     return _sentence(f"{text} ({TIPPED})" if diagnosis.tipped_by_history else text)
 
 
-def _known_sentence(note: HistoryNote, term: str) -> str:
-    """The film cannot speak of this disease, so the reader must not lose what the records say."""
+def _known_sentence(note: HistoryNote, term: str, was_assessed: bool) -> str:
+    """No validated tool can speak of this disease, so the reader must not lose what the records say."""
     known = "Known" if note.state == "present" else "Suspected"
-    return f"{known} from the history ({note.time}), and not assessed on this film: {term}."
+    outcome = "detected" if was_assessed else "assessed"
+    return f"{known} from the history ({note.time}), and not {outcome} on this film: {term}."
 
 
 def findings_text_of(diagnoses: list[Diagnosis]) -> str:

@@ -7,7 +7,6 @@ from magda import __version__
 from magda.agents.conclusion import Interpretation
 from magda.agents.history.records import Records
 from magda.agents.method import Method
-from magda.agents.screening.routing import uncalibrated
 from magda.guidelines.plan import Plan
 from magda.reporting.diagnoses import DiagnosisWriter
 from magda.reporting.location import region_seen
@@ -101,7 +100,7 @@ def write_report(
         views=[view_of(image, regions, previews) for image in study.images],
         history=_history_summary(records) if records else None,
         gate_overridden=any(image.objection for image in read),
-        calibrated=bool(interpretation.judged) and not uncalibrated(interpretation.judged),
+        calibrated=bool(interpretation.judged) and all(disease.calibration for disease in interpretation.judged),
         notices=notices,
         provenance=_provenance(setup, diagnoses, llm),
     )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from magda.engines import Hardware, NetworkSpec
 from magda.engines.spec import Array
+from magda.guidelines.model import Where
 from magda.hub import Hub
 from magda.imaging.radiograph import Radiograph, Region
 from magda.settings import Settings
@@ -41,7 +42,31 @@ class Concept:
         return self.name
 
 
-Query = Prompts | Concept
+@dataclass(frozen=True)
+class Pattern(Concept):
+    """A query for a `RegionalTool`: does this part of the lungs look as it does with that label?"""
+
+    where: Where
+
+    @property
+    def key(self) -> str:
+        return f"{self.name} in {self.where.zone or 'any'} zone on {self.where.side or 'any'} side"
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A query for the anatomy: does this measure pass its limit?"""
+
+    name: str
+    limit: float
+    is_above: bool
+
+    @property
+    def key(self) -> str:
+        return f"{self.name} {'above' if self.is_above else 'below'} {self.limit}"
+
+
+Query = Prompts | Concept | Measure
 
 
 @dataclass(frozen=True)
@@ -64,6 +89,7 @@ class ToolInfo:
     neutral_prompt: str | None = None  # what a lone positive prompt is weighed against
     max_history_shift: float = 0.1  # in log-odds: the gap to a threshold that a patient's history may close
     calibration: Path | None = None  # thresholds that ship with the weights
+    reference: Path | None = None  # its measurements of normal films
 
 
 @runtime_checkable
@@ -89,6 +115,15 @@ class Tool(Protocol):
 class TemporalTool(Protocol):
     def measure_pair(self, film: Radiograph, earlier: Radiograph) -> Measurement:
         """The film as it looks in the light of an earlier one."""
+
+
+@runtime_checkable
+class RegionalTool(Protocol):
+    def can_place(self, concept: Concept) -> bool:
+        """True for a label that shows in a part of the lungs."""
+
+    def patch_log_odds(self, measurement: Measurement, concept: Concept) -> Vectors:
+        """As (rows, columns) over the measurement's region."""
 
 
 @runtime_checkable

@@ -12,7 +12,7 @@ def test_built_in_plans_are_up_to_date_and_say_who_wrote_them(name):
     assert plan.guidelines_digest == guidelines_digest(built_in(name)), f"run `magda compile {name}`"
     assert "SmolLM2" in plan.llm
     assert "not clinically reviewed" in plan.author
-    assert all(3 <= len(disease.findings) <= 6 and not disease.failure for disease in plan.diseases)
+    assert all(3 <= len(disease.findings) <= 9 and not disease.failure for disease in plan.diseases)
 
 
 def test_each_nih_disease_has_its_own_concept():

@@ -6,14 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from magda.agents.screening.routing import RoutedDisease, RoutedFinding
+from magda.agents.screening.routed import ROLE_WEIGHTS, RoutedDisease, RoutedFinding
 from magda.errors import SetupError
 from magda.guidelines.plan import PlannedDisease
 from magda.odds import log_odds, probability_of, within_bounds
+from magda.tools.anatomy import AnatomyTool
 from magda.tools.measured import MeasuredView
-from magda.tools.protocol import Query, Tool
+from magda.tools.protocol import Measure, Pattern, Query, RegionalTool, Tool
+from magda.tools.regions import measure_log_odds, pattern_log_odds
 
 Pool = Callable[[Sequence[float]], float]  # from a finding's probability in each view, to the study's
+Answers = dict[tuple[str, Query], list[tuple[float, MeasuredView]]]  # by the tool's name and the query
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class Observation:
     """A finding that a tool assessed."""
 
     finding: RoutedFinding
-    tool: Tool
+    tool: Tool | AnatomyTool
     probability: float
     view: MeasuredView  # the one that shows it best
 
@@ -56,40 +59,71 @@ class Evidence:
         found = [observation.finding for observation in self.counted if observation.found]
         return [finding for finding in found if finding.in_favour]
 
+    @cached_property
+    def mean_margin(self) -> float | None:
+        """The counted findings' evidence, combined by their roles."""
+        weights = [ROLE_WEIGHTS[observation.finding.role] for observation in self.counted]
+        total = sum(weight * observation.margin for weight, observation in zip(weights, self.counted, strict=True))
+        return total / sum(map(abs, weights)) if weights else None
+
+    @cached_property
+    def ranking(self) -> float | None:
+        """In log-odds, and 0 at the threshold."""
+        limit = self.routed.limit
+        return self.mean_margin - limit.threshold if limit and self.mean_margin is not None else self.mean_margin
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Whether this film's anatomy kept a finding that could speak for the disease from being assessed."""
+        assessed = sum(observation.finding.in_favour for observation in self.counted)
+        return assessed < sum(finding.in_favour for finding in self.routed.counted)
+
 
 def gather(diseases: Sequence[RoutedDisease], views: Sequence[MeasuredView], pool: Pool = max) -> list[Evidence]:
-    findings = [finding for disease in diseases for finding in disease.findings]
-    observations = iter(observe(findings, views, pool))
-    evidence = []
-    for disease in diseases:
-        assessed = [next(observations) for finding in disease.findings if finding.tool]
-        evidence.append(Evidence(disease, assessed))
-    return evidence
+    answers = _answers([finding for disease in diseases for finding in disease.findings], views)
+    return [Evidence(disease, _observations(disease.findings, answers, pool)) for disease in diseases]
 
 
-def observe(findings: Sequence[RoutedFinding], views: Sequence[MeasuredView], pool: Pool = max) -> list[Observation]:
-    """Of those findings that have a tool."""
-    by_view = _probabilities(findings, views)
+def observe(findings: Sequence[RoutedFinding], views: Sequence[MeasuredView]) -> list[Observation]:
+    return _observations(findings, _answers(findings, views), max)
+
+
+def _observations(findings: Sequence[RoutedFinding], answers: Answers, pool: Pool) -> list[Observation]:
+    """Of those findings that a tool could assess in some view."""
     observations = []
     for finding in findings:
-        if finding.tool:
-            probabilities = by_view[finding.tool.info.name, finding.query]
-            best_view = views[probabilities.index(max(probabilities))]
-            observations.append(Observation(finding, finding.tool, within_bounds(pool(probabilities)), best_view))
+        if finding.tool and (by_view := answers[finding.tool.info.name, finding.query]):
+            _, best_view = max(by_view, key=lambda answer: answer[0])
+            pooled = pool([probability for probability, _ in by_view])
+            observations.append(Observation(finding, finding.tool, within_bounds(pooled), best_view))
     return observations
 
 
-def _probabilities(
-    findings: Sequence[RoutedFinding], views: Sequence[MeasuredView]
-) -> dict[tuple[str, Query], list[float]]:
-    """In each view. A tool gets all of its queries at once, so that new prompts are encoded as one batch."""
+def _answers(findings: Sequence[RoutedFinding], views: Sequence[MeasuredView]) -> Answers:
+    """A tool gets all of its queries at once, so that new prompts are encoded as one batch."""
     tools = {finding.tool.info.name: finding.tool for finding in findings if finding.tool}
-    probabilities = defaultdict(list)
+    answers: Answers = defaultdict(list)
     for name, tool in tools.items():
         queries = list(dict.fromkeys(finding.query for finding in findings if finding.tool is tool))
         for view in views:
-            for query, answer in zip(queries, tool.answer(view.measurements[name], queries), strict=True):
+            for query, answer in _log_odds(tool, queries, view).items():
+                if answer is None:
+                    continue
                 if not math.isfinite(answer):
                     raise SetupError(f"{name} gave values that are not numbers. Check its weights with `magda doctor`.")
-                probabilities[name, query].append(probability_of(answer))
-    return probabilities
+                answers[name, query].append((probability_of(answer), view))
+    return answers
+
+
+def _log_odds(tool: Tool | AnatomyTool, queries: Sequence[Query], view: MeasuredView) -> dict[Query, float | None]:
+    if isinstance(tool, AnatomyTool):
+        measures = [query for query in queries if isinstance(query, Measure)]
+        return {query: measure_log_odds(query, view.anatomy.measures) for query in measures}
+    measurement = view.measurements[tool.info.name]
+    answers: dict[Query, float | None] = {}
+    if whole := [query for query in queries if not isinstance(query, Pattern)]:
+        answers.update(zip(whole, tool.answer(measurement, whole), strict=True))
+    if patterns := [query for query in queries if isinstance(query, Pattern)]:
+        assert isinstance(tool, RegionalTool)
+        answers.update(zip(patterns, pattern_log_odds(tool, measurement, view.anatomy, patterns), strict=True))
+    return answers

@@ -1,71 +1,18 @@
 """Give each finding a tool and a threshold, and settle whose evidence decides each disease. No study is needed."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from magda.calibration.model import CalibratedDisease, Counts, Rules
+from magda.agents.screening.names import name_of
+from magda.agents.screening.normal_limits import with_normal_limits
+from magda.agents.screening.routed import ROLE_WEIGHTS, RoutedDisease, RoutedFinding
+from magda.calibration.model import CalibratedDisease
+from magda.calibration.reference import Reference
 from magda.calibration.thresholds import Thresholds
-from magda.guidelines.model import Role, name_key
+from magda.guidelines.model import name_key
 from magda.guidelines.plan import PlannedDisease, PlannedFinding
-from magda.tools.protocol import Concept, Prompts, Query, Tool
-
-ROLES_BY_STRENGTH: tuple[Role, ...] = ("decisive", "supporting", "against")
-
-
-@dataclass(frozen=True)
-class RoutedFinding:
-    name: str
-    planned: PlannedFinding  # the guideline's finding that it stands for
-    query: Query
-    tool: Tool | None = None  # none where no loaded tool can assess it
-    threshold: float = 0.5
-    validated: bool = False  # its threshold was fitted to labelled cases
-    counted: bool = False  # it has a say in its disease's verdict
-
-    @property
-    def role(self) -> Role:
-        return self.planned.role
-
-    @property
-    def is_resemblance(self) -> bool:
-        return isinstance(self.query, Concept)
-
-    @property
-    def in_favour(self) -> bool:
-        return self.role != "against"
-
-
-@dataclass(frozen=True)
-class RoutedDisease:
-    planned: PlannedDisease
-    findings: tuple[RoutedFinding, ...]
-    validated_tool: Tool | None = None  # the tool that decides alone, since it is validated for this disease
-    calibration: CalibratedDisease | None = None  # where one was fitted for exactly these queries and rules
-    related: tuple[str, ...] = ()  # the validated diseases that refinement lets change its verdict
-
-    @property
-    def can_be_judged(self) -> bool:
-        return not self.planned.failure and any(finding.counted and finding.in_favour for finding in self.findings)
-
-    @property
-    def needed_support(self) -> int:
-        """The plan's figure, or all that count if that is fewer."""
-        return min(self.planned.sufficient, sum(finding.counted and finding.in_favour for finding in self.findings))
-
-    @property
-    def performance(self) -> Counts | None:
-        """The calibration's figures, while all that they were measured with still holds."""
-        if not self.calibration or self.calibration.related != self.related:
-            return None
-        in_force = {finding.query.key: finding.threshold for finding in self.findings if finding.counted}
-        return self.calibration.performance if in_force == self.calibration.thresholds else None
-
-    def findings_of(self, tool: Tool) -> list[RoutedFinding]:
-        return [finding for finding in self.findings if finding.tool is tool]
-
-    def rules_for(self, tool: Tool) -> Rules:
-        roles = {finding.query.key: finding.role for finding in self.findings_of(tool)}
-        return Rules(roles=roles, sufficient=self.planned.sufficient)
+from magda.tools.anatomy import AnatomyTool
+from magda.tools.protocol import Concept, Measure, Pattern, Prompts, Query, RegionalTool, Tool
 
 
 @dataclass(frozen=True)
@@ -74,32 +21,51 @@ class Router:
     thresholds: Thresholds
     negation: bool  # false: score each positive prompt alone
     psi: float | None = None  # in place of each tool's own
+    anatomy: AnatomyTool | None = None  # without it, no finding has a place or a measure
+    references: Mapping[str, Reference] = field(default_factory=dict)  # by the tool's name
 
     def route(self, diseases: Sequence[PlannedDisease]) -> list[RoutedDisease]:
         in_force = [disease.calibration for disease in self._route_each(diseases) if disease.calibration]
         routed = replace(self, thresholds=self.thresholds.restricted_to(in_force))._route_each(diseases)
-        return [replace(disease, related=_related(disease, routed)) for disease in routed]
-
-    def _route_each(self, diseases: Sequence[PlannedDisease]) -> list[RoutedDisease]:
-        return [self._with_counted_findings(RoutedDisease(disease, self._findings(disease))) for disease in diseases]
+        return [replace(disease, related=_related(disease, routed)) for disease in with_normal_limits(routed)]
 
     def sign(self, finding: PlannedFinding) -> RoutedFinding:
         def prompts_for(tool: Tool | None) -> Prompts:
             stand_in = tool.info.neutral_prompt if tool else None
             return Prompts(finding.positive, finding.negative if self.negation else stand_in)
 
-        unassessed = RoutedFinding(finding.name, finding, prompts_for(None))
-        return self._with_best_tool(unassessed, [(tool, prompts_for(tool)) for tool in self.tools])
+        queries = [(tool, prompts_for(tool)) for tool in self.tools]
+        able = [(tool, query) for tool, query in queries if tool.can_answer(query)]
+        return self._with_best_tool(RoutedFinding(finding.name, finding, prompts_for(None)), able)
+
+    def _route_each(self, diseases: Sequence[PlannedDisease]) -> list[RoutedDisease]:
+        return [self._with_deciding_evidence(RoutedDisease(disease, self._findings(disease))) for disease in diseases]
+
+    def _findings(self, disease: PlannedDisease) -> tuple[RoutedFinding, ...]:
+        """A guideline's finding is up to three: a resemblance, where a tool knows it, the sign and a measure."""
+        signs = [self.sign(finding) for finding in disease.findings]
+        if disease.failure:
+            return tuple(RoutedFinding(sign.name, sign.planned, sign.query) for sign in signs)
+        by_strength = sorted(disease.findings, key=lambda finding: -ROLE_WEIGHTS[finding.role])
+        resemblances = [self._resemblance(finding, finding.concept) for finding in by_strength if finding.concept]
+        measures = [self._measure(finding, finding.measure) for finding in by_strength if finding.measure]
+        return (*_assessed_once(resemblances), *signs, *_assessed_once(measures))
 
     def _resemblance(self, finding: PlannedFinding, concept: str) -> RoutedFinding:
-        """A classifier sees no sign, whatever the guideline calls the finding. So code names what it does measure."""
         query = Concept(concept)
-        unassessed = RoutedFinding(f"a resemblance to films with {concept.replace('-', ' ')}", finding, query)
-        return self._with_best_tool(unassessed, [(tool, query) for tool in self.tools])
+        able = [tool for tool in self.tools if tool.can_answer(query)]
+        regional: list[Tool] = [tool for tool in able if isinstance(tool, RegionalTool) and tool.can_place(query)]
+        if finding.where and regional and self.anatomy:
+            query, able = Pattern(concept, finding.where), regional
+        return self._with_best_tool(RoutedFinding(name_of(query), finding, query), [(tool, query) for tool in able])
 
-    def _with_best_tool(self, finding: RoutedFinding, options: Sequence[tuple[Tool, Query]]) -> RoutedFinding:
-        """The first that is calibrated for it, or else the first that can answer."""
-        able = [(tool, query) for tool, query in options if tool.can_answer(query)]
+    def _measure(self, finding: PlannedFinding, name: str) -> RoutedFinding:
+        is_above = finding.above is not None
+        query = Measure(name, (finding.above if is_above else finding.below) or 0, is_above)
+        return RoutedFinding(name_of(query), finding, query, self.anatomy)
+
+    def _with_best_tool(self, finding: RoutedFinding, able: Sequence[tuple[Tool, Query]]) -> RoutedFinding:
+        """The first that is calibrated for it, or else the first of all."""
         for tool, query in able:
             if fitted := self.thresholds.fitted(tool, query):
                 return replace(finding, query=query, tool=tool, threshold=fitted, validated=True)
@@ -108,39 +74,58 @@ class Router:
         tool, query = able[0]
         return replace(finding, query=query, tool=tool, threshold=self.psi or self.thresholds.psi(tool))
 
-    def _findings(self, disease: PlannedDisease) -> tuple[RoutedFinding, ...]:
-        """A finding with a concept is two: the resemblance, where a tool knows the concept, and the sign."""
-        signs = tuple(self.sign(finding) for finding in disease.findings)
-        if disease.failure:
-            return tuple(RoutedFinding(sign.name, sign.planned, sign.query) for sign in signs)
-        resemblances: dict[str, RoutedFinding] = {}
-        for finding in sorted(disease.findings, key=lambda finding: ROLES_BY_STRENGTH.index(finding.role)):
-            if finding.concept and finding.concept not in resemblances:
-                resemblances[finding.concept] = self._resemblance(finding, finding.concept)
-        return (*(resemblance for resemblance in resemblances.values() if resemblance.tool), *signs)
-
-    def _with_counted_findings(self, disease: RoutedDisease) -> RoutedDisease:
-        """A validated tool that covers the disease decides it alone. Failing that, all that was assessed counts."""
-        tool, calibration = self._validated_tool(disease)
-        counted = disease.findings_of(tool) if tool else _one_for_each_planned(disease.findings)
-        findings = tuple(replace(finding, counted=finding in counted) for finding in disease.findings)
-        return replace(disease, findings=findings, validated_tool=tool, calibration=calibration)
-
-    def _validated_tool(self, disease: RoutedDisease) -> tuple[Tool | None, CalibratedDisease | None]:
+    def _with_deciding_evidence(self, disease: RoutedDisease) -> RoutedDisease:
+        """What labelled films have validated comes first, then what normal films give a scale, then all the rest."""
         for entry in self.thresholds.entries(disease.planned.clinical_name):
             for tool in self.tools:
-                if tool.info.digest == entry.encoder_digest and entry.fits(disease.rules_for(tool)):
-                    return tool, entry
+                findings = _fitted_findings(disease, tool, entry)
+                if tool.info.digest == entry.encoder_digest and entry.fits(disease.rules_for(findings)):
+                    return replace(_counting(findings, disease), validated_tool=tool, calibration=entry)
         for tool in self.tools:
-            findings = disease.findings_of(tool)
-            if all(finding.validated for finding in findings) and _could_suffice(findings, disease.planned):
-                return tool, None
-        return None, None
+            if _is_covered_by_labels(disease, tool):
+                return replace(_counting(disease.findings_of(tool), disease), validated_tool=tool)
+        for tool in self.tools:
+            reference = self.references.get(tool.info.name)
+            if reference and (findings := self._compared_with_normal(disease, tool, reference)):
+                return replace(_counting(findings, disease), reference=reference)
+        return _counting(_one_for_each_planned(disease.findings), disease)
+
+    def _compared_with_normal(self, disease: RoutedDisease, tool: Tool, reference: Reference) -> list[RoutedFinding]:
+        """The findings that the reference knows, if they are enough to speak for the disease."""
+        resemblances, measures = disease.findings_of(tool), disease.findings_of(self.anatomy)
+        if not resemblances and disease.planned.false_alarms is None:
+            return []  # The guideline has given each measure its limit.
+        # Where a finding has both, the author's own limit says more.
+        findings = [finding for finding in (*measures, *resemblances) if reference.covers(finding.query)]
+        findings = _one_for_each_planned(findings, prefer_validated=False)
+        known = sum(finding.in_favour for finding in findings)
+        listed = sum(finding.role != "against" for finding in disease.planned.findings)
+        has_signs = any(finding.is_sign and finding.tool for finding in disease.findings)
+        is_enough = not has_signs or 2 * known >= listed or _could_suffice(findings, disease.planned)
+        return findings if known and is_enough else []
 
 
-def uncalibrated(diseases: Iterable[RoutedDisease]) -> list[str]:
-    """The names of those that are judged with no calibration of their own."""
-    return [disease.planned.name for disease in diseases if disease.can_be_judged and not disease.calibration]
+def _assessed_once(findings: Sequence[RoutedFinding]) -> list[RoutedFinding]:
+    by_query: dict[Query, RoutedFinding] = {}
+    for finding in findings:
+        if finding.tool:
+            by_query.setdefault(finding.query, finding)
+    return list(by_query.values())
+
+
+def _fitted_findings(disease: RoutedDisease, tool: Tool, entry: CalibratedDisease) -> list[RoutedFinding]:
+    """A finding with a place that was added after the calibration has no say, and so does not void it."""
+    findings = disease.findings_of(tool)
+    return [finding for finding in findings if finding.query.key in entry.thresholds or not finding.planned.where]
+
+
+def _is_covered_by_labels(disease: RoutedDisease, tool: Tool) -> bool:
+    """Whether the guideline's author made the disease out of findings that were each fitted to labelled cases."""
+    findings = disease.findings_of(tool)
+    is_described = disease.planned.false_alarms or any(finding.planned.is_routed_by_agent for finding in findings)
+    has_measure = any(finding.measure and not finding.concept for finding in disease.planned.findings)
+    are_validated = all(finding.validated for finding in findings)
+    return are_validated and not is_described and not has_measure and _could_suffice(findings, disease.planned)
 
 
 def _could_suffice(findings: Sequence[RoutedFinding], disease: PlannedDisease) -> bool:
@@ -148,17 +133,22 @@ def _could_suffice(findings: Sequence[RoutedFinding], disease: PlannedDisease) -
     return "decisive" in roles or roles.count("supporting") >= disease.sufficient
 
 
-def _one_for_each_planned(findings: Sequence[RoutedFinding]) -> list[RoutedFinding]:
-    """A sign and its resemblance are one finding of the guideline, and must not support a disease twice."""
+def _one_for_each_planned(findings: Sequence[RoutedFinding], prefer_validated: bool = True) -> list[RoutedFinding]:
+    """A sign and what stands for it are one finding of the guideline, and must not support a disease twice."""
     chosen: dict[str, RoutedFinding] = {}
-    for finding in sorted(findings, key=lambda finding: not finding.validated):
+    for finding in sorted(findings, key=lambda finding: prefer_validated and not finding.validated):
         if finding.tool:
             chosen.setdefault(finding.planned.name, finding)
     return list(chosen.values())
 
 
+def _counting(counted: Sequence[RoutedFinding], disease: RoutedDisease) -> RoutedDisease:
+    findings = tuple(replace(finding, counted=finding in counted) for finding in disease.findings)
+    return replace(disease, findings=findings)
+
+
 def _related(disease: RoutedDisease, diseases: Sequence[RoutedDisease]) -> tuple[str, ...]:
-    can_be_explained = any(finding.counted and finding.role == "supporting" for finding in disease.findings)
+    can_be_explained = any(finding.role == "supporting" for finding in disease.counted)
     explainers = set(map(name_key, disease.planned.explained_by)) if can_be_explained else set()
     own_key = name_key(disease.planned.name)
     validated = [other.planned for other in diseases if other.validated_tool]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from magda.agents.screening.evidence import Pool
-from magda.agents.screening.routing import RoutedDisease, Router
+from magda.agents.screening.routed import RoutedDisease
+from magda.agents.screening.routing import Router
 from magda.agents.screening.tool_loop import write_prompts
 from magda.agents.screening.wording import Wording, as_planned
 from magda.llm.session import LLMSession

@@ -65,6 +65,8 @@ cardiomegaly:
   findings:
     - name: an enlarged cardiac silhouette
       concept: cardiomegaly
+      measure: cardiothoracic-ratio
+      above: 0.5
       role: decisive
       means: A heart wider than half of the chest on an upright PA film is enlarged; pericardial fluid looks the same.
       absence: Heart size is judged by this outline, so marked enlargement is unlikely.
@@ -164,6 +166,8 @@ enlarged cardiomediastinum:
   findings:
     - name: an enlarged cardiac silhouette
       concept: cardiomegaly
+      measure: cardiothoracic-ratio
+      above: 0.5
       role: decisive
       means: The heart forms most of the central shadow, so a large heart enlarges the whole.
       absence: The lower part of the central shadow is of normal width; the upper part is judged separately.
@@ -721,7 +725,8 @@ tortuous aorta:
       absence: Mild unfolding stays within the mediastinal outline.
 
 tuberculosis:
-  urgency: urgent
+  urgency: soon
+  action: Test the sputum, with a rapid molecular test if there is one. A film cannot confirm tuberculosis.
   course: chronic
   synonyms: [TB, tuberculous]
   symptoms: [night sweats, hemoptysis]
@@ -734,10 +739,13 @@ tuberculosis:
       means: A cavity here suggests active, infectious tuberculosis; isolate the patient and test the sputum.
       absence: Cavities are often missing in early disease and in people with HIV.
     - name: diffuse miliary nodules
+      concept: lung-nodule
       role: decisive
       means: Countless tiny nodules suggest infection that has spread through the blood.
       absence: Miliary disease can take weeks to become visible.
     - name: patchy upper lobe opacities
+      concept: lung-infiltrate
+      where: {zone: upper}
       role: supporting
       means: Reactivated tuberculosis favours the apical and posterior parts of the upper lobes.
       absence: Primary infection can affect any lobe.
@@ -746,6 +754,40 @@ tuberculosis:
       means: Swollen nodes at one hilum are typical of primary infection.
       absence: Reactivation in adults seldom enlarges the nodes.
     - name: upward retraction of a hilum
+      concept: pulmonary-fibrosis
+      where: {zone: upper}
       role: supporting
       means: Upper lobe scarring suggests earlier infection; a film cannot tell whether it is still active.
       absence: A first infection has not yet left scars.
+    - name: upper lobe consolidation
+      concept: consolidation
+      where: {zone: upper}
+      role: supporting
+      positive: There is upper lobe consolidation indicating tuberculosis.
+      negative: There is no upper lobe consolidation indicating tuberculosis.
+      means: Active infection fills the air spaces, most often of the upper lobes.
+      absence: Early disease may be only patchy.
+    - name: upper lobe nodules
+      concept: lung-nodule
+      where: {zone: upper}
+      role: supporting
+      positive: There are upper lobe nodules indicating tuberculosis.
+      negative: There are no upper lobe nodules indicating tuberculosis.
+      means: Spread along the airways leaves small nodules near the first focus.
+      absence: Disease that has not spread leaves none.
+    - name: apical pleural thickening
+      concept: pleural-thickening
+      where: {zone: upper}
+      role: supporting
+      positive: There is apical pleural thickening indicating tuberculosis.
+      negative: There is no apical pleural thickening indicating tuberculosis.
+      means: The pleura thickens over a diseased apex.
+      absence: Recent disease has not yet reached the pleura.
+    - name: a pleural effusion
+      concept: pleural-effusion
+      where: {zone: lower}
+      role: supporting
+      positive: There is a pleural effusion indicating tuberculosis.
+      negative: There is no pleural effusion indicating tuberculosis.
+      means: An effusion on one side can be the only sign of primary infection.
+      absence: Most cases have no effusion.

@@ -3,7 +3,7 @@ name: chexpert
 description: The 14 labels of CheXpert, which are 13 conditions and No Finding.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: 0e83dee734dfaa6bab4ad7972d22b8965cebc8075151cd05e4851be6b2eea6a0
+guidelines_digest: 5abd91cee3b98dd65517e24c78db69dfbea8f07b1392206c3f2763246bd0e62d
 diseases:
 - name: Enlarged Cardiomediastinum
   term: enlarged cardiomediastinum
@@ -24,6 +24,8 @@ diseases:
   - name: an enlarged cardiac silhouette
     role: decisive
     concept: cardiomegaly
+    measure: cardiothoracic-ratio
+    above: 0.5
     positive: There is an enlarged cardiac silhouette.
     negative: There is no enlarged cardiac silhouette.
     means: The heart forms most of the central shadow, so a large heart enlarges the whole.
@@ -92,6 +94,8 @@ diseases:
   - name: an enlarged cardiac silhouette
     role: decisive
     concept: cardiomegaly
+    measure: cardiothoracic-ratio
+    above: 0.5
     positive: There is an enlarged cardiac silhouette.
     negative: There is no enlarged cardiac silhouette.
     means: A heart wider than half of the chest on an upright PA film is enlarged; pericardial fluid looks the same.

@@ -3,7 +3,7 @@ name: emergency
 description: What a doctor alone at night must not miss.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: 6048d5b41a72d8ad5830d93ed5762b3953f02cf4321fac3306e8436840cd1e9f
+guidelines_digest: 5d3addd625787f16bdc35fa7478db07afe3800119e8219b29c44da4caf634058
 diseases:
 - name: Tension Pneumothorax
   term: tension pneumothorax
@@ -400,7 +400,8 @@ diseases:
   sufficient: 2
 - name: Tuberculosis
   term: tuberculosis
-  urgency: urgent
+  urgency: soon
+  action: Test the sputum, with a rapid molecular test if there is one. A film cannot confirm tuberculosis.
   caveats:
     child: In children, tuberculosis often shows only as enlarged lymph nodes.
   course: chronic
@@ -422,6 +423,7 @@ diseases:
     - negative
   - name: diffuse miliary nodules
     role: decisive
+    concept: lung-nodule
     positive: There are diffuse miliary nodules indicating tuberculosis.
     negative: There are no diffuse miliary nodules indicating tuberculosis.
     means: Countless tiny nodules suggest infection that has spread through the blood.
@@ -431,6 +433,9 @@ diseases:
     - negative
   - name: patchy upper lobe opacities
     role: supporting
+    concept: lung-infiltrate
+    where:
+      zone: upper
     positive: There are patchy upper lobe opacities indicating tuberculosis.
     negative: There are no patchy upper lobe opacities indicating tuberculosis.
     means: Reactivated tuberculosis favours the apical and posterior parts of the upper lobes.
@@ -449,6 +454,9 @@ diseases:
     - negative
   - name: upward retraction of a hilum
     role: supporting
+    concept: pulmonary-fibrosis
+    where:
+      zone: upper
     positive: There is upward retraction of the hilum indicating tuberculosis.
     negative: There is no upward retraction of the hilum indicating tuberculosis.
     means: Upper lobe scarring suggests earlier infection; a film cannot tell whether it is still active.
@@ -456,6 +464,42 @@ diseases:
     written_by_llm:
     - positive
     - negative
+  - name: upper lobe consolidation
+    role: supporting
+    concept: consolidation
+    where:
+      zone: upper
+    positive: There is upper lobe consolidation indicating tuberculosis.
+    negative: There is no upper lobe consolidation indicating tuberculosis.
+    means: Active infection fills the air spaces, most often of the upper lobes.
+    absence: Early disease may be only patchy.
+  - name: upper lobe nodules
+    role: supporting
+    concept: lung-nodule
+    where:
+      zone: upper
+    positive: There are upper lobe nodules indicating tuberculosis.
+    negative: There are no upper lobe nodules indicating tuberculosis.
+    means: Spread along the airways leaves small nodules near the first focus.
+    absence: Disease that has not spread leaves none.
+  - name: apical pleural thickening
+    role: supporting
+    concept: pleural-thickening
+    where:
+      zone: upper
+    positive: There is apical pleural thickening indicating tuberculosis.
+    negative: There is no apical pleural thickening indicating tuberculosis.
+    means: The pleura thickens over a diseased apex.
+    absence: Recent disease has not yet reached the pleura.
+  - name: a pleural effusion
+    role: supporting
+    concept: pleural-effusion
+    where:
+      zone: lower
+    positive: There is a pleural effusion indicating tuberculosis.
+    negative: There is no pleural effusion indicating tuberculosis.
+    means: An effusion on one side can be the only sign of primary infection.
+    absence: Most cases have no effusion.
   sufficient: 2
 - name: Pneumonia
   term: pneumonia

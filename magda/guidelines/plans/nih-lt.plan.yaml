@@ -4,7 +4,7 @@ description: The 20 classes of NIH-CXR-LT, which are 19 diseases and No Finding.
 author: Model-written from textbook radiology; not clinically reviewed.
 single_label: true
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: 73e62a86d117e6e636aa5c7cf15d71d19d76e6fafdf9a2ba1ac8cd97b7b07394
+guidelines_digest: f1fab226174af14d11e2e8ff10462c0f510fdb2f87a53794d8361bf7de9a4edb
 diseases:
 - name: Atelectasis
   term: atelectasis
@@ -99,6 +99,8 @@ diseases:
   - name: an enlarged cardiac silhouette
     role: decisive
     concept: cardiomegaly
+    measure: cardiothoracic-ratio
+    above: 0.5
     positive: There is an enlarged cardiac silhouette indicating cardiomegaly.
     negative: There is no enlarged cardiac silhouette indicating cardiomegaly.
     means: A heart wider than half of the chest on an upright PA film is enlarged; pericardial fluid looks the same.

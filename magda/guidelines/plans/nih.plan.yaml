@@ -3,7 +3,7 @@ name: nih
 description: The 14 diseases of NIH ChestX-ray14.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: b60204eee710401a3512b6830635423a51b9cc0f00584d86d1fce627bd669aa9
+guidelines_digest: 2a1c0005fde7ffe543a05a6bbacd460e50db2e557b497d28c120399f31acd5de
 diseases:
 - name: Atelectasis
   term: atelectasis
@@ -98,6 +98,8 @@ diseases:
   - name: an enlarged cardiac silhouette
     role: decisive
     concept: cardiomegaly
+    measure: cardiothoracic-ratio
+    above: 0.5
     positive: There is an enlarged cardiac silhouette indicating cardiomegaly.
     negative: There is no enlarged cardiac silhouette indicating cardiomegaly.
     means: A heart wider than half of the chest on an upright PA film is enlarged; pericardial fluid looks the same.

@@ -14,7 +14,7 @@ from magda.imaging.phantom import phantom
 from magda.imaging.radiograph import Radiograph
 from magda.tools.anatomy.anatomy import Anatomy
 from magda.tools.anatomy.maps import anatomy_from_maps
-from magda.tools.protocol import ToolContext
+from magda.tools.protocol import ToolContext, ToolInfo
 
 if TYPE_CHECKING:
     from torch import nn
@@ -34,6 +34,7 @@ class AnatomyTool:
         hardware = Hardware("cpu", context.hardware.precision)
         self._engine = open_engine(network_spec, hardware, context.disk_cache)
         self.engine = self._engine.description
+        self.info = ToolInfo("anatomy", "outlines of the lungs and the heart", self.digest, False, self.engine)
 
     def measure(self, film: Radiograph) -> Anatomy:
         """Safe to call from many threads."""

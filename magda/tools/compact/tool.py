@@ -23,10 +23,11 @@ if TYPE_CHECKING:
     from torch import nn
 
 SHIPPED = Path(__file__).parent
-WEIGHTS, CALIBRATION = "compact.npz", "calibration.json"
+WEIGHTS, CALIBRATION, REFERENCE = "compact.npz", "calibration.json", "reference.npz"
 SIDE, GRID = 336, 24
 MAP_BLUR = 0.6
 BACKBONE_FILE = "model.safetensors"
+OUTSIDE_THE_LUNGS = {"cardiomegaly", "diaphragmatic-hernia"}
 OUTPUTS = {concept: index for index, concept in enumerate(CONCEPTS)}
 
 
@@ -51,6 +52,7 @@ class Compact:
             engine=self._engine.description,
             max_history_shift=0.5,
             calibration=folder / CALIBRATION if (folder / CALIBRATION).exists() else None,
+            reference=folder / REFERENCE if (folder / REFERENCE).exists() else None,
         )
 
     def can_answer(self, query: Query) -> bool:
@@ -67,9 +69,16 @@ class Compact:
         return [float(measurement.vector[OUTPUTS[query.key]]) for query in queries]
 
     def heat_map(self, measurement: Measurement, query: Query) -> Vectors | None:
-        if measurement.grid is None:
+        if measurement.grid is None or not isinstance(query, Concept):
             return None
-        return blurred(measurement.grid[..., OUTPUTS[query.key]], MAP_BLUR)
+        return blurred(self.patch_log_odds(measurement, query), MAP_BLUR)
+
+    def can_place(self, concept: Concept) -> bool:
+        return concept.name not in OUTSIDE_THE_LUNGS
+
+    def patch_log_odds(self, measurement: Measurement, concept: Concept) -> Vectors:
+        assert measurement.grid is not None
+        return measurement.grid[..., OUTPUTS[concept.name]]
 
 
 def preprocess(film: Radiograph) -> NDArray[np.uint8]:

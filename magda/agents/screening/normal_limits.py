@@ -1,0 +1,79 @@
+"""Thresholds for diseases that have no labelled cases, from what the same queries give on normal films."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from magda.agents.screening.routed import ROLE_WEIGHTS, NormalLimit, RoutedDisease, RoutedFinding
+from magda.calibration.reference import Reference, cut_off
+from magda.odds import log_odds, probability_of, within_bounds
+from magda.tools.protocol import Measure, Query
+
+DEFAULT_FALSE_ALARMS = 0.05
+
+
+def with_normal_limits(diseases: Sequence[RoutedDisease]) -> list[RoutedDisease]:
+    thresholds = _finding_thresholds(diseases)
+    limited = []
+    for disease in diseases:
+        findings = tuple(
+            replace(finding, threshold=thresholds[_source_and_query(finding)], validated=False)
+            if _source_and_query(finding) in thresholds
+            else finding
+            for finding in disease.findings
+        )
+        disease = replace(disease, findings=findings)
+        limited.append(replace(disease, limit=_limit(disease, disease.reference)) if disease.reference else disease)
+    return limited
+
+
+def _finding_thresholds(diseases: Sequence[RoutedDisease]) -> dict[tuple[str, Query], float]:
+    """A finding has one state. So it keeps a threshold that another disease rests on, or else takes the lowest."""
+    settled = {
+        _source_and_query(finding) for disease in diseases if not disease.reference for finding in disease.counted
+    }
+    candidates = defaultdict(list)
+    for disease in diseases:
+        for finding in disease.counted:
+            is_free = not isinstance(finding.query, Measure) and _source_and_query(finding) not in settled
+            if disease.reference and is_free:
+                normal = disease.reference.log_odds(finding.query)
+                threshold = cut_off(normal, int(_share_for(finding, disease) * len(normal)))
+                candidates[_source_and_query(finding)].append(within_bounds(probability_of(threshold)))
+    return {key: min(options) for key, options in candidates.items()}
+
+
+def _share_for(finding: RoutedFinding, disease: RoutedDisease) -> float:
+    """Of the normal films in which it may be found. Each decisive finding spends its disease's false alarms."""
+    if not finding.in_favour:
+        return DEFAULT_FALSE_ALARMS
+    if finding.role == "supporting":
+        return _false_alarms(disease)
+    roles = [other.role for other in disease.counted]
+    for_decisive = _false_alarms(disease) / 2 if "supporting" in roles else _false_alarms(disease)
+    return for_decisive / roles.count("decisive")
+
+
+def _limit(disease: RoutedDisease, reference: Reference) -> NormalLimit:
+    """Runs the rule of `Tally` on the normal films, and lets the combined evidence flag as many as are left to flag."""
+    findings = disease.counted
+    margins = np.array([reference.log_odds(finding.query) - log_odds(finding.threshold) for finding in findings])
+    margins = margins[:, ~np.isnan(margins).any(0)]
+    weights = np.array([ROLE_WEIGHTS[finding.role] for finding in findings])
+    combined = weights @ margins / np.abs(weights).sum()
+    is_decided = (margins[[finding.role == "decisive" for finding in findings]] > 0).any(0)
+    is_open = (margins[[finding.role == "supporting" for finding in findings]] > 0).any(0) & ~is_decided
+    left_to_flag = int(_false_alarms(disease) * len(combined)) - int(is_decided.sum())
+    threshold = cut_off(combined[is_open], left_to_flag) if is_open.any() else 0.0
+    flagged = is_decided | (is_open & (combined > threshold))
+    return NormalLimit(threshold, int(flagged.sum()), len(flagged))
+
+
+def _false_alarms(disease: RoutedDisease) -> float:
+    return disease.planned.false_alarms or DEFAULT_FALSE_ALARMS
+
+
+def _source_and_query(finding: RoutedFinding) -> tuple[str, Query]:
+    return finding.tool.info.name if finding.tool else "", finding.query

@@ -1,0 +1,7 @@
+format: 1
+name: tb
+description: Screening for tuberculosis where there is no radiologist. It accepts many false alarms, to miss few cases.
+author: Model-written from textbook radiology; not clinically reviewed.
+diseases:
+  # WHO allows a triage test 30% of false alarms. The rest is a margin for other hospitals' films.
+  - {use: tuberculosis, name: Tuberculosis, false_alarms: 0.25}

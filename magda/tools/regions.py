@@ -1,0 +1,58 @@
+"""Answer the queries that need this patient's anatomy: a pattern in a part of the lungs, and a measure."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from magda.guidelines.model import Where
+from magda.tools.anatomy import Anatomy, Side
+from magda.tools.protocol import Measure, Measurement, Pattern, RegionalTool, Vectors
+
+# A measure that passes its limit by this much counts as one log-odds. Normal films' ratios spread about as widely.
+MEASURE_STEP = 0.04
+
+
+def pattern_log_odds(
+    tool: RegionalTool, measurement: Measurement, anatomy: Anatomy, patterns: Sequence[Pattern]
+) -> list[float | None]:
+    """The mean of the tool's map over each part. None where that part cannot be found on this film."""
+    weights: dict[Where, list[Vectors]] = {}
+    answers: list[float | None] = []
+    for pattern in patterns:
+        patches = tool.patch_log_odds(measurement, pattern)
+        if pattern.where not in weights:
+            weights[pattern.where] = _weights(pattern.where, anatomy, measurement, patches)
+        means = [float(np.average(patches, weights=lung)) for lung in weights[pattern.where]]
+        # A pattern is in both lungs as far as it is in the clearer one.
+        choose = min if pattern.where.side == "both" else max
+        answers.append(choose(means) if means else None)
+    return answers
+
+
+def within(where: Where, heat: Vectors, measurement: Measurement, anatomy: Anatomy) -> Vectors:
+    """A heat map that is cold outside this part of the lungs."""
+    inside = sum(_weights(where, anatomy, measurement, heat), np.zeros_like(heat))
+    kept: Vectors = heat.min() + (heat - heat.min()) * inside.clip(max=1)
+    return kept
+
+
+def measure_log_odds(query: Measure, measures: Mapping[str, float]) -> float | None:
+    if query.name not in measures:
+        return None
+    excess = measures[query.name] - query.limit
+    return (excess if query.is_above else -excess) / MEASURE_STEP
+
+
+def _weights(where: Where, anatomy: Anatomy, measurement: Measurement, grid: Vectors) -> list[Vectors]:
+    """For each lung that is judged on its own."""
+    sides: list[Side | None]
+    if where.side == "both" or where.side == "one":
+        sides = ["left", "right"]
+    elif where.side and anatomy.mirrored:
+        return []
+    else:
+        sides = [where.side]
+    shape = grid.shape[0], grid.shape[1]
+    found = [anatomy.weights(measurement.region, shape, where.zone, side) for side in sides]
+    usable = [weights for weights in found if weights is not None and weights.any()]
+    return usable if len(usable) == len(sides) else []
