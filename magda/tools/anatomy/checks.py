@@ -1,6 +1,6 @@
 """Which of the network's outlines to believe.
 
-The limits on shape leave a wide margin around the training masks. Those on doubt were chosen on validation films.
+The limits on shape leave a wide margin around the training masks. Those on doubt were checked on validation films.
 """
 
 from typing import Any

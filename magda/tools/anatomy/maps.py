@@ -20,12 +20,15 @@ def anatomy_from_maps(maps: checks.Map, looks_mirrored: bool, film: Radiograph) 
     right, left = (on_right, on_left) if looks_mirrored else (on_left, on_right)
     # Tags that declare a mirror image explain the heart's side, and then the patient's sides are known.
     mirrored = looks_mirrored != film.mirrored
+    if not checks.are_areas_sure(lung_maps):
+        # Opaque lung beside the heart is easily drawn as heart, so the ratio goes too.
+        return Anatomy(right, left, heart, mirrored, cut_off)
 
     found: dict[str, float] = {}
     has_both_walls = max(contacts["left"], contacts["right"]) < checks.WALL_LOST_CONTACT
     if heart and has_both_walls and checks.are_widths_sure(lung_maps, heart_map):
         found |= measures.heart_size(right, left, heart)
-    if not cut_off and checks.are_areas_sure(lung_maps):
+    if not cut_off:
         found |= measures.lung_sizes(right, left, film)
         if not mirrored:
             found |= measures.asymmetries(right, left, heart)

@@ -122,12 +122,12 @@ def test_half_a_chest_is_cut_off():
     assert (found.plausible, found.cut_off) == (False, ("left",))
 
 
-def test_lungs_with_a_hidden_base_have_zones_and_no_sizes():
+def test_lungs_with_a_hidden_base_have_zones_and_no_measures():
     maps = maps_of()
     maps[0, 45:70, 10:40] = 0.5
     found = anatomy_of(maps)
     assert found.plausible
-    assert "lung-area-ratio" not in found.measures
+    assert found.measures == {}
 
 
 def test_the_ratio_survives_a_lost_corner_and_not_a_lost_chest_wall():
