@@ -2,6 +2,7 @@ import pytest
 
 from magda.guidelines.model import Lab
 from magda.history.lab_names import is_test
+from tests.support.films import chest
 from tests.support.histories import lab, read, report
 
 
@@ -56,6 +57,19 @@ def test_a_known_code_outweighs_the_name():
     bnp = Lab(names=["BNP"], above=400, unit="pg/mL")
     assert is_test(bnp, "Péptido natriurético", "pg/mL", code="30934-4")
     assert not is_test(bnp, "BNP", "pg/mL", code="33762-6")
+    assert not is_test(bnp, "Urine BNP", "pg/mL", code="30934-4")
+
+
+def test_a_fhir_result_is_matched_by_its_code_alone(scripted):
+    observation = {
+        "resourceType": "Observation",
+        "code": {"coding": [{"system": "http://loinc.org", "code": "30934-4"}], "text": "Lab 0067"},
+        "effectiveDateTime": "2025-03-14T08:00:00Z",
+        "valueQuantity": {"value": 900, "unit": "pg/mL"},
+    }
+    history = {"resourceType": "Bundle", "entry": [{"resource": observation}]}
+    result = scripted().diagnose(chest(), "nih", history=history, study_time="2025-03-14T12:00:00Z")
+    assert [clue.quote for clue in result["Edema"].history.clues] == ["Lab 0067 900 pg/mL"]
 
 
 def test_a_site_s_own_lab_is_matched_by_name_specimen_and_code():

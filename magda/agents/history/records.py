@@ -185,7 +185,7 @@ def _read_lab(dated: DatedEvent, pools: list[_Pool]) -> bool:
     event, unknown_unit = dated.event, False
     for pool in pools:
         for lab in pool.disease.labs:
-            if not is_test(lab, event.name, event.unit):
+            if not is_test(lab, event.name, event.unit, event.code):
                 continue
             raised = is_raised(event, lab)
             if raised is None:
