@@ -96,7 +96,8 @@ def _is_file(value: object) -> bool:
 
 def _is_dataset(value: object) -> bool:
     """Importing pydicom takes long, and whoever has a data set has done so already."""
-    return "pydicom" in sys.modules and isinstance(value, sys.modules["pydicom"].Dataset)
+    pydicom = sys.modules.get("pydicom")  # Another thread may be halfway through importing it.
+    return isinstance(value, getattr(pydicom, "Dataset", ()))
 
 
 def _file_bytes(file: Any, limit: int) -> bytes:
@@ -148,6 +149,8 @@ def _from_dataset(dataset: Any) -> bytes:
     encoding = {} if has_encoding else {"implicit_vr": True, "little_endian": True}
     try:
         dataset.save_as(file := BytesIO(), **encoding)
+    except MemoryError:
+        raise
     except Exception as error:  # pydicom fails in many ways, and may quote a patient's data.
         raise InputError(f"The pydicom Dataset cannot be encoded ({type(error).__name__}). Give its file.") from None
     return file.getvalue()

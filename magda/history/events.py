@@ -1,6 +1,7 @@
 """A history as typed values."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal
 
 from magda.history.times import Moment
@@ -15,10 +16,26 @@ class Event:
     name: str = ""
     value: float | None = None
     unit: str = ""
+    code: str | None = None  # a lab's LOINC code
 
     def __post_init__(self) -> None:
-        for part in ("text", "name", "unit"):  # JSON can hold half a surrogate pair, which no report could then quote.
-            object.__setattr__(self, part, getattr(self, part).encode(errors="surrogatepass").decode(errors="replace"))
+        for part in ("text", "name", "unit"):
+            object.__setattr__(self, part, _plain(getattr(self, part)))
+
+
+def _plain(text: str) -> str:
+    """JSON can hold half a surrogate pair, which no report could then quote. Fixed-width exports pad with NUL."""
+    whole = text.encode(errors="surrogatepass").decode(errors="replace")
+    return whole.replace("\0", "").replace("\N{NO-BREAK SPACE}", " ")
+
+
+class Unread(StrEnum):
+    """Why a record gave no event, in the words of the report's notice. Such a record makes no other fade."""
+
+    UNDATED = "they have no date"
+    DATE_TOO_COARSE = "their date does not tell whether they came before the study"
+    NO_TEXT = "they hold no text in a form that magda reads"
+    OTHER_BODY_PART = "they are of another part of the body"
 
 
 @dataclass(frozen=True)
@@ -26,3 +43,5 @@ class History:
     events: list[Event]
     study_time: Moment | None = None
     patient_ids: frozenset[str] = frozenset()
+    unread: tuple[Unread, ...] = ()  # one for each record
+    exported: bool = False  # by a record system, whose dates the sender cannot make more exact

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from magda.agents.conclusion import Conclusion
 from magda.agents.decision import Cause, Decision, Failed, FreeText, NotChecked, Pooled, Revision, Weighed
 from magda.agents.refinement import LabelChoice
-from magda.agents.screening.routing import RoutedFinding
+from magda.agents.screening.routing import RoutedDisease, RoutedFinding
 from magda.agents.tally import Tally
-from magda.llm.answer_checks import without_signs
+from magda.llm.answer_checks import only_reasoning
 from magda.reporting.report import NOT_CHECKED, VERDICT_WORDS, FindingResult
 from magda.verdicts import FindingState, Verdict
 
@@ -37,11 +37,11 @@ UNREVISED = {
 
 def quote_for(conclusions: Sequence[Conclusion]) -> Quote:
     """Where only classifiers read the film, no one's words may describe a sign."""
-    findings = [finding for conclusion in conclusions for finding in conclusion.decision.evidence.routed.findings]
-    signs = [finding for finding in findings if not finding.is_resemblance]
-    if any(sign.tool for sign in signs):
+    diseases = [conclusion.decision.evidence.routed for conclusion in conclusions]
+    if any(finding.tool and not finding.is_resemblance for disease in diseases for finding in disease.findings):
         return lambda text: text
-    return lambda text: without_signs(text, {sign.name for sign in signs})
+    names = [name for disease in diseases for name in (disease.planned.name, disease.planned.clinical_name)]
+    return lambda text: only_reasoning(text, names)
 
 
 def diagnosis_text(decision: Decision, findings: Sequence[FindingResult], quote: Quote) -> str:
@@ -73,14 +73,17 @@ def _finding_lines(decision: Decision, findings: Sequence[FindingResult]) -> lis
             uncounted.setdefault(finding.state_text, []).append(finding.name)
     lines += [f"{state}: {'; '.join(names)}." for state, names in uncounted.items()]
     if overruled := sorted({finding.tool for finding in findings if finding.tool and not finding.counted}):
-        others = " and ".join(overruled)
-        if routed.validated_tool:
-            lines.append(
-                f"{routed.validated_tool.info.name} is the tool validated for this disease, so {others} has no say."
-            )
-        else:
-            lines.append("Where a sign and a resemblance stand for one finding of the guideline, only one counts.")
+        lines.append(_why_not_counted(routed, " and ".join(overruled)))
     return lines
+
+
+def _why_not_counted(routed: RoutedDisease, others: str) -> str:
+    if not routed.validated_tool:
+        return "Where a sign and a resemblance stand for one finding of the guideline, only one counts."
+    tool = routed.validated_tool.info.name
+    if routed.calibration:
+        return f"{tool} is the tool validated for this disease, so {others} has no say."
+    return f"The findings of {tool} have validated thresholds, so {others} has no say."
 
 
 def _meaning(source: RoutedFinding, finding: FindingResult) -> str:
