@@ -18,7 +18,7 @@ Edge = Literal["top", "bottom", "left", "right"]
 @with_config(ser_json_bytes="base64", val_json_bytes="base64")
 @dataclass(frozen=True)
 class Anatomy:
-    """Coordinates are fractions of the whole film. An outline that is implausible is None.
+    """Coordinates are fractions of the radiograph's `picture`. An outline that is implausible is None.
 
     The left lung is the one on the heart's side, wherever that is in the picture.
     """

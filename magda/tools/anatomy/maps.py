@@ -6,7 +6,7 @@ from magda.tools.anatomy.anatomy import Anatomy
 from magda.tools.anatomy.outline import Outline, trace
 
 
-def anatomy_from_maps(maps: checks.Map, looks_mirrored: bool, film: Radiograph) -> Anatomy:
+def anatomy_from_maps(maps: checks.Map, mirrored: bool, film: Radiograph) -> Anatomy:
     """`maps` are log-odds over the exposed film: the lung on the picture's left, the other lung, and the heart."""
     lung_maps, heart_map = maps[:2], maps[2]
     on_left, on_right, heart = (_believed(log_odds, film) for log_odds in maps)
@@ -17,9 +17,7 @@ def anatomy_from_maps(maps: checks.Map, looks_mirrored: bool, film: Radiograph) 
         return Anatomy(cut_off=cut_off if on_left or on_right else ())
     if heart and not checks.is_heart(heart, on_left, on_right):
         heart = None
-    right, left = (on_right, on_left) if looks_mirrored else (on_left, on_right)
-    # Tags that declare a mirror image explain the heart's side, and then the patient's sides are known.
-    mirrored = looks_mirrored != film.mirrored
+    right, left = (on_right, on_left) if mirrored else (on_left, on_right)
     if not checks.are_areas_sure(lung_maps):
         # Opaque lung beside the heart is easily drawn as heart, so the ratio goes too.
         return Anatomy(right, left, heart, mirrored, cut_off)

@@ -31,15 +31,13 @@ def lung_sizes(right: Outline, left: Outline, film: Radiograph) -> dict[str, flo
 
 
 def asymmetries(right: Outline, left: Outline, heart: Outline | None) -> dict[str, float]:
-    """The measures that need to know which side is which."""
+    """The measures that need to know which side is which, and so a film that is not mirrored."""
     found = {"lung-height-ratio": _height(right) / _height(left), "lung-area-ratio": right.area / left.area}
     if heart is None:
         return found
     chest = box_around(right, left)
     inwards = DOME_INWARDS * _width(right, left)
     right_x, left_x = chest.left + inwards, chest.right - inwards
-    if box_around(right).left > box_around(left).left:
-        right_x, left_x = left_x, right_x
     right_edges = _edges_at(right_x, right, heart)
     left_edges = _edges_at(left_x, left, heart)
     if right_edges.size and left_edges.size:

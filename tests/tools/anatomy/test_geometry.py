@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from pydantic import TypeAdapter
-from pydicom import Dataset
 
 from magda.imaging.radiograph import Radiograph, Region
 from magda.tools.anatomy import MEASURES, Anatomy, Place
@@ -24,16 +23,13 @@ def maps_of(right=RIGHT, left=LEFT, heart=HEART):
     return maps
 
 
-def anatomy_of(maps, mirrored=False, orientation=None):
-    tags = Dataset()
-    tags.PatientOrientation = orientation
-    film = Radiograph(Image.new("L", (200, 100)), (2000, 1000), tags)
+def anatomy_of(maps, mirrored=False):
+    film = Radiograph(Image.new("L", (200, 100)), (2000, 1000))
     return anatomy_from_maps(maps[[1, 0, 2], :, ::-1] if mirrored else maps, mirrored, film)
 
 
-@pytest.mark.parametrize("declared_mirror_image", [False, True])
-def test_measures(declared_mirror_image):
-    found = anatomy_of(maps_of(), declared_mirror_image, ["R", "F"] if declared_mirror_image else ["L", "F"])
+def test_measures():
+    found = anatomy_of(maps_of())
     assert set(found.measures) == set(MEASURES)
     assert found.measures == pytest.approx(
         {

@@ -49,7 +49,7 @@ def test_phantoms_are_outlined_and_their_mirror_images_caught(tool, seed):
 def test_tags_that_declare_a_mirror_image_give_the_sides_back(tool):
     declared = tool.measure(read_radiograph(dicom(real_film()[:, ::-1], PatientOrientation=["R", "F"])))
     assert not declared.mirrored
-    assert declared.place_of(0.25, 0.45).side == "left"
+    assert declared.place_of(0.25, 0.45).side == "right"  # in the picture that the reader has flipped back
     contradicted = tool.measure(read_radiograph(dicom(real_film(), PatientOrientation=["R", "F"])))
     assert contradicted.mirrored
 
