@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from pydantic import TypeAdapter
-from pydicom import Dataset
 
 from magda.imaging.radiograph import Radiograph, Region
 from magda.tools.anatomy import MEASURES, Anatomy, Place
@@ -24,16 +23,13 @@ def maps_of(right=RIGHT, left=LEFT, heart=HEART):
     return maps
 
 
-def anatomy_of(maps, mirrored=False, orientation=None):
-    tags = Dataset()
-    tags.PatientOrientation = orientation
-    film = Radiograph(Image.new("L", (200, 100)), (2000, 1000), tags)
+def anatomy_of(maps, mirrored=False):
+    film = Radiograph(Image.new("L", (200, 100)), (2000, 1000))
     return anatomy_from_maps(maps[[1, 0, 2], :, ::-1] if mirrored else maps, mirrored, film)
 
 
-@pytest.mark.parametrize("declared_mirror_image", [False, True])
-def test_measures(declared_mirror_image):
-    found = anatomy_of(maps_of(), declared_mirror_image, ["R", "F"] if declared_mirror_image else ["L", "F"])
+def test_measures():
+    found = anatomy_of(maps_of())
     assert set(found.measures) == set(MEASURES)
     assert found.measures == pytest.approx(
         {
@@ -122,12 +118,12 @@ def test_half_a_chest_is_cut_off():
     assert (found.plausible, found.cut_off) == (False, ("left",))
 
 
-def test_lungs_with_a_hidden_base_have_zones_and_no_sizes():
+def test_lungs_with_a_hidden_base_have_zones_and_no_measures():
     maps = maps_of()
     maps[0, 45:70, 10:40] = 0.5
     found = anatomy_of(maps)
     assert found.plausible
-    assert "lung-area-ratio" not in found.measures
+    assert found.measures == {}
 
 
 def test_the_ratio_survives_a_lost_corner_and_not_a_lost_chest_wall():
