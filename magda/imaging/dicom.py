@@ -47,7 +47,7 @@ OPTIONAL_TAGS = (
 
 
 def dicom_readings(data: bytes) -> Iterator[Radiograph]:
-    """The film as its tags describe it, then as it would be if a doubtful inversion or shutter is wrong."""
+    """The film as its tags describe it, then its negative if they disagree on which end is white."""
     check_inflated_size(data)
     dataset = pydicom.dcmread(BytesIO(data), force=True)
     for keyword in OPTIONAL_TAGS:
@@ -57,10 +57,7 @@ def dicom_readings(data: bytes) -> Iterator[Radiograph]:
     for keyword in PIXEL_TAGS:
         dataset.pop(keyword, None)
     drop_empty_tables(dataset)
-    padding = _padding(stored, dataset)
-    shutter = shuttered(dataset, stored.shape)
-    for hidden in [None] if shutter is None else [shutter, None]:
-        yield from _readings(stored, dataset, padding, hidden)
+    yield from _readings(stored, dataset)
 
 
 def read_tags(data: bytes) -> Dataset:
@@ -91,13 +88,18 @@ def _grey_values(dataset: Dataset) -> NDArray[Any]:
 
 def _check_one_image(dataset: Dataset) -> None:
     if not any(dataset.get(keyword) for keyword in PIXEL_TAGS):
-        sop_class = uid.UID(str(dataset.file_meta.get("MediaStorageSOPClassUID", "")))
-        if sop_class.type == "SOP Class" and "Image" not in sop_class.name and "Rows" not in dataset:
-            raise NotAChestFilmError(f"The DICOM file holds no image ({sop_class.name}). Send the radiograph itself.")
+        if _is_other_object(dataset):
+            raise NotAChestFilmError("The DICOM file holds no image, but another object. Send the radiograph itself.")
         raise InputError("The DICOM file holds no image, or is cut off. Send the radiograph itself, whole.")
     check_size(dataset.Columns, dataset.Rows)
     if int(dataset.get("NumberOfFrames", 1)) > 1:
         raise NotAChestFilmError("The DICOM file is a series of frames, not a radiograph. Send one frontal view.")
+
+
+def _is_other_object(dataset: Dataset) -> bool:
+    """A report, a presentation state or a vendor's own object, as against an image that was cut off."""
+    sop_class = uid.UID(str(dataset.get("SOPClassUID", "")))
+    return bool(sop_class) and "Image" not in sop_class.name and "Rows" not in dataset and "SOPInstanceUID" in dataset
 
 
 def _stored_values(dataset: Dataset) -> NDArray[Any]:
@@ -124,10 +126,8 @@ def _padding(stored: NDArray[Any], dataset: Dataset) -> Mask | None:
     return padding if padding.any() else None
 
 
-def _readings(
-    stored: NDArray[Any], dataset: Dataset, padding: Mask | None, shutter: Mask | None
-) -> Iterator[Radiograph]:
-    """One reading, and the opposite one if the tags disagree on which end is white."""
+def _readings(stored: NDArray[Any], dataset: Dataset) -> Iterator[Radiograph]:
+    padding, shutter = _padding(stored, dataset), shuttered(dataset, stored.shape)
     masks = [mask for mask in (padding, shutter) if mask is not None]
     hidden = np.logical_or.reduce(masks) if masks else None
     values = stored if hidden is None else _filled(stored, hidden)

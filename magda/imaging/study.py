@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from magda import limits
 from magda.errors import InputError, LimitError, NotAChestFilmError
@@ -20,18 +21,9 @@ class StudyImage:
 
 
 def admit(
-    images: Sequence[bytes],
-    gate: Gate,
-    override_gate: bool = False,
-    *,
-    one_study: bool = True,
-    set_aside_damaged: bool = False,
+    images: Sequence[bytes], gate: Gate, override_gate: bool = False, *, one_study: bool = True
 ) -> list[StudyImage]:
-    """At least one of the images is used.
-
-    `one_study` is false for the films of a whole stay. `set_aside_damaged` is for senders that cannot be told to
-    send a file again: otherwise one that cannot be decoded fails the request.
-    """
+    """At least one of the images is used. `one_study` is false for the films of a whole stay."""
     if not images:
         raise InputError("There is no image. Send a frontal chest radiograph.")
     if len(images) > limits.IMAGES:
@@ -44,7 +36,7 @@ def admit(
         except InputError as error:
             if len(images) == 1:
                 raise
-            if not (set_aside_damaged or isinstance(error, NotAChestFilmError)):
+            if not isinstance(error, NotAChestFilmError):  # A damaged file may be the frontal that shows the disease.
                 raise type(error)(f"Image {number}: {error}") from None
             views.append(StudyImage(number, unread(data), _as_objection(error), used=False))
     radiographs = [view.radiograph for view in views]
@@ -81,15 +73,35 @@ def _refusal(views: list[StudyImage]) -> str:
 
 
 def _check_one_study(radiographs: Sequence[Radiograph]) -> None:
-    for keyword in ("StudyInstanceUID", "StudyDate", "AccessionNumber"):
-        values = {film.tag(keyword).casefold() for film in radiographs}
-        if keyword == "StudyDate":  # Old equipment writes 2025.03.14.
-            values = {re.sub(r"\D", "", value) for value in values}
-        if len(values - {""}) > 1:
-            raise InputError(
-                f"The images are of different studies: their {keyword} differs. "
-                "Send one study's views, and an earlier film as prior_image."
-            )
+    if keyword := _telling_studies_apart(radiographs):
+        raise InputError(
+            f"The images are of different studies: their {keyword} differs. "
+            "Send one study's views, and an earlier film as prior_image."
+        )
+
+
+def _telling_studies_apart(radiographs: Sequence[Radiograph]) -> str | None:
+    """The tag that shows more than one study, if any does."""
+    uids = {film.tag("StudyInstanceUID") for film in radiographs}
+    if len(uids - {""}) > 1:
+        return "StudyInstanceUID"
+    # Under one UID, a study may run past midnight and serve two orders. Anonymisers reuse UIDs, so dates still count.
+    share_a_uid = "" not in uids
+    days = {day for film in radiographs if (day := _study_day(film))}
+    if days and max(days) - min(days) > (1 if share_a_uid else 0):
+        return "StudyDate"
+    accessions = {film.tag("AccessionNumber").casefold() for film in radiographs}
+    if not share_a_uid and len(accessions - {""}) > 1:
+        return "AccessionNumber"
+    return None
+
+
+def _study_day(film: Radiograph) -> int | None:
+    digits = re.sub(r"\D", "", film.tag("StudyDate"))  # Old equipment writes 2025.03.14.
+    try:
+        return date.fromisoformat(digits).toordinal()
+    except ValueError:
+        return None
 
 
 def check_one_patient(radiographs: Sequence[Radiograph]) -> None:
