@@ -48,7 +48,7 @@ def _films(cases: list[Case]) -> Tensor:
     films = np.empty((len(paths), 1, SIDE, SIDE), np.uint8)
     for row, path in enumerate(paths):
         with Image.open(path) as picture:
-            films[row, 0] = picture.convert("L").resize((SIDE, SIDE))
+            films[row, 0] = np.asarray(picture.convert("L").resize((SIDE, SIDE)))
     return torch.from_numpy(films)
 
 
