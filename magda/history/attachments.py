@@ -67,7 +67,7 @@ def _line(text: str) -> str:
 
 def _pieces(page: "Tag") -> Iterator[str]:
     """Without recursion, since tags that are never closed nest without end."""
-    from bs4 import NavigableString, Tag
+    from bs4.element import NavigableString, Tag
 
     # Each with whether it lies in preformatted text, and in a table's cell
     pending: list[tuple[object, bool, bool]] = [(page, False, False)]
