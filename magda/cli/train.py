@@ -26,7 +26,8 @@ def compact(data: Path, out: Path, epochs: int) -> None:
     from magda.training.compact import train_compact
 
     auroc = train_compact(data, fetch_backbone(ToolContext.from_settings(load_settings()).hub), out, epochs)
-    click.echo(f"Validation macro AUROC {auroc:.4f}. Use it with --encoder compact:{out}")
+    figure = "Too few validation images for an AUROC" if auroc is None else f"Validation macro AUROC {auroc:.4f}"
+    click.echo(f"{figure}. Use it with --encoder compact:{out}")
 
 
 @train.command()

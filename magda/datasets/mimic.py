@@ -42,8 +42,8 @@ def read(root: Path, split: str) -> Dataset:
     rows = list(splits)
     chosen = [row for row in rows if split_of(row) == split]
     labels = {row.identifier("study_id"): row for row in labelled}
-    if chosen and not any(row.identifier("study_id") in labels for row in chosen):
-        raise InputError(f"{labelled.path.name} has no study of the {split} split.")
+    if rows and not any(row.identifier("study_id") in labels for row in rows):
+        raise InputError(f"{labelled.path.name} has no study that {splits.path.name} lists.")
     metadata = {row.get("dicom_id"): row for row in metadata_of(root)}
 
     def case(row: Row) -> Case:

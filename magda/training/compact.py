@@ -22,7 +22,7 @@ FROZEN_BLOCKS = 2
 EARLY_SIDE, FINAL_SIDE = 224, 336
 
 
-def train_compact(data: Path, backbone: Path, out: Path, epochs: int) -> float:
+def train_compact(data: Path, backbone: Path, out: Path, epochs: int) -> float | None:
     """Write `compact.npz` into `out`, resuming from the checkpoints there. Returns the validation macro AUROC."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     train, validation = read_examples(data, "train"), read_examples(data, "val")
@@ -139,7 +139,8 @@ def _box_loss(maps: Tensor, boxes: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def _validate(network: torch.nn.Module, examples: Examples, device: str) -> float:
+def _validate(network: torch.nn.Module, examples: Examples, device: str) -> float | None:
+    """None if no disease is both present and absent among the examples."""
     network.eval()
     logits = []
     with torch.autocast(device, torch.bfloat16):
@@ -148,4 +149,6 @@ def _validate(network: torch.nn.Module, examples: Examples, device: str) -> floa
             logits.append(network(resized)[0].cpu())
     positive = examples.labels.bool()
     has_both_outcomes = positive.any(0) & ~positive.all(0)
+    if not has_both_outcomes.any():
+        return None
     return float(roc_auc_score(examples.labels[:, has_both_outcomes], torch.cat(logits)[:, has_both_outcomes]))
