@@ -11,6 +11,7 @@ from magda.errors import InputError
 FAR = 1.0
 NEAR = 0.5  # 98 films in 100 have no value further out.
 GAP = 0.15  # Nor does anatomy leave a gap this wide between its values.
+APART = 3  # Two groups of values are apart if the gap is this many times as wide as either.
 SAMPLE_SIDE = 128
 
 
@@ -47,12 +48,23 @@ def _bulk(sample: NDArray[Any]) -> tuple[float, float]:
     levels, counts = np.unique(sample, return_counts=True)
     # A flat banner or border counts for little, however large it is.
     values = np.repeat(levels, counts.clip(max=1 + sample.size // 200)).astype(float)
+    values = _larger_group(values)
     low, high = np.percentile(values, [10, 90], method="nearest")
     for _ in range(3):  # Outwards from the middle, since the soft edges of text can be more than 2% of a film.
         margin = FAR * (high - low)
         nearby = values[(values >= low - margin) & (values <= high + margin)]
         low, high = np.percentile(nearby, [2, 98], method="nearest")
     return float(low), float(high)
+
+
+def _larger_group(ascending: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Without a large, noisy banner whose values lie far from all of the film's."""
+    if len(ascending) < 2:
+        return ascending
+    lower, upper = np.split(ascending, [int(np.diff(ascending).argmax()) + 1])
+    if upper[0] - lower[-1] > APART * max(np.ptp(lower), np.ptp(upper), 1):
+        return max(lower, upper, key=len)
+    return ascending
 
 
 def _limits(values: NDArray[Any], low: float, high: float) -> tuple[float, float]:

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
+from magda.imaging.outliers import film_range
 from magda.imaging.phantom import phantom
 from tests.support.films import dataset, decoded, deep, dicom, saved, small_film, written
 
@@ -98,3 +99,11 @@ def test_8_bits_are_always_stretched_from_minimum_to_maximum():
     film = small_film() // 8
     film[0, 0] = 255
     assert np.abs(decoded(saved(film)) - film).max() <= 1
+
+
+@pytest.mark.parametrize("rows", [60, 150])
+def test_a_large_noisy_banner_is_left_out(rows):
+    random = np.random.default_rng(0)
+    pixels = random.integers(0, 4096, (400, 400)).astype(np.uint16)
+    pixels[:rows] = random.integers(60000, 65535, (rows, 400))
+    assert film_range(pixels) == (0, 4095)
