@@ -11,7 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from magda import limits
-from magda.errors import InputError
+from magda.errors import InputError, UnavailableError
 from magda.evaluation.folder_lines import Entry, Lines, lines_for
 from magda.evaluation.journal import appending, check_outside, is_incomplete, keep_lines, whole_lines
 from magda.guidelines.plan import Plan
@@ -38,6 +38,8 @@ def diagnose_folder(magda: Magda, plan: Plan, folder: Path, out: Path, override_
             status = "incomplete" if is_incomplete(report) else "ok"
         except InputError as error:
             status, detail = "refused", str(error)
+        except UnavailableError as error:  # One file that needs too much memory must not hold up the rest.
+            status, detail = "incomplete", str(error)
         entry = Entry(lines.as_written(name), setup, status, sha256)
         return entry, lines.line(entry._replace(file=name), detail, report)
 
@@ -124,5 +126,5 @@ def _summary(entries: Sequence[Entry], out: Path) -> str:
     counts = Counter(entry.status for entry in entries)
     summary = f"{counts['ok']} diagnosed and {counts['refused']} refused, in {out}."
     if counts["incomplete"]:
-        summary += f" {counts['incomplete']} more lack an answer of the LLM: repeat the command to try them again."
+        summary += f" {counts['incomplete']} more lack an answer: repeat the command to try them again."
     return summary

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from magda.errors import UnavailableError
 from magda.evaluation.folder import diagnose_folder
 from tests.support.disks import files_limited_to
 from tests.support.films import chest
@@ -86,6 +87,21 @@ def test_a_film_for_which_the_llm_failed_is_tried_again(scripted, folder, tmp_pa
     magda.llm.reply = sensible
     assert "3 diagnosed" in run(magda, folder, out)
     assert [row["Mass"] for row in rows_of(out)] == ["absent", "absent", "undetermined", "absent"]
+
+
+def test_a_file_that_runs_out_of_memory_holds_up_no_other(scripted, folder, tmp_path):
+    magda, out = scripted(), tmp_path / "out.jsonl"
+    (folder / "0-huge.png").write_bytes(b"huge")
+    diagnose = magda.diagnose
+
+    def short_of_memory(data, *more, **options):
+        if data == b"huge":
+            raise UnavailableError("There is not enough memory.")
+        return diagnose(data, *more, **options)
+
+    magda.diagnose = short_of_memory
+    assert "1 more lack an answer" in diagnose_folder(magda, magda.plan(), folder, out, False)
+    assert '"ok"' in out.read_text()
 
 
 def test_a_disease_that_no_tool_can_assess_is_no_reason_to_try_again(cli, folder, tmp_path):
