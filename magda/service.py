@@ -127,12 +127,14 @@ class Magda:
         override_gate: bool = False,
     ) -> Study:
         """The first half of `diagnose`, which needs no guidelines. With `method`, only the tools that it uses run."""
-        records = None if history is None else inputs.as_history(history)
+        if not isinstance(override_gate, bool):
+            raise InputError("override_gate must be True or False.")
+        records = None if inputs.is_left_out(history) else inputs.as_history(history)
+        time = None if inputs.is_left_out(study_time) else inputs.as_moment(study_time, "study_time")
         admitted = admit(inputs.study_images(images), self._gate, override_gate)
         if records is not None:
-            time = None if inputs.is_left_out(study_time) else inputs.as_moment(study_time, "study_time")
             records = history_for(admitted, records, time)
-        prior = None if prior_image is None else self._admit_prior(prior_image, admitted, override_gate)
+        prior = None if inputs.is_left_out(prior_image) else self._admit_prior(prior_image, admitted, override_gate)
         return Study(admitted, self._pipeline_for(method).measure(admitted, prior), records, prior)
 
     def interpret(

@@ -154,7 +154,7 @@ def test_a_disease_that_only_the_ap_view_raises_keeps_its_caveat(diagnose, plan,
     both = diagnose(plan, site, history=history, images=(PA, AP))
     on_pa = present(diagnose(plan, site, history=history, images=(PA,)))
     for name in present(both):
-        assert bool(both[name].caveats) == (name not in on_pa)
+        assert ("An AP view misleads." in both[name].caveats) == (name not in on_pa)
 
 
 @given(plans(), sites(), sites(), ruled_methods, seeds)

@@ -75,7 +75,7 @@ strange = st.sampled_from(
 @given(st.sampled_from(["images", "guidelines", "method", "history", "prior_image", "study_time"]), strange)
 def test_anything_else_is_a_magda_error(scripted, argument, value):
     arguments = {"images": chest(), "history": {"events": []} if argument == "study_time" else None, argument: value}
-    if argument in {"guidelines", "method", "study_time"} and isinstance(value, str) and not value:
+    if argument != "images" and isinstance(value, str) and not value:
         assert scripted().diagnose(**arguments).no_finding  # An empty text counts as left out.
     else:
         with pytest.raises(MagdaError):
@@ -132,6 +132,12 @@ def test_a_compiled_plan_outlives_the_cache(scripted, fresh_cache, findings):
     shutil.rmtree(fresh_cache / "values")
     later = scripted(llm=ScriptedLLM(lambda *_: pytest.fail("compiled again")))
     assert later.diagnose(chest(), guidelines) == first
+
+
+@pytest.mark.parametrize("wrong", [{"override_gate": "false"}, {"study_time": "garbage"}])
+def test_a_wrong_option_is_not_taken_for_another(scripted, wrong):
+    with pytest.raises(MagdaError, match=next(iter(wrong))):
+        scripted().diagnose(chest(), **wrong)
 
 
 def test_a_missing_plan_and_wrong_tools_are_magda_errors(scripted, tmp_path):

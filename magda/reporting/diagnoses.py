@@ -25,6 +25,7 @@ from magda.reporting.report import (
     SecondOpinion,
 )
 from magda.reporting.score import score_of
+from magda.verdicts import Verdict
 from magda.verdicts import FindingState
 
 VISIBLE_CHANGE = 0.005  # in a score that is shown with two decimals
@@ -70,6 +71,8 @@ class DiagnosisWriter:
             caveats.append(stated.ap)
         if stated.child and self.is_child:
             caveats.append(stated.child)
+        if missed := _decisive_signs_left_out(conclusion.decision):
+            caveats.append(f"Not assessed, though enough on its own for this diagnosis: {'; '.join(missed)}.")
         return caveats
 
     def _performance(self, decision: Decision) -> Performance | None:
@@ -128,3 +131,13 @@ def _sides_shown(findings: list[FindingResult]) -> set[str]:
     found = [finding for finding in findings if finding.state is FindingState.PRESENT]
     in_favour = [finding for finding in found if finding.counted and finding.role != "against"]
     return {finding.location.side for finding in in_favour if finding.location}
+
+
+def _decisive_signs_left_out(decision: Decision) -> list[str]:
+    """Where a disease was not detected by tools that know only a part of it, and were not validated on the whole."""
+    routed = decision.evidence.routed
+    if decision.verdict is not Verdict.ABSENT or routed.calibration:
+        return []
+    assessed = {finding.planned.name for finding in routed.findings if finding.tool}
+    decisive = [finding.name for finding in routed.planned.findings if finding.role == "decisive"]
+    return [name for name in decisive if name not in assessed]

@@ -134,3 +134,9 @@ def test_a_shared_finding_is_explained_away_even_if_each_disease_words_it_differ
     ]
     report = scripted(default=0.9).diagnose(chest(), {"diseases": diseases})
     assert [diagnosis.verdict for diagnosis in report.diagnoses] == ["present", "absent"]
+
+
+def test_a_disease_that_is_judged_by_a_part_of_it_says_what_was_left_out(compact):
+    report = compact.diagnose(chest(), "chexpert")
+    assert report["Enlarged Cardiomediastinum"].caveats[0].endswith("widening of the upper mediastinum.")
+    assert report["Cardiomegaly"].caveats == []
