@@ -244,6 +244,7 @@ class Magda:
             method,
             [tool.info for tool in pipeline.tools],
             self.missing_tools,
+            pipeline.anatomy.digest,
             pipeline.thresholds.digest_for(pipeline.tools),
             self._opinions.model.digest if self._opinions else None,
         )

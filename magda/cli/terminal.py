@@ -16,6 +16,7 @@ def show(report: Report, explain_all: bool = False) -> None:
     console = Console(markup=False, emoji=False, highlight=False)  # A guideline's words stay words.
     console.soft_wrap = not console.is_terminal  # In a pipe, a sentence stays on one line.
     console.print(Text(f"Impression: {report.impression}", "bold"))
+    console.print(report.measurements.summary)
     for notice in report.notices:
         console.print(notice, style="yellow")
     console.print()

@@ -7,11 +7,14 @@ from magda.agents.conclusion import Interpretation
 from magda.agents.history.records import Records
 from magda.reporting.report import Diagnosis
 from magda.study import Study
+from magda.tools.measured import MeasuredView
 
 WITHOUT = {
     "biovil-t": "the signs that the guidelines describe were not assessed",
     "compact": "the film was not compared with labelled films",
 }
+# The picture's left and right would be taken for the patient's.
+EDGES = {"top": "the top", "bottom": "the bottom", "left": "the side", "right": "the side"}
 
 
 def missing_tool_notices(missing: Sequence[str], diagnoses: Sequence[Diagnosis]) -> Iterator[str]:
@@ -33,11 +36,12 @@ def image_notices(study: Study) -> Iterator[str]:
     named = [(f"Image {image.number}", image) for image in study.images]
     if study.prior:
         named.append(("The prior image", study.prior))
+    sides_in_doubt = {f"Image {view.number}" for view in study.measured.views if view.anatomy.mirrored}
     for name, image in named:
         if image.objection:
             fate = "was read only because the gate was overridden" if image.used else "was set aside"
             yield f"{name} {fate}: {image.objection}."
-        if image.used and image.radiograph.mirrored:
+        if image.used and image.radiograph.mirrored and name not in sides_in_doubt:
             yield f"{name} is mirrored, by its PatientOrientation. Sides are the patient's: check them by the marker."
     films = [image.radiograph for image in study.used_images]
     if len(films) > 1 and not all(film.tag("StudyInstanceUID") for film in films):
@@ -47,6 +51,21 @@ def image_notices(study: Study) -> Iterator[str]:
         )
     if any(view.is_child for view in study.measured.views):
         yield "The patient is a child. The tools and the guidelines were made for adults."
+
+
+def anatomy_notices(views: Sequence[MeasuredView]) -> Iterator[str]:
+    for view in views:
+        name, anatomy = f"Image {view.number}", view.anatomy
+        if anatomy.mirrored:
+            yield (
+                f"{name} seems to be mirrored, or the patient has dextrocardia. "
+                "No side is stated from it: check the side marker."
+            )
+        if anatomy.cut_off:
+            edges = " and ".join(dict.fromkeys(EDGES[edge] for edge in anatomy.cut_off))
+            yield f"{name} cuts off part of the lungs, at {edges}. What lies off the film was not assessed."
+        if not anatomy.plausible:
+            yield f"{name} shows no two lungs that magda can outline, so it gives no side, zone or measurement."
 
 
 def unread_notices(study: Study) -> Iterator[str]:

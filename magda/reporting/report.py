@@ -222,12 +222,42 @@ def by_importance(diagnoses: list[Diagnosis]) -> list[Diagnosis]:
     return sorted(diagnoses, key=rank)
 
 
+Polygon = list[tuple[float, float]]
+
+
+class Outlines(FrozenModel):
+    """Corners as [x, y], in fractions of the film's width and height. An organ that was not found is null."""
+
+    right_lung: Polygon | None = None
+    left_lung: Polygon | None = Field(None, description="On a mirrored film, this is the lung on the heart's side.")
+    heart: Polygon | None = None
+
+
+class Measurements(FrozenModel):
+    cardiothoracic_ratio: float | None = Field(
+        None, description="The heart's width over the chest's; null where it cannot be measured."
+    )
+    view: int | None = Field(None, description="The number of the view that it was measured on.")
+    caveats: list[str] = Field([], description="Why the usual limit of 0.50 does not hold, as on an AP view.")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
+        if self.cardiothoracic_ratio is None:
+            return "The cardiothoracic ratio could not be measured."
+        return " ".join([f"Cardiothoracic ratio: {self.cardiothoracic_ratio:.2f}.", *self.caveats])
+
+
 class View(FrozenModel):
     number: int = Field(description="Counts the request's images from 1.")
     width: int
     height: int
     region: Box | None = Field(description="The part of the film that any tool saw; null if it was set aside.")
     objection: str | None = Field(description="What the gate held against it.")
+    mirrored: bool = Field(
+        False, description="True where the film seems mirrored, or the heart lies on the right. No side is then stated."
+    )
+    outlines: Outlines | None = Field(None, description="With heat maps: the lungs and the heart.")
     preview: str | None = Field(None, description="On request: the film as magda read it, as a JPEG data URL.")
 
 
@@ -249,6 +279,7 @@ class Provenance(FrozenModel):
     missing_tools: list[str] = Field([], description="The parts of the default that could not be loaded.")
     supervised: bool = Field(description="True if a tool trained on disease labels gave evidence, so not zero-shot.")
     engine: str
+    anatomy_digest: str | None = Field(None, description="Of the weights that outline the lungs and the heart.")
     guidelines: str
     guidelines_author: str | None
     guidelines_digest: str
@@ -279,6 +310,7 @@ class Report(FrozenModel):
     urgency: Urgency | None = Field(description="The highest among the present diseases.")
     findings_text: str
     impression: str
+    measurements: Measurements = Measurements()
     views: list[View]
     history: HistorySummary | None = None
     gate_overridden: bool = Field(description="True if an image was read although the gate objected.")

@@ -1,17 +1,19 @@
 """A study's images as the report lists them."""
 
 import base64
-from collections.abc import Mapping
 from io import BytesIO
 
 from magda.imaging.radiograph import Radiograph, Region
 from magda.imaging.study import StudyImage
-from magda.reporting.report import Box, View
+from magda.reporting.report import Box, Outlines, View
+from magda.tools.anatomy import Anatomy
 
 
-def view_of(image: StudyImage, regions: Mapping[int, Region], preview: bool) -> View:
+def view_of(
+    image: StudyImage, region: Region | None, anatomy: Anatomy | None, *, outlines: bool, preview: bool
+) -> View:
+    """An image that was set aside has no region and no anatomy."""
     width, height = image.radiograph.size
-    region = regions.get(image.number)
     if region and image.radiograph.mirrored:
         region = region.flipped()
     return View(
@@ -20,8 +22,18 @@ def view_of(image: StudyImage, regions: Mapping[int, Region], preview: bool) -> 
         height=height,
         region=Box(**region._asdict()) if region else None,
         objection=image.objection,
+        mirrored=bool(anatomy and anatomy.mirrored),
+        outlines=_as_stored(anatomy, image.radiograph) if anatomy and outlines else None,
         preview=jpeg_url(image.radiograph) if preview else None,
     )
+
+
+def _as_stored(anatomy: Anatomy, film: Radiograph) -> Outlines:
+    polygons = {
+        organ: [(round(1 - x, 4) if film.mirrored else x, y) for x, y in polygon]
+        for organ, polygon in anatomy.outlines().items()
+    }
+    return Outlines(**polygons)
 
 
 def jpeg_url(film: Radiograph, longest_side: int = 2048) -> str:

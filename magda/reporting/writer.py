@@ -10,7 +10,9 @@ from magda.agents.method import Method
 from magda.guidelines.plan import Plan
 from magda.reporting.diagnoses import DiagnosisWriter
 from magda.reporting.location import region_seen
+from magda.reporting.measurements import measurements_of
 from magda.reporting.notices import (
+    anatomy_notices,
     calibration_notices,
     history_notices,
     image_notices,
@@ -45,6 +47,7 @@ class Setup:
     method: Method
     tools: Sequence[ToolInfo]
     missing_tools: Sequence[str]
+    anatomy_digest: str
     thresholds_digest: str
     history_model_digest: str | None
 
@@ -55,7 +58,7 @@ class Setup:
 
     @property
     def digest(self) -> str:
-        models = self.encoder_digest, self.thresholds_digest, self.history_model_digest
+        models = self.encoder_digest, self.anatomy_digest, self.thresholds_digest, self.history_model_digest
         return digest([self.plan.digest, self.method.describe(), models])
 
 
@@ -80,6 +83,7 @@ def write_report(
 
     notices = [*missing_tool_notices(setup.missing_tools, diagnoses), *calibration_notices(interpretation)]
     notices += image_notices(study)
+    notices += anatomy_notices(views)
     notices += unread_notices(study)
     if records:
         notices += history_notices(records)
@@ -87,6 +91,11 @@ def write_report(
         notices.append("There is no second opinion: the history model's labels name no disease of these guidelines.")
 
     first = by_importance(diagnoses)[0]
+    anatomies = {view.number: view.anatomy for view in views}
+    listed_views = [
+        view_of(image, regions.get(image.number), anatomies.get(image.number), outlines=heat_maps, preview=previews)
+        for image in study.images
+    ]
     read = [*study.used_images, *filter(None, [study.prior])]
     return Report(
         diagnoses=diagnoses,
@@ -95,7 +104,8 @@ def write_report(
         urgency=first.urgency if first.verdict is Verdict.PRESENT else None,
         findings_text=findings_text_of(diagnoses),
         impression=impression_of(diagnoses, setup.plan),
-        views=[view_of(image, regions, previews) for image in study.images],
+        measurements=measurements_of(views),
+        views=listed_views,
         history=_history_summary(records) if records else None,
         gate_overridden=any(image.objection for image in read),
         calibrated=_is_calibrated(interpretation),
@@ -137,6 +147,7 @@ def _provenance(setup: Setup, diagnoses: list[Diagnosis], llm: str | None) -> Pr
         missing_tools=list(setup.missing_tools),
         supervised=any(tool.supervised for tool in tools if tool.name in used),
         engine=", ".join(tool.engine for tool in tools),
+        anatomy_digest=setup.anatomy_digest,
         guidelines=plan.name,
         guidelines_author=plan.author,
         guidelines_digest=plan.guidelines_digest,

@@ -1,7 +1,7 @@
 """What is kept of a study's films once the tools have measured them: plain data, with no pixels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from magda.imaging.radiograph import Radiograph, Region
 from magda.imaging.study import StudyImage
@@ -34,10 +34,12 @@ class MeasuredStudy:
 
 def measure_view(image: StudyImage, tools: Sequence[Tool], anatomy_tool: AnatomyTool) -> MeasuredView:
     film = image.radiograph
+    # A film that its tags call mirrored was turned round when it was decoded, so they must not count a second time.
+    anatomy = anatomy_tool.measure(replace(film, tags=None) if film.mirrored else film)
     return MeasuredView(
         number=image.number,
         measurements={tool.info.name: tool.measure(film) for tool in tools},
-        anatomy=anatomy_tool.measure(film),
+        anatomy=anatomy,
         exposed=film.exposed,
         mirrored=film.mirrored,
         is_ap=_is_ap(film),
