@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from magda.hospital.source import as_file, new_series, sources, with_known_class
 from magda.imaging.radiograph import Radiograph, Region
-from magda.reporting.report import TIPPED, Diagnosis, FindingResult, Report, by_importance
+from magda.reporting.report import TIPPED, Diagnosis, FindingResult, Report, View, by_importance
 from magda.study import Study
 from magda.verdicts import Verdict
 
@@ -21,10 +21,12 @@ def secondary_capture(report: Report, study: Study) -> bytes:
     present = [diagnosis for diagnosis in by_importance(report.diagnoses) if diagnosis.verdict is Verdict.PRESENT]
     marks = [_mark(diagnosis) for diagnosis in present if diagnosis.support()]
     film = max(study.used_images, key=lambda image: sum(finding.view == image.number for _, finding in marks))
-    region = report.views[film.number - 1].region
-    assert region
-    picture = overlay(film.radiograph, Region(**dict(region)), [mark for mark in marks if mark[1].view == film.number])
+    view = report.views[film.number - 1]
+    shown = [(name, finding) for name, finding in marks if finding.view == film.number]
+    picture = overlay(film.radiograph, view, shown)
     lines = ["magda: UNVERIFIED. " + report.disclaimer, *report.notices, report.impression]
+    if unplaced := [name for name, finding in shown if finding.heat_map and not finding.location]:
+        lines.append(f"Shaded, but not to be relied on for the place: {'; '.join(unplaced)}.")
     source = with_known_class(sources(study)[film.number])
     image = sc.SCImage.from_ref_dataset(
         source,
@@ -36,6 +38,8 @@ def secondary_capture(report: Report, study: Study) -> bytes:
         **new_series(902, "magda overlay, unverified"),
     )
     image.BodyPartExamined = "CHEST"
+    if view.mirrored:  # A viewer would print L and R beside the picture.
+        image.PatientOrientation = None
     return as_file(image, source)
 
 
@@ -48,7 +52,9 @@ def _mark(diagnosis: Diagnosis) -> tuple[str, FindingResult]:
     return (f"{name} ({TIPPED})" if diagnosis.tipped_by_history else name), finding
 
 
-def overlay(film: Radiograph, region: Region, marks: list[tuple[str, FindingResult]]) -> Image.Image:
+def overlay(film: Radiograph, view: View, marks: list[tuple[str, FindingResult]]) -> Image.Image:
+    assert view.region
+    region = Region(**dict(view.region))
     picture = ImageOps.contain(film.stored_picture, (SIDE, SIDE)).convert("RGB")
     left, top, right, bottom = box = tuple(round(edge) for edge in region.in_pixels(picture.size))
     if maps := [finding.heat_map for _, finding in marks if finding.heat_map]:

@@ -6,7 +6,11 @@ const URGENCIES = ["urgent", "soon", "routine"];
 const badge = (kind, text) => element("span", { className: `badge ${kind}` }, text);
 const paragraphs = (text) => text.split("\n").map((line) => element("p", {}, line));
 const section = (title, ...content) => [element("h3", {}, title), ...content.flat()];
-const place = ({ side, zone }) => (side === "midline" ? `${zone} midline` : `${side} ${zone} zone`);
+
+function place({ side, zone }) {
+  const words = side === "midline" ? [zone, "midline"] : zone ? [side, zone, "zone"] : [side, "side of the chest"];
+  return words.filter(Boolean).join(" ");
+}
 
 function findingRow(finding) {
   const look = finding.counted ? finding.state : "unassessed"; // What has no say must not look like evidence.

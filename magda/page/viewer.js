@@ -28,16 +28,19 @@ const viewer = (() => {
 
   function drawHeat() {
     const map = $("show-heat").checked && finding?.view === shown?.number && finding?.heat_map;
-    $("heat").hidden = $("peak").hidden = !map;
+    const peak = map && finding.location;
+    $("heat").hidden = !map;
+    $("peak").hidden = !peak;
     const about = shown?.region ? "Only what lies inside the dashed line was analysed." : `Set aside: ${shown?.objection}.`;
     const meaning = isEvidence(finding) ? "" : ` ${finding?.state_text}; the map shows only where the tool responded most.`;
-    $("caption").textContent = !shown ? "" : map ? `Heat map: ${finding.name}.${meaning} ${about}` : about;
+    const doubt = peak ? "" : " Do not rely on it for the place.";
+    $("caption").textContent = !shown ? "" : map ? `Heat map: ${finding.name}.${meaning}${doubt} ${about}` : about;
     if (!map) return;
     const colour = isEvidence(finding) ? [255, 176, 0] : [90, 160, 230];
     const pixels = Uint8ClampedArray.from(map.flat().flatMap((value) => [...colour, (value - 150) * 1.05]));
     Object.assign($("heat"), { width: map[0].length, height: map.length });
     $("heat").getContext("2d").putImageData(new ImageData(pixels, map[0].length), 0, 0);
-    Object.assign($("peak").style, { left: percent(finding.location.x), top: percent(finding.location.y) });
+    if (peak) Object.assign($("peak").style, { left: percent(peak.x), top: percent(peak.y) });
   }
 
   async function showView(view) {

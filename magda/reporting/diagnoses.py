@@ -127,4 +127,4 @@ class DiagnosisWriter:
 def _sides_shown(findings: list[FindingResult]) -> set[str]:
     found = [finding for finding in findings if finding.state is FindingState.PRESENT]
     in_favour = [finding for finding in found if finding.counted and finding.role != "against"]
-    return {finding.location.side for finding in in_favour if finding.location}
+    return {finding.location.side for finding in in_favour if finding.location and finding.location.side}

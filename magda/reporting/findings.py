@@ -46,6 +46,7 @@ def _measured(observation: Observation, frames: Mapping[int, Region] | None) -> 
     measurement = view.measurements[tool.info.name]
     heat = tool.heat_map(measurement, finding.query) if observation.found or frames else None
     if heat is not None:
-        measured["location"] = locate(heat, measurement.region, view)
+        tells_side, tells_zone = finding.query.key in tool.info.tells_side, finding.query.key in tool.info.tells_zone
+        measured["location"] = locate(heat, measurement.region, view, tells_side=tells_side, tells_zone=tells_zone)
         measured["heat_map"] = as_grid(heat, measurement.region, frames[view.number], view.mirrored) if frames else None
     return measured

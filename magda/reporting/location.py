@@ -11,26 +11,25 @@ from magda.reporting.report import Location
 from magda.tools.measured import MeasuredView
 from magda.tools.protocol import Vectors
 
-# In the exposed film, the lungs run from about 0.15 to 0.8 of the height; these cut them in thirds.
-UPPER_ZONE_ENDS, MIDDLE_ZONE_ENDS = 0.37, 0.58
-MIDLINE_WIDTH = 0.1
 SHARED_GRID = 32  # cells across a map that is redrawn over more than its tool saw
 
 
-def locate(heat: Vectors, region: Region, view: MeasuredView) -> Location:
+def peak_of(heat: Vectors, region: Region) -> tuple[float, float]:
     row, column = divmod(int(heat.argmax()), heat.shape[1])
     x = region.left + (column + 0.5) / heat.shape[1] * (region.right - region.left)
     y = region.top + (row + 0.5) / heat.shape[0] * (region.bottom - region.top)
-    left, top, right, bottom = view.exposed
-    across, down = (x - left) / (right - left) - 0.5, (y - top) / (bottom - top)
-    # A film is viewed as if facing the patient, so their left is on its right.
-    patients_left = across > 0
-    return Location(
-        side="midline" if abs(across) < MIDLINE_WIDTH / 2 else "left" if patients_left else "right",
-        zone="upper" if down < UPPER_ZONE_ENDS else "middle" if down < MIDDLE_ZONE_ENDS else "lower",
-        x=round(1 - x if view.mirrored else x, 4),
-        y=round(y, 4),
-    )
+    return x, y
+
+
+def locate(heat: Vectors, region: Region, view: MeasuredView, *, tells_side: bool, tells_zone: bool) -> Location | None:
+    """In this patient's lungs, and only as far as the map is known to tell."""
+    x, y = peak_of(heat, region)
+    place = view.anatomy.place_of(x, y)
+    side = place.side if place and tells_side else None
+    zone = place.zone if place and tells_zone else None
+    if not (side or zone):
+        return None
+    return Location(side=side, zone=zone, x=round(1 - x if view.mirrored else x, 4), y=round(y, 4))
 
 
 def region_seen(view: MeasuredView, tools: list[str]) -> Region:

@@ -32,15 +32,25 @@ class Box(FrozenModel):
 
 
 class Location(FrozenModel):
-    """Where the finding's heat map peaks."""
+    """Where the finding's heat map peaks, in this patient's lungs. It has a side, a zone or both."""
 
-    side: Literal["left", "right", "midline"] = Field(description="The patient's side.")
-    zone: Literal["upper", "middle", "lower"]
+    side: Literal["left", "right", "midline"] | None = Field(
+        description="The patient's side; null on a mirrored film, or where the tool is not known to get it right."
+    )
+    zone: Literal["upper", "middle", "lower"] | None = Field(
+        description="A third of that lung's height; null where the tool is not known to get it right."
+    )
     x: float = Field(description="Fraction of the film's width.")
     y: float = Field(description="Fraction of the film's height.")
 
     def __str__(self) -> str:
-        return f"{self.zone} midline" if self.side == "midline" else f"{self.side} {self.zone} zone"
+        if self.side == "midline":
+            words = [self.zone, "midline"]
+        elif self.zone:
+            words = [self.side, self.zone, "zone"]
+        else:
+            words = [self.side, "side of the chest"]
+        return " ".join(filter(None, words))
 
 
 class FindingResult(FrozenModel):
@@ -59,7 +69,9 @@ class FindingResult(FrozenModel):
     validated: bool = Field(False, description="True if its threshold was fitted to labelled cases.")
     counted: bool = Field(True, description="False if it had no say in the verdict, as when a validated tool decided.")
     view: int | None = Field(None, description="The number of the view that gave the probability.")
-    location: Location | None = Field(None, description="Given for a present finding, and with every heat map.")
+    location: Location | None = Field(
+        None, description="For a present finding or with a heat map; null where neither side nor zone may be stated."
+    )
     heat_map: list[list[int]] | None = Field(None, description="On request: rows of 0..255 over the view's region.")
 
     @computed_field(description="The state, as people are to read it.")  # type: ignore[prop-decorator]

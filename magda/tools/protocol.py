@@ -1,6 +1,6 @@
 """What magda asks of any tool: measure a film once, then answer queries from that measurement alone."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, Self, runtime_checkable
@@ -64,6 +64,9 @@ class ToolInfo:
     neutral_prompt: str | None = None  # what a lone positive prompt is weighed against
     max_history_shift: float = 0.1  # in log-odds: the gap to a threshold that a patient's history may close
     calibration: Path | None = None  # thresholds that ship with the weights
+    # Keys of queries whose heat map was shown, on held-out boxes, to peak on the true side, or in the true zone
+    tells_side: Container[str] = ()
+    tells_zone: Container[str] = ()
 
 
 @runtime_checkable

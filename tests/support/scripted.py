@@ -11,6 +11,11 @@ from magda.odds import log_odds
 from magda.tools import Concept, Measurement, Prompts, ToolInfo
 
 
+class Everything:
+    def __contains__(self, key):
+        return True
+
+
 class ScriptedClip:
     """A prompt has the probability of the first phrase that it holds; None makes it unassessable.
 
@@ -22,7 +27,8 @@ class ScriptedClip:
     def __init__(self, probabilities=None, default=0.1, **info):
         self.probabilities, self.default, self.measured = probabilities or {}, default, 0
         facts = {"name": "scripted", "digest": "scripted-weights", "supervised": False, "threshold": 0.55}
-        self.info = ToolInfo(model="a script", **facts | info)
+        pointing = {"tells_side": Everything(), "tells_zone": Everything()}
+        self.info = ToolInfo(model="a script", **facts | pointing | info)
 
     def _probability(self, query):
         asked = query.positive if isinstance(query, Prompts) else query.name

@@ -14,7 +14,7 @@ from pydicom import dcmread
 from magda import Magda
 from magda.hospital.capture import secondary_capture
 from magda.imaging.reader import read_radiograph
-from magda.reporting.location import locate
+from magda.reporting.location import locate, peak_of
 from magda.tools.smoothing import blurred
 from tests.support import library_models
 from tests.support.films import dicom, real_film, saved
@@ -39,7 +39,7 @@ def test_a_planted_mark_is_found_in_its_place(magda):
         view = magda.measure(saved(marked), override_gate=True).measured.views[0]
         (after,) = view.measurements.values()
         change = blurred(np.linalg.norm(after.grid - before.grid, axis=2) ** 2, 1.0)
-        location = locate(change, after.region, view)
+        location = locate(change, after.region, view, tells_side=True, tells_zone=True)
         assert (location.side, location.zone) == (side, zone)
         assert (location.x, location.y) == pytest.approx((x, y), abs=0.07)
 
@@ -48,6 +48,10 @@ def off_centre_film(orientation):
     """One patient's film beside a border, stored the way round that `orientation` says."""
     pixels = np.pad(real_film(), ((0, 0), (300, 0)))
     return dicom(pixels[:, ::-1] if orientation == "R" else pixels, PatientOrientation=[orientation, "F"])
+
+
+def locations_in(report):
+    return [finding.location for diagnosis in report.diagnoses for finding in diagnosis.findings]
 
 
 def test_a_mirrored_film_has_the_patients_sides_and_the_stored_pictures_coordinates(compact, biovil):
@@ -61,9 +65,10 @@ def test_a_mirrored_film_has_the_patients_sides_and_the_stored_pictures_coordina
     assert flipped.left != pytest.approx(region.left, abs=0.1)
     for expected, finding in zip(usual["Mass"].findings, mirrored["Mass"].findings, strict=True):
         assert finding.probability == expected.probability
-        assert str(finding.location) == str(expected.location)
-        assert finding.location.x == pytest.approx(1 - expected.location.x, abs=2e-4)
         assert np.array_equal(finding.heat_map, np.fliplr(expected.heat_map))
+    expected, location = (next(filter(None, locations_in(report))) for report in (usual, mirrored))
+    assert str(location) == str(expected)
+    assert location.x == pytest.approx(1 - expected.x, abs=2e-4)
 
 
 def test_a_mirrored_films_preview_is_the_stored_picture(scripted):
@@ -96,11 +101,15 @@ def test_maps_are_given_only_on_request(scripted):
 
 def test_every_tools_maps_lie_over_the_views_region(compact, biovil):
     both = compact.reconfigured([*biovil.tools, *compact.tools], None)
-    report = both.diagnose(saved(Image.fromarray(real_film()).resize((800, 1100))), heat_maps=True)
+    study = both.measure(saved(Image.fromarray(real_film()).resize((800, 1100))))
+    report = both.interpret(study, heat_maps=True)
     region = report.views[0].region
-    for finding in report["Mass"].findings:
+    (routed,) = (each for each in both.route(both.plan(), both.method()) if each.planned.name == "Mass")
+    for asked, finding in zip(routed.findings, report["Mass"].findings, strict=True):
+        measurement = study.measured.views[0].measurements[finding.tool]
+        x, y = peak_of(asked.tool.heat_map(measurement, asked.query), measurement.region)
         rows, columns = np.shape(finding.heat_map)
-        row = int((finding.location.y - region.top) / (region.bottom - region.top) * rows)
-        column = int((finding.location.x - region.left) / (region.right - region.left) * columns)
+        row = int((y - region.top) / (region.bottom - region.top) * rows)
+        column = int((x - region.left) / (region.right - region.left) * columns)
         assert finding.heat_map[row][column] > 220
     assert report["Mass"].findings[1].heat_map[0] == [0] * 32  # BioViL-T does not see the top of this film.

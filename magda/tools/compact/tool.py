@@ -16,6 +16,7 @@ from magda.hub import DINOV2, Hub, model_name
 from magda.imaging.phantom import phantom
 from magda.imaging.radiograph import Radiograph
 from magda.tools.compact.concepts import CONCEPTS
+from magda.tools.compact.pointing import reliable_concepts
 from magda.tools.protocol import Concept, Measurement, Query, ToolContext, ToolInfo, Vectors
 from magda.tools.smoothing import blurred
 
@@ -51,6 +52,8 @@ class Compact:
             engine=self._engine.description,
             max_history_shift=0.5,
             calibration=folder / CALIBRATION if (folder / CALIBRATION).exists() else None,
+            tells_side=reliable_concepts(weights, "side"),
+            tells_zone=reliable_concepts(weights, "zone"),
         )
 
     def can_answer(self, query: Query) -> bool:

@@ -1,0 +1,22 @@
+"""For which concepts the peak of a heat map may be put into words."""
+
+import json
+from pathlib import Path
+
+TABLE = Path(__file__).with_name("pointing.json")  # written by benchmarks/pointing.py
+RELIABLE_SHARE = 0.85
+FEWEST_FILMS = 10
+NOT_IN_A_LUNG = {"cardiomegaly"}  # However well its map points, the heart has no side or zone.
+
+
+def reliable_concepts(weights_digest: str, part: str) -> frozenset[str]:
+    """`part` is "side" or "zone". Other weights than those that were measured have none."""
+    table = json.loads(TABLE.read_bytes())
+    if table["weights"] != weights_digest:
+        return frozenset()
+    reliable = {
+        concept
+        for concept, counts in table["concepts"].items()
+        if counts["films"] >= FEWEST_FILMS and counts[part] / counts["films"] >= RELIABLE_SHARE
+    }
+    return frozenset(reliable - NOT_IN_A_LUNG)
