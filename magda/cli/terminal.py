@@ -64,4 +64,6 @@ def _details(diagnosis: Diagnosis) -> list[str]:
             place = f"; its heat map peaks in the {finding.location}" if finding.location else ""
             lines.append(f"Measured by {finding.tool}: {finding.name}, {figures}{place}.")
     lines += [" ".join(remark.split()) for remark in diagnosis.remarks()]
+    if action := diagnosis.next_step():
+        lines.append(f"Next step: {' '.join(action.split())}")
     return ["".join(filter(str.isprintable, line)) for line in lines]

@@ -1,4 +1,4 @@
-"""The film with its heat maps and the impression, as a DICOM secondary capture that any viewer can show."""
+"""The film with its heat maps, outlines and the impression, as a DICOM secondary capture that any viewer can show."""
 
 import textwrap
 
@@ -14,6 +14,7 @@ from magda.verdicts import Verdict
 
 SIDE = 1024
 AMBER, BLUE = (255, 176, 0), (110, 170, 230)
+OUTLINE_COLOURS = {"right_lung": (90, 210, 190), "left_lung": (90, 210, 190), "heart": (220, 150, 235)}
 
 
 def secondary_capture(report: Report, study: Study) -> bytes:
@@ -24,7 +25,10 @@ def secondary_capture(report: Report, study: Study) -> bytes:
     view = report.views[film.number - 1]
     shown = [(name, finding) for name, finding in marks if finding.view == film.number]
     picture = overlay(film.radiograph, view, shown)
-    lines = ["magda: UNVERIFIED. " + report.disclaimer, *report.notices, report.impression]
+    ratio = report.measurements.summary
+    if report.measurements.view not in (None, film.number):
+        ratio += " It was measured on another view."
+    lines = ["magda: UNVERIFIED. " + report.disclaimer, *report.notices, report.impression, ratio]
     if unplaced := [name for name, finding in shown if finding.heat_map and not finding.location]:
         lines.append(f"Shaded, but not to be relied on for the place: {'; '.join(unplaced)}.")
     source = with_known_class(sources(study)[film.number])
@@ -64,6 +68,10 @@ def overlay(film: Radiograph, view: View, marks: list[tuple[str, FindingResult]]
         picture.paste(AMBER, (left, top, right, bottom), heat.point(lambda value: max(0, value - 170)))
     pen, font = ImageDraw.Draw(picture), ImageFont.load_default(20)
     pen.rectangle(box, outline=BLUE)
+    for organ, polygon in view.outlines or ():
+        if polygon:
+            corners = [(x * picture.width, y * picture.height) for x, y in polygon]
+            pen.polygon(corners, outline=OUTLINE_COLOURS[organ])
     taken: list[float] = []
     for name, finding in marks:
         if finding.location:

@@ -9,7 +9,7 @@ from pydicom import Dataset
 
 from magda.history.fhir import OWN_TAG
 from magda.hospital.source import VERDICT_CODES, sources
-from magda.reporting.report import Diagnosis, FindingResult, Report
+from magda.reporting.report import Diagnosis, FindingResult, Measurements, Report
 from magda.study import Study, taken_at
 from magda.verdicts import FindingState
 
@@ -17,6 +17,7 @@ Resource = dict[str, Any]
 
 SNOMED = "http://snomed.info/sct"
 HL7 = "http://terminology.hl7.org/CodeSystem"
+UCUM = "http://unitsofmeasure.org"
 
 
 def bundle(report: Report, study: Study) -> Resource:
@@ -37,12 +38,13 @@ def bundle(report: Report, study: Study) -> Resource:
     versions = {
         "magda": made.magda,
         **{f"encoder {tool.name} ({tool.model})": tool.digest for tool in made.tools},
+        "anatomy": made.anatomy_digest,
         f"plan {made.guidelines}": made.plan_digest,
     }
     device = add(
         "Device",
         deviceName=[{"name": "magda", "type": "model-name"}],
-        version=[{"type": {"text": part}, "value": value} for part, value in versions.items()],
+        version=[{"type": {"text": part}, "value": value} for part, value in versions.items() if value],
         note=[{"text": report.disclaimer}],
     )
     imaging = add(
@@ -56,10 +58,15 @@ def bundle(report: Report, study: Study) -> Resource:
     # FHIR allows a time of day only with its zone.
     effective = taken and (str(taken) if taken.start.tzinfo else taken.start.date().isoformat())
     common = {"status": "preliminary", "subject": subject, "effectiveDateTime": effective, "issued": now}
+    observations = [_observed(diagnosis) for diagnosis in report.diagnoses]
+    if report.measurements.cardiothoracic_ratio is not None:
+        observations.append(_ratio(report.measurements))
+    category = [_concept(f"{HL7}/observation-category", "imaging", "Imaging")]
     results = [
-        add("Observation", **common, device=device, derivedFrom=[imaging], **_observed(diagnosis))
-        for diagnosis in report.diagnoses
+        add("Observation", **common, category=category, device=device, derivedFrom=[imaging], **fields)
+        for fields in observations
     ]
+    next_steps = [f"Next step for {each.name}: {each.action}" for each in report.diagnoses if each.next_step()]
     add(
         "DiagnosticReport",
         **common,
@@ -67,7 +74,9 @@ def bundle(report: Report, study: Study) -> Resource:
         code=_concept("http://loinc.org", "30745-4", "XR Chest Views"),
         imagingStudy=[imaging],
         result=results,
-        conclusion="\n".join([report.impression, report.findings_text, *report.notices, report.disclaimer]),
+        conclusion="\n".join(
+            [report.impression, *next_steps, report.findings_text, *report.notices, report.disclaimer]
+        ),
     )
     return {"resourceType": "Bundle", "type": "collection", "timestamp": now, "entry": entries[::-1]}
 
@@ -108,14 +117,23 @@ def _observed(diagnosis: Diagnosis) -> Resource:
     score = (
         [] if diagnosis.score is None else [{"code": {"text": "Score"}, "valueQuantity": {"value": diagnosis.score}}]
     )
+    notes = [diagnosis.reasoning, diagnosis.refinement, *diagnosis.remarks()]
+    if action := diagnosis.next_step():
+        notes.append(f"Next step: {action}")
     return {
-        "category": [_concept(f"{HL7}/observation-category", "imaging", "Imaging")],
         "code": {"text": diagnosis.name} | ({"coding": coding} if coding else {}),
         "valueCodeableConcept": _concept(SNOMED, *VERDICT_CODES[diagnosis.verdict]) | _qualified(diagnosis),
         "component": [*score, *map(_component, diagnosis.findings)],
-        "note": [
-            {"text": _as_markdown(text)} for text in (diagnosis.reasoning, diagnosis.refinement, *diagnosis.remarks())
-        ],
+        "note": [{"text": _as_markdown(text)} for text in notes],
+    }
+
+
+def _ratio(measurements: Measurements) -> Resource:
+    ratio = measurements.cardiothoracic_ratio
+    return {
+        "code": _concept(OWN_TAG["system"], "CTR", "Cardiothoracic ratio"),
+        "valueQuantity": {"value": ratio, "unit": "ratio", "system": UCUM, "code": "{ratio}"},
+        "note": [{"text": caveat} for caveat in measurements.caveats],
     }
 
 

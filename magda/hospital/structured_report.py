@@ -1,11 +1,13 @@
 """The report as a DICOM Structured Report (TID 1500), unverified and preliminary."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from highdicom import sr
 from pydicom import Dataset, uid
 
 from magda.hospital.source import MANUFACTURER, VERDICT_CODES, as_file, new_series, new_uid, sources, with_known_class
-from magda.reporting.report import Diagnosis, Report, by_importance
+from magda.reporting.report import Diagnosis, Measurements, Report, by_importance
 from magda.storage import digest
 from magda.study import Study
 
@@ -14,6 +16,10 @@ SCHEME = "99MAGDA"
 DEVICE_UID = uid.generate_uid(entropy_srcs=[MANUFACTURER])
 CHEST_X_RAY = sr.CodedConcept("30745-4", "LN", "XR Chest Views")
 COMMENT = sr.CodedConcept("121106", "DCM", "Comment")
+RECOMMENDATION = sr.CodedConcept("121075", "DCM", "Recommendation")
+RATIO_UNIT = sr.CodedConcept("{ratio}", "UCUM", "ratio")
+# The standard's own cardiothoracic ratios are those of a fetus's areas and circumferences.
+RATIO = sr.CodedConcept("CTR", SCHEME, "Cardiothoracic ratio")
 VERDICTS = {verdict: sr.CodedConcept(code, "SCT", name) for verdict, (code, name) in VERDICT_CODES.items()}
 CONTAINS = sr.RelationshipTypeValues.CONTAINS
 
@@ -22,11 +28,9 @@ def structured_report(report: Report, study: Study) -> bytes:
     images = sources(study)
     device = sr.DeviceObserverIdentifyingAttributes(DEVICE_UID, MANUFACTURER, model_name=report.provenance.encoder[:64])
     observer = sr.ObserverContext(sr.CodedConcept("121007", "DCM", "Device"), device)
-    content = sr.MeasurementReport(
-        sr.ObservationContext(observer_device_context=observer),
-        CHEST_X_RAY,
-        [_group(diagnosis, images) for diagnosis in by_importance(report.diagnoses)],
-    )
+    groups = [_group(diagnosis, images) for diagnosis in by_importance(report.diagnoses)]
+    groups += _ratio_groups(report.measurements, images)
+    content = sr.MeasurementReport(sr.ObservationContext(observer_device_context=observer), CHEST_X_RAY, groups)
     summary = sr.ContainerContentItem(
         sr.CodedConcept("C0034375", "UMLS", "Qualitative Evaluations"), relationship_type=CONTAINS
     )
@@ -64,18 +68,12 @@ def _group(diagnosis: Diagnosis, images: dict[int, Dataset]) -> sr.MeasurementsA
         if diagnosis.score is None
         else [sr.Measurement(_own("Score"), float(np.round(diagnosis.score, 4)), unitless)]
     )
-    # Readers reject an image item of a class that they do not know as an image's. Such a source is only evidence.
-    source_images = [
-        sr.SourceImageForMeasurementGroup(image.SOPClassUID, image.SOPInstanceUID)
-        for image in images.values()
-        if "Image Storage" in image.SOPClassUID.name
-    ]
     group = sr.MeasurementsAndQualitativeEvaluations(
         sr.TrackingIdentifier(new_uid(), diagnosis.name),
         finding_type=_disease(diagnosis),
         measurements=score or None,
         qualitative_evaluations=[sr.QualitativeEvaluation(_own("Verdict"), VERDICTS[diagnosis.verdict])],
-        source_images=source_images or None,
+        source_images=_source_images(images.values()) or None,
     )
     texts = {
         "Verdict in words": diagnosis.verdict_text,
@@ -84,7 +82,33 @@ def _group(diagnosis: Diagnosis, images: dict[int, Dataset]) -> sr.MeasurementsA
     }
     group[0].ContentSequence.extend([_text(_own(name), text) for name, text in texts.items()])
     group[0].ContentSequence.extend([_text(COMMENT, remark) for remark in diagnosis.remarks()])
+    if action := diagnosis.next_step():
+        group[0].ContentSequence.append(_text(RECOMMENDATION, action))
     return group
+
+
+def _ratio_groups(
+    measurements: Measurements, images: dict[int, Dataset]
+) -> list[sr.MeasurementsAndQualitativeEvaluations]:
+    """One, or none where the ratio could not be measured."""
+    if measurements.cardiothoracic_ratio is None or measurements.view is None:
+        return []
+    group = sr.MeasurementsAndQualitativeEvaluations(
+        sr.TrackingIdentifier(new_uid(), RATIO.meaning),
+        measurements=[sr.Measurement(RATIO, measurements.cardiothoracic_ratio, RATIO_UNIT)],
+        source_images=_source_images([images[measurements.view]]) or None,
+    )
+    group[0].ContentSequence.extend([_text(COMMENT, caveat) for caveat in measurements.caveats])
+    return [group]
+
+
+def _source_images(images: Iterable[Dataset]) -> list[sr.SourceImageForMeasurementGroup]:
+    """Readers reject an image item of a class that they do not know as an image's. Such a source is only evidence."""
+    return [
+        sr.SourceImageForMeasurementGroup(image.SOPClassUID, image.SOPInstanceUID)
+        for image in images
+        if "Image Storage" in image.SOPClassUID.name
+    ]
 
 
 def _disease(diagnosis: Diagnosis) -> sr.CodedConcept:

@@ -39,6 +39,7 @@ function diseaseRow(diagnosis) {
     verdict === "present" && diagnosis.urgency === "urgent" && badge("urgent", "Urgent"),
     badge(verdict, capital(diagnosis.verdict_text)));
   const body = element("div", {},
+    verdict === "present" && diagnosis.action && element("p", { className: "action" }, `Next step: ${diagnosis.action}`),
     diagnosis.caveats.map((caveat) => element("p", { className: "notice" }, caveat)),
     rows,
     section("Reasoning", paragraphs(diagnosis.reasoning)),
@@ -80,6 +81,7 @@ function showReport(report) {
     element("h2", {}, "Impression"),
     element("p", { className: "impression" }, report.impression),
     element("p", { className: "quiet" }, report.findings_text),
+    element("p", { id: "measurements" }, report.measurements.summary),
     element("h2", {}, "Diseases"),
     diagnoses.map(diseaseRow),
     timeline(diagnoses),

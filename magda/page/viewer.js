@@ -1,4 +1,4 @@
-/** The film: zoom, pan, windowing, the analysed region and a heat map. */
+/** The film: zoom, pan, windowing, the analysed region, the outlines and a heat map. */
 const viewer = (() => {
   let views = [], shown = null, finding = null, original = null;
   let zoom = 1, x = 0, y = 0;
@@ -43,6 +43,13 @@ const viewer = (() => {
     if (peak) Object.assign($("peak").style, { left: percent(peak.x), top: percent(peak.y) });
   }
 
+  function drawOutlines() {
+    for (const polygon of $("outlines").children) {
+      const corners = ($("show-outlines").checked && shown?.outlines?.[polygon.id]) || [];
+      polygon.setAttribute("points", corners.join(" "));
+    }
+  }
+
   async function showView(view) {
     [shown, original] = [view, null];
     for (const [row, button] of [...$("views").children].entries()) button.ariaPressed = String(views[row] === view);
@@ -53,6 +60,7 @@ const viewer = (() => {
       $("region").style.inset = [top, 1 - right, 1 - bottom, left].map(percent).join(" ");
     }
     drawHeat();
+    drawOutlines();
     const image = element("img", { src: view.preview });
     await image.decode();
     if (shown !== view) return;
@@ -96,6 +104,7 @@ const viewer = (() => {
   $("reset").onclick = reset;
   $("level").oninput = $("width").oninput = paint;
   $("show-heat").onchange = drawHeat;
+  $("show-outlines").onchange = drawOutlines;
 
   return {
     load(newViews) {

@@ -49,6 +49,7 @@ class DiagnosisWriter:
             tipped_by_history=conclusion.is_tipped_by_history,
             score=self._score(decision),
             urgency=disease.urgency,
+            action=disease.action,
             findings=findings,
             reasoning=diagnosis_text(decision, findings, self.quote),
             refinement=refinement_text(decision, self.label, self.quote),

@@ -193,6 +193,7 @@ class Diagnosis(FrozenModel):
     tipped_by_history: bool = Field(False, description="True where the film alone would not make it present.")
     score: float | None = Field(description="For ranking, not a probability; null if nothing was assessed.")
     urgency: Urgency = Field(description="How soon the disease needs attention if it is present.")
+    action: str | None = Field(None, description="The guideline's next step if the disease is present.")
     findings: list[FindingResult]
     reasoning: str = Field(description="The diagnosis agent's chain of thought.")
     refinement: str = Field("", description="The refinement agent's, and any rule that overrode the reasoning.")
@@ -211,6 +212,10 @@ class Diagnosis(FrozenModel):
 
     def __repr__(self) -> str:
         return f"<Diagnosis {self.name}: {self.verdict_text}>"
+
+    def next_step(self) -> str | None:
+        """The action, where the verdict calls for it."""
+        return self.action if self.verdict is Verdict.PRESENT else None
 
     def remarks(self) -> list[str]:
         """What a reader is told after the two agents' reasoning."""

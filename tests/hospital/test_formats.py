@@ -6,10 +6,12 @@ from io import BytesIO
 import numpy as np
 import pytest
 from fhir.resources.R4B.bundle import Bundle
+from highdicom.sr import srread
 from PIL import Image
 from pydicom import dcmread, uid
 
-from magda.hospital.capture import secondary_capture
+from magda.cli.terminal import show
+from magda.hospital.capture import OUTLINE_COLOURS, secondary_capture
 from magda.hospital.fhir import bundle
 from magda.hospital.structured_report import structured_report
 from tests.support.films import RG1, chest, dicom
@@ -72,9 +74,9 @@ def test_fhir_bundles_validate(serve, compact, source):
     assert response.headers["content-type"] == "application/fhir+json"
     entries = Bundle.model_validate_json(response.content).entry
     kinds = [entry.resource.get_resource_type() for entry in entries]
-    assert kinds == ["DiagnosticReport", *["Observation"] * 13, "ImagingStudy", "Device", "Patient"]
-    assert {each.reference for each in entries[0].resource.result} == {entry.fullUrl for entry in entries[1:14]}
-    observed = {entry.resource.code.text: entry.resource for entry in entries[1:14]}
+    assert kinds == ["DiagnosticReport", *["Observation"] * 14, "ImagingStudy", "Device", "Patient"]
+    assert {each.reference for each in entries[0].resource.result} == {entry.fullUrl for entry in entries[1:15]}
+    observed = {entry.resource.code.text: entry.resource for entry in entries[1:15]}
     assert (observed["Fracture"].valueCodeableConcept.text, observed["Fracture"].code.coding[0].code) == (
         "Not checked",
         "125605004",
@@ -105,9 +107,10 @@ def test_the_overlay_is_amber_where_the_finding_is(compact):
     study = compact.measure(RG1)
     report = compact.interpret(study, compact.named_plan("nih"), compact.method(), heat_maps=True)
     pixels = dcmread(BytesIO(secondary_capture(report, study))).pixel_array[:1024].astype(int)
-    peak = next(each for each in report.diagnoses if each.name == "Mass").findings[0].location
+    heat = np.array(report["Mass"].findings[0].heat_map)
+    y, x = (np.array(np.unravel_index(heat.argmax(), heat.shape)) + 0.5) / heat.shape
     warmth = np.asarray(Image.fromarray((pixels[..., 0] - pixels[..., 2]).clip(0).astype(np.uint8)).reduce(32))
-    assert warmth[int(peak.y * warmth.shape[0]), int(peak.x * warmth.shape[1])] > 20 > np.median(warmth)
+    assert warmth[int(y * warmth.shape[0]), int(x * warmth.shape[1])] > 20 > np.median(warmth)
 
 
 def test_no_output_made_with_compact_claims_a_sign(compact):
@@ -174,3 +177,44 @@ def test_a_large_heart_is_not_exported_as_a_widened_mediastinum(scripted):
     assert report["Enlarged Cardiomediastinum"].verdict == "present"
     for exported in (json.dumps(bundle(report, study)), dcmread(BytesIO(structured_report(report, study))).to_json()):
         assert ("8186001" in exported, "363646005" in exported) == (True, False)
+
+
+def test_the_ratio_is_a_coded_measurement_with_its_caveat(scripted):
+    magda = scripted()
+    study = magda.measure(dicom(ViewPosition="AP"))
+    report = magda.interpret(study)
+    ratio = report.measurements.cardiothoracic_ratio
+    document = srread(BytesIO(structured_report(report, study)))
+    (measurement,) = document.content.get_image_measurement_groups()[-1].get_measurements()
+    assert (measurement.name.meaning, measurement.value) == ("Cardiothoracic ratio", ratio)
+    assert "AP view magnifies the heart, so the usual limit" in document.to_json()
+    observation = bundle(report, study)["entry"][1]["resource"]
+    assert (observation["code"]["coding"][0]["code"], observation["valueQuantity"]["value"]) == ("CTR", ratio)
+    assert "AP view" in observation["note"][0]["text"]
+
+
+def test_the_overlay_outlines_the_heart(scripted):
+    magda = scripted()
+    study = magda.measure(chest())
+    report = magda.interpret(study, heat_maps=True)
+    pixels = dcmread(BytesIO(secondary_capture(report, study))).pixel_array
+    rows, columns = np.nonzero((pixels == OUTLINE_COLOURS["heart"]).all(2))
+    corner = np.max(report.views[0].outlines.heart, 0)
+    assert (columns.max() / 1024, rows.max() / 1024) == pytest.approx(corner, abs=0.005)
+
+
+@pytest.mark.parametrize(("probability", "is_shown"), [(0.9, True), (0.1, False)])
+def test_the_next_step_is_shown_only_for_a_present_disease(scripted, capsys, probability, is_shown):
+    magda = scripted(default=probability)
+    disease = {"name": "Dust", "action": "Test the sputum.", "findings": [{"name": "a cavity", "role": "decisive"}]}
+    study = magda.measure(chest())
+    report = magda.interpret(study, magda.plan({"name": "dust", "diseases": [disease]}))
+    assert report["Dust"].action == "Test the sputum."
+    show(report, explain_all=True)
+    formats = [
+        capsys.readouterr().out,
+        report._repr_html_(),
+        json.dumps(bundle(report, study)),
+        dcmread(BytesIO(structured_report(report, study))).to_json(),
+    ]
+    assert ["Test the sputum." in text for text in formats] == [is_shown] * 4

@@ -76,7 +76,14 @@ def test_a_film_is_shown_with_its_diseases_reasoning_and_heat_map(page, compact)
     if mass.get_attribute("open") is None:
         mass.locator("summary").press("Enter")
     expect(page.locator("#heat")).to_be_visible()
-    expected = next(each for each in compact.diagnose(RG1).diagnoses if each.name == "Mass").findings[0].location
+    expect(page.locator("#peak")).to_be_hidden()  # A mass's map is not known to tell its place.
+    report = compact.diagnose(RG1, heat_maps=True)
+    expect(page.locator("#measurements")).to_have_text(report.measurements.summary)
+    expect(page.locator("#heart")).to_be_visible()
+    page.uncheck("#show-outlines")
+    expect(page.locator("#heart")).to_be_hidden()
+    page.locator(".disease summary", has=page.get_by_text("Effusion", exact=True)).click()
+    expected = report["Effusion"].findings[0].location
     film, peak = page.locator("#picture").bounding_box(), page.locator("#peak").bounding_box()
     assert (peak["x"] + 8 - film["x"]) / film["width"] == pytest.approx(expected.x, abs=0.01)
     assert (peak["y"] + 8 - film["y"]) / film["height"] == pytest.approx(expected.y, abs=0.01)

@@ -31,13 +31,14 @@ def magda(request, twin, tmp_path):
 
 def test_a_planted_mark_is_found_in_its_place(magda):
     plain = np.asarray(Image.fromarray(real_film()).resize((WIDTH, HEIGHT)))
-    before = magda.tools[0].measure(read_radiograph(saved(plain)))
+    (tool,) = magda.tools
+    before = tool.measure(read_radiograph(saved(plain)))
+    view = magda.measure(saved(plain), override_gate=True).measured.views[0]
     for x, y, side, zone in [(0.27, 0.25, "right", "upper"), (0.72, 0.7, "left", "lower")]:
         marked, (rows, columns) = plain.copy(), np.ogrid[:HEIGHT, :WIDTH]
         inside = (abs(columns - x * WIDTH) < 45) & (abs(rows - y * HEIGHT) < 45)
         marked[inside] = (255 * ((rows // 30 + columns // 30) % 2))[inside]
-        view = magda.measure(saved(marked), override_gate=True).measured.views[0]
-        (after,) = view.measurements.values()
+        after = tool.measure(read_radiograph(saved(marked)))
         change = blurred(np.linalg.norm(after.grid - before.grid, axis=2) ** 2, 1.0)
         location = locate(change, after.region, view, tells_side=True, tells_zone=True)
         assert (location.side, location.zone) == (side, zone)
@@ -112,4 +113,4 @@ def test_every_tools_maps_lie_over_the_views_region(compact, biovil):
         row = int((y - region.top) / (region.bottom - region.top) * rows)
         column = int((x - region.left) / (region.right - region.left) * columns)
         assert finding.heat_map[row][column] > 220
-    assert report["Mass"].findings[1].heat_map[0] == [0] * 32  # BioViL-T does not see the top of this film.
+    assert report["Mass"].findings[1].heat_map[-1] == [0] * 32  # BioViL-T does not see the bottom of this film.
