@@ -32,18 +32,29 @@ KEPT_ROUTES = 64
 
 
 class Pipeline:
-    def __init__(self, tools: Sequence[Tool], anatomy: AnatomyTool, thresholds: Thresholds) -> None:
+    def __init__(
+        self, tools: Sequence[Tool], anatomy: AnatomyTool, thresholds: Thresholds, *, as_published: bool = False
+    ) -> None:
         self.tools, self.anatomy, self.thresholds = tuple(tools), anatomy, thresholds
+        # A published method keeps a tool's usual crop, as do thresholds that were fitted with it.
+        self.following_lungs = {
+            tool.info.name for tool in tools if not (as_published or thresholds.need_usual_view(tool))
+        }
         self._routes: LRUCache[tuple[str, Screening], list[RoutedDisease]] = LRUCache(KEPT_ROUTES)
         self._lock = Lock()
 
     def measure(self, images: Sequence[StudyImage], prior: StudyImage | None = None) -> MeasuredStudy:
         used = [image for image in images if image.used]
-        views = [measure_view(image, self.tools, self.anatomy) for image in used]
+        views = [measure_view(image, self.tools, self.anatomy, self.following_lungs) for image in used]
         if prior is None:
             return MeasuredStudy(views)
         pairs = measure_pair(used[0].radiograph, prior.radiograph, self.tools)
-        return MeasuredStudy(views, measure_view(prior, self.tools, self.anatomy), pairs)
+        return MeasuredStudy(views, measure_view(prior, self.tools, self.anatomy, self.following_lungs), pairs)
+
+    def accepts(self, measured: MeasuredStudy) -> bool:
+        """False if a crop was changed that this pipeline must keep."""
+        kept = {tool.info.name for tool in self.tools} - self.following_lungs
+        return not any(view.reframed & kept for view in [*measured.views, measured.prior] if view)
 
     def route(self, plan: Plan, screening: Screening) -> list[RoutedDisease]:
         with self._lock:

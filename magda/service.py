@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from os.path import isfile
 from pathlib import Path
@@ -155,7 +156,10 @@ class Magda:
         method = self.method(method)
         plan = plan or self.plan(None, method)
         session = session or LLMSession(self.llm, self._answers)
-        interpretation = self._pipeline_for(method).interpret(study.measured, study.history, plan, method, session)
+        pipeline = self._pipeline_for(method)
+        if not pipeline.accepts(study.measured):
+            study = replace(study, measured=pipeline.measure(study.images, study.prior))
+        interpretation = pipeline.interpret(study.measured, study.history, plan, method, session)
         return write_report(
             study,
             interpretation,
@@ -233,6 +237,10 @@ class Magda:
     def calibrations(self) -> tuple[Calibration, ...]:
         return self._all_tools.thresholds.calibrations
 
+    def follows_lungs(self, tool: Tool) -> bool:
+        """Whether its crop, if it has one, is moved where it would cut the lungs."""
+        return tool.info.name in self._all_tools.following_lungs
+
     def route(self, plan: Plan, method: Method) -> list[RoutedDisease]:
         """What would be asked of which tool, against which threshold."""
         return self._pipeline_for(method).route(plan, method.screening)
@@ -274,7 +282,7 @@ class Magda:
     def _configure(self, tools: Sequence[Tool], calibration: Calibration | None) -> None:
         thresholds = Thresholds([*filter(None, [calibration]), *self._shipped_calibrations])
         self._all_tools = Pipeline(tools, self._anatomy, thresholds)
-        self._first_tool = Pipeline(tools[:1], self._anatomy, thresholds)
+        self._first_tool = Pipeline(tools[:1], self._anatomy, thresholds, as_published=True)
 
     def _pipeline_for(self, method: Method | None) -> Pipeline:
         return self._first_tool if method and method.as_published else self._all_tools

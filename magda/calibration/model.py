@@ -35,6 +35,7 @@ class CalibratedEncoder(Stored):
     name: str
     digest: str
     psi: Probability  # for its queries that have no threshold of their own
+    view: Literal["usual", "lungs"] = "usual"  # "lungs" if a crop that cut the lungs was moved while it was fitted
 
 
 class CalibratedDisease(Stored):

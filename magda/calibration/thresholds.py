@@ -28,6 +28,10 @@ class Thresholds:
     def psi(self, tool: Tool) -> float:
         return self._psi.get(tool.info.digest, tool.info.threshold)
 
+    def need_usual_view(self, tool: Tool) -> bool:
+        encoders = [encoder for calibration in self.calibrations for encoder in calibration.encoders]
+        return any(encoder.digest == tool.info.digest and encoder.view == "usual" for encoder in encoders)
+
     def entries(self, disease: str) -> Iterator[CalibratedDisease]:
         for calibration in self.calibrations:
             yield from (entry for entry in calibration.diseases if entry.disease == disease)

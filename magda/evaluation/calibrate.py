@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,7 +67,10 @@ def calibrate(magda: Magda, plan: Plan, dataset: Dataset, targets: Targets) -> t
     for tool in magda.tools:
         if of_tool := _fit_tool(magda.reconfigured([tool], None).route(plan, METHOD), tool, studies, targets):
             psi = fit_psi([candidate.findings for candidate in of_tool.values()])
-            encoders.append(CalibratedEncoder(name=tool.info.name, digest=tool.info.digest, psi=within_bounds(psi)))
+            view: Literal["usual", "lungs"] = "lungs" if magda.follows_lungs(tool) else "usual"
+            encoders.append(
+                CalibratedEncoder(name=tool.info.name, digest=tool.info.digest, psi=within_bounds(psi), view=view)
+            )
         for row, candidate in of_tool.items():
             candidates.setdefault(row, []).append(candidate)
     if not candidates:

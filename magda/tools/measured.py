@@ -1,11 +1,12 @@
 """What is kept of a study's films once the tools have measured them: plain data, with no pixels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from magda.imaging.radiograph import Radiograph, Region
 from magda.imaging.study import StudyImage
 from magda.tools.anatomy import Anatomy, AnatomyTool
+from magda.tools.clip.framing import CroppingTool, holding_lungs
 from magda.tools.protocol import Measurement, TemporalTool, Tool
 
 ADULT_YEARS = 16
@@ -23,6 +24,7 @@ class MeasuredView:
     # Only DICOM tags tell these two.
     is_ap: bool
     is_child: bool
+    reframed: frozenset[str] = frozenset()  # the tools whose usual crop was moved or widened to hold the lungs
 
 
 @dataclass(frozen=True)
@@ -32,19 +34,38 @@ class MeasuredStudy:
     pairs: Mapping[str, Measurement] = field(default_factory=dict)  # the film beside the prior, by the tools that can
 
 
-def measure_view(image: StudyImage, tools: Sequence[Tool], anatomy_tool: AnatomyTool) -> MeasuredView:
+def measure_view(
+    image: StudyImage, tools: Sequence[Tool], anatomy_tool: AnatomyTool, following_lungs: Container[str] = ()
+) -> MeasuredView:
+    """`following_lungs` names the tools whose crop may be changed."""
     film = image.radiograph
     # A film that its tags call mirrored was turned round when it was decoded, so they must not count a second time.
     anatomy = anatomy_tool.measure(replace(film, tags=None) if film.mirrored else film)
+    reframed = {
+        tool.info.name: measurement
+        for tool in tools
+        if tool.info.name in following_lungs and (measurement := _measure_reframed(tool, film, anatomy))
+    }
     return MeasuredView(
         number=image.number,
-        measurements={tool.info.name: tool.measure(film) for tool in tools},
+        measurements={tool.info.name: reframed.get(tool.info.name) or tool.measure(film) for tool in tools},
         anatomy=anatomy,
         exposed=film.exposed,
         mirrored=film.mirrored,
         is_ap=_is_ap(film),
         is_child=_is_child(film),
+        reframed=frozenset(reframed),
     )
+
+
+def _measure_reframed(tool: Tool, film: Radiograph, anatomy: Anatomy) -> Measurement | None:
+    """None where the tool's usual view will do."""
+    lungs = anatomy.lung_box()
+    if lungs is None or not isinstance(tool, CroppingTool):
+        return None
+    usual = tool.usual_crop(film)
+    region = holding_lungs(usual, lungs)
+    return None if region == usual else tool.measure_region(film, region)
 
 
 def measure_pair(film: Radiograph, earlier: Radiograph, tools: Sequence[Tool]) -> dict[str, Measurement]:

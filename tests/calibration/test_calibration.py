@@ -47,6 +47,7 @@ def test_a_calibration_is_used_reported_and_refused_on_a_mismatch(cli, data, tmp
     )
     assert "NOT CALIBRATED:" in biovil.diagnose(RG1, "nih").notices[0]
     magda = Magda(encoder=spec, calibration=file)
+    assert [encoder.view for encoder in magda.calibrations[0].encoders] == ["lungs"]
     report = magda.diagnose(RG1, "nih")
     promised = {each.name: each.performance for each in report.diagnoses if each.performance}
     assert promised["Pneumothorax"].sensitivity >= 0.8

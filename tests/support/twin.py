@@ -1,6 +1,7 @@
 """A twin of BioViL-T: hi-ml's own classes, filled with other weights and saved in the hub's layout."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -78,7 +79,8 @@ def parity_error(magda, folder, paths):
     """RMS error of magda's finding probabilities against hi-ml's, as a share of their spread between images."""
     from magda.engines.spec import relative_error
 
-    reports = [magda.diagnose(path, "chexpert", override_gate=True) for path in paths]
+    with_reference_crop = replace(magda.method("compiled"), as_published=True)
+    reports = [magda.diagnose(path, "chexpert", with_reference_crop, override_gate=True) for path in paths]
     findings = [[finding for each in report.diagnoses for finding in each.findings] for report in reports]
     prompts = [prompt for finding in findings[0] for prompt in (finding.positive, finding.negative)]
     engine = reference_engine(folder)

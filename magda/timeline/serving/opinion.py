@@ -24,7 +24,9 @@ class Opinions:
         """By each label's key. There is none without an earlier report, since only such studies tested the model."""
         if not (study.history and (taken := study.history.study_time)):
             return {}
-        measurement = study.measured.views[0].measurements.get(self._shared_tool)
+        film = study.measured.views[0]
+        # The model was trained on the tool's usual crop.
+        measurement = None if self._shared_tool in film.reframed else film.measurements.get(self._shared_tool)
         events = [TimelineEvent("image", 0, measurement.vector if measurement else study.used_images[0].radiograph)]
         for event in study.history.events:
             if event.kind == "report" and (age := event.time.age_at(taken, f"{event.field}.time")):

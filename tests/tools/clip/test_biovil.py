@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
+from magda.imaging.reader import read_radiograph
 from magda.tools import Prompts
 from tests.support.films import real_film, saved
 from tests.support.twin import parity_error, reference_engine, reference_text_vectors, varied_films
@@ -29,10 +30,11 @@ def test_heat_maps_agree_with_hi_ml(biovil, twin, tmp_path):
     patches, _ = reference_engine(twin).get_projected_patch_embeddings(path)
     expected = gaussian_filter(patches.numpy() @ reference_text_vectors(twin, ["A mass"])[0], 1.5)
     (tool,) = biovil.tools
-    ours = tool.heat_map(biovil.measure(path).measured.views[0].measurements["biovil-t"], Prompts("A mass", "No mass"))
+    ours = tool.heat_map(tool.measure(read_radiograph(path.read_bytes())), Prompts("A mass", "No mass"))
     assert np.corrcoef(ours.ravel(), expected.ravel())[0, 1] > 0.97
 
 
 def test_the_report_gives_the_cropped_region(biovil):
-    region = biovil.diagnose(saved(Image.fromarray(real_film()).resize((800, 1000)))).views[0].region
+    image = saved(Image.fromarray(real_film()).resize((800, 1000)))
+    region = biovil.diagnose(image, method="xplainer").views[0].region
     assert list(region.model_dump().values()) == pytest.approx([0.0625, 0.15, 0.9375, 0.85])

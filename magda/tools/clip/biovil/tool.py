@@ -56,9 +56,14 @@ class BioViLT(ContrastiveTool):
     def pixels(self, film: Radiograph) -> NDArray[np.uint8]:
         return preprocess(film)[0]
 
+    def usual_crop(self, film: Radiograph) -> Region:
+        return centre_crop(film)
+
     def measure(self, film: Radiograph) -> Measurement:
-        pixels, region = preprocess(film)
-        vector, patches = self._engine.run(pixels)
+        return self.measure_region(film, centre_crop(film))
+
+    def measure_region(self, film: Radiograph, region: Region) -> Measurement:
+        vector, patches = self._engine.run(_cropped(film, region))
         return Measurement(vector, unit(patches), region)
 
     def measure_pair(self, film: Radiograph, earlier: Radiograph) -> Measurement:
@@ -81,11 +86,19 @@ class BioViLT(ContrastiveTool):
 
 def preprocess(film: Radiograph) -> tuple[NDArray[np.uint8], Region]:
     """The reference's resize to 512 and centre crop to 448, in one step that skips what would be cut off."""
+    region = centre_crop(film)
+    return _cropped(film, region), region
+
+
+def centre_crop(film: Radiograph) -> Region:
     width, height = (int(RESIZE * side / min(film.size)) for side in film.size)
     left, top = round((width - CROP) / 2), round((height - CROP) / 2)
-    region = Region(left / width, top / height, (left + CROP) / width, (top + CROP) / height)
+    return Region(left / width, top / height, (left + CROP) / width, (top + CROP) / height)
+
+
+def _cropped(film: Radiograph, region: Region) -> NDArray[np.uint8]:
     crop = film.picture.resize((CROP, CROP), Image.Resampling.BILINEAR, region.in_pixels(film.picture.size))
-    return np.asarray(crop)[None], region
+    return np.asarray(crop)[None]
 
 
 def _stacked(film: Radiograph, earlier: Radiograph) -> NDArray[np.uint8]:
