@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from magda import inputs
 from magda.agents.method import Method, method_named
-from magda.agents.screening.routing import RoutedDisease
+from magda.agents.screening.routed import RoutedDisease
 from magda.calibration.model import Calibration
+from magda.calibration.reference import read_references
 from magda.calibration.thresholds import Thresholds, read_shipped_calibrations, read_site_calibration
 from magda.errors import InputError, NotAllowedError, SetupError
 from magda.guidelines.catalogue import SUFFIX, Catalogue
@@ -30,9 +31,10 @@ from magda.pipeline import Pipeline
 from magda.reporting.report import Prognosis, Report
 from magda.reporting.writer import Setup, write_report
 from magda.settings import Settings, load_settings
+from magda.storage import digest
 from magda.study import Study, check_patient, check_prior, history_for
 from magda.tools.anatomy import AnatomyTool
-from magda.tools.loading import LoadedTools, load_tools
+from magda.tools.loading import LoadedTools, given_tools, load_tools
 from magda.tools.measured import MeasuredStudy
 from magda.tools.protocol import Tool, ToolContext
 
@@ -59,15 +61,12 @@ class Magda:
         self._catalogue = Catalogue(self.settings, self.llm, context.disk_cache)
         self._gate = Gate(context.disk_cache)
         self._anatomy = AnatomyTool(context)
-        loaded = (
-            LoadedTools({tool.info.name: tool for tool in tools})
-            if tools
-            else load_tools(self.settings.encoder, context)
-        )
+        loaded = given_tools(tools) if tools else load_tools(self.settings.encoder, context)
         self.missing_tools = loaded.missing
         self._shipped_calibrations = read_shipped_calibrations(loaded.tools)
+        self._references = read_references(loaded.tools, self._anatomy.digest)
         path = self.settings.calibration
-        calibration = read_site_calibration(path, loaded) if path else None
+        calibration = read_site_calibration(path, loaded, self._catalogue, self.settings.state) if path else None
         self._configure(loaded.tools, calibration)
         if calibration and self._catalogue.has(calibration.guidelines):
             self._check_in_force(calibration)
@@ -247,13 +246,15 @@ class Magda:
 
     def setup(self, plan: Plan, method: Method) -> Setup:
         pipeline = self._pipeline_for(method)
+        references = [reference.digest for reference in (pipeline.references or {}).values()]
         return Setup(
             plan,
             method,
             [tool.info for tool in pipeline.tools],
             self.missing_tools,
+            [encoder.name for calibration in self.calibrations for encoder in calibration.encoders],
             pipeline.anatomy.digest,
-            pipeline.thresholds.digest_for(pipeline.tools),
+            digest([pipeline.thresholds.digest_for(pipeline.tools), references]),
             self._opinions.model.digest if self._opinions else None,
         )
 
@@ -281,8 +282,8 @@ class Magda:
 
     def _configure(self, tools: Sequence[Tool], calibration: Calibration | None) -> None:
         thresholds = Thresholds([*filter(None, [calibration]), *self._shipped_calibrations])
-        self._all_tools = Pipeline(tools, self._anatomy, thresholds)
-        self._first_tool = Pipeline(tools[:1], self._anatomy, thresholds, as_published=True)
+        self._all_tools = Pipeline(tools, self._anatomy, thresholds, self._references)
+        self._first_tool = Pipeline(tools[:1], self._anatomy, thresholds, None)
 
     def _pipeline_for(self, method: Method | None) -> Pipeline:
         return self._first_tool if method and method.as_published else self._all_tools

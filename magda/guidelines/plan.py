@@ -19,7 +19,12 @@ class PlannedFinding(FindingFacts):
     negative: str
     means: str = ""
     absence: str = ""
-    written_by_llm: tuple[str, ...] = ()  # the other fields are the guideline's
+    written_by_llm: tuple[str, ...] = ()
+    written_by_rule: tuple[str, ...] = ()  # by magda's code; the fields in neither list are the guideline's
+
+    @property
+    def is_routed_by_agent(self) -> bool:
+        return "concept" in (*self.written_by_llm, *self.written_by_rule)
 
 
 class PlannedDisease(DiseaseFacts):
@@ -86,6 +91,8 @@ def guidelines_digest(guidelines: GuidelineSet) -> str:
 def read_plan(path: Path) -> Plan:
     try:
         return Plan.model_validate(load_yaml(decode_text(path.read_bytes(), "It")))
+    except OSError as error:
+        raise SetupError(f"The plan {path} cannot be read: {error.strerror}.") from None
     except ValidationError as error:
         raise SetupError(f"{path} is not a plan that this magda can read: {explain(error)}") from None
     except InputError as error:

@@ -47,6 +47,7 @@ class Setup:
     method: Method
     tools: Sequence[ToolInfo]
     missing_tools: Sequence[str]
+    calibrated_tools: Sequence[str]  # by name, whether loaded or not
     anatomy_digest: str
     thresholds_digest: str
     history_model_digest: str | None
@@ -81,7 +82,8 @@ def write_report(
     writer = DiagnosisWriter(setup.method, interpretation.label, is_child, opinions, frames, quote)
     diagnoses = [writer.write(conclusion) for conclusion in interpretation.conclusions]
 
-    notices = [*missing_tool_notices(setup.missing_tools, diagnoses), *calibration_notices(interpretation)]
+    notices = list(missing_tool_notices(setup.missing_tools, setup.calibrated_tools, diagnoses))
+    notices += calibration_notices(interpretation)
     notices += image_notices(study)
     notices += anatomy_notices(views)
     notices += unread_notices(study)
@@ -108,7 +110,7 @@ def write_report(
         views=listed_views,
         history=_history_summary(records) if records else None,
         gate_overridden=any(image.objection for image in read),
-        calibrated=_is_calibrated(interpretation),
+        calibrated=bool(interpretation.judged) and all(disease.calibration for disease in interpretation.judged),
         notices=notices,
         provenance=_provenance(setup, diagnoses, llm),
     )
@@ -126,12 +128,6 @@ def _history_summary(records: Records) -> HistorySummary:
         events_ignored=records.events_ignored,
         labs_in_unknown_units=records.labs_in_unknown_units,
     )
-
-
-def _is_calibrated(interpretation: Interpretation) -> bool:
-    diseases = [conclusion.decision.evidence.routed for conclusion in interpretation.conclusions]
-    judged = [disease for disease in diseases if disease.can_be_judged]
-    return bool(judged) and all(disease.calibration for disease in judged)
 
 
 def _provenance(setup: Setup, diagnoses: list[Diagnosis], llm: str | None) -> Provenance:
