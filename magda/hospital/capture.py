@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from magda.hospital.source import as_file, new_series, sources, with_known_class
 from magda.imaging.radiograph import Radiograph, Region
-from magda.reporting.report import TIPPED, Diagnosis, FindingResult, Report, View, by_importance
+from magda.reporting.report import TIPPED, Diagnosis, FindingResult, Location, Report, View, by_importance
 from magda.study import Study
 from magda.verdicts import Verdict
 
@@ -29,7 +29,7 @@ def secondary_capture(report: Report, study: Study) -> bytes:
     if report.measurements.view not in (None, film.number):
         ratio += " It was measured on another view."
     lines = ["magda: UNVERIFIED. " + report.disclaimer, *report.notices, report.impression, ratio]
-    if unplaced := [name for name, finding in shown if finding.heat_map and not finding.location]:
+    if unplaced := [name for name, finding in shown if finding.heat_map and not _ring(finding)]:
         lines.append(f"Shaded, but not to be relied on for the place: {'; '.join(unplaced)}.")
     source = with_known_class(sources(study)[film.number])
     image = sc.SCImage.from_ref_dataset(
@@ -48,12 +48,17 @@ def secondary_capture(report: Report, study: Study) -> bytes:
 
 
 def _mark(diagnosis: Diagnosis) -> tuple[str, FindingResult]:
-    """What is written on the film, at the disease's strongest finding."""
-    finding = max(diagnosis.support(), key=lambda finding: finding.probability or 0)
+    """What is written on the film, at the disease's strongest finding that has a map."""
+    finding = max(diagnosis.support(), key=lambda finding: (bool(finding.heat_map), finding.probability or 0))
     name = diagnosis.name[:40]
     if finding.kind == "resemblance":
         name = f"Resembles {name}"
     return (f"{name} ({TIPPED})" if diagnosis.tipped_by_history else name), finding
+
+
+def _ring(finding: FindingResult) -> Location | None:
+    """A ring always shows a side, so none is drawn where the side may not be stated."""
+    return finding.location if finding.location and finding.location.side else None
 
 
 def overlay(film: Radiograph, view: View, marks: list[tuple[str, FindingResult]]) -> Image.Image:
@@ -74,8 +79,8 @@ def overlay(film: Radiograph, view: View, marks: list[tuple[str, FindingResult]]
             pen.polygon(corners, outline=OUTLINE_COLOURS[organ])
     taken: list[float] = []
     for name, finding in marks:
-        if finding.location:
-            x, y = finding.location.x * picture.width, finding.location.y * picture.height
+        if ring := _ring(finding):
+            x, y = ring.x * picture.width, ring.y * picture.height
             pen.circle((x, y), 7, outline="white", width=2)
             while any(abs(y - other) < 22 for other in taken):  # Diseases often peak in the same place.
                 y += 22

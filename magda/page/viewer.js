@@ -28,7 +28,7 @@ const viewer = (() => {
 
   function drawHeat() {
     const map = $("show-heat").checked && finding?.view === shown?.number && finding?.heat_map;
-    const peak = map && finding.location;
+    const peak = map && finding.location?.side && finding.location; // A ring always shows a side.
     $("heat").hidden = !map;
     $("peak").hidden = !peak;
     const about = shown?.region ? "Only what lies inside the dashed line was analysed." : `Set aside: ${shown?.objection}.`;
