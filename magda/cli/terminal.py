@@ -16,6 +16,7 @@ def show(report: Report, explain_all: bool = False) -> None:
     console = Console(markup=False, emoji=False, highlight=False)  # A guideline's words stay words.
     console.soft_wrap = not console.is_terminal  # In a pipe, a sentence stays on one line.
     console.print(Text(f"Impression: {report.impression}", "bold"))
+    console.print(report.measurements.summary)
     for notice in report.notices:
         console.print(notice, style="yellow")
     console.print()
@@ -66,4 +67,6 @@ def _details(diagnosis: Diagnosis) -> list[str]:
             place = f"; its heat map peaks in the {finding.location}" if finding.location else ""
             lines.append(f"Measured by {finding.tool}: {finding.name}, {figures}{place}.")
     lines += [" ".join(remark.split()) for remark in diagnosis.remarks()]
+    if action := diagnosis.next_step():
+        lines.append(f"Next step: {' '.join(action.split())}")
     return ["".join(filter(str.isprintable, line)) for line in lines]

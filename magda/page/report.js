@@ -6,7 +6,11 @@ const URGENCIES = ["urgent", "soon", "routine"];
 const badge = (kind, text) => element("span", { className: `badge ${kind}` }, text);
 const paragraphs = (text) => text.split("\n").map((line) => element("p", {}, line));
 const section = (title, ...content) => [element("h3", {}, title), ...content.flat()];
-const place = ({ side, zone }) => (side === "midline" ? `${zone} midline` : `${side} ${zone} zone`);
+
+function place({ side, zone }) {
+  const words = side === "midline" ? [zone, "midline"] : zone ? [side, zone, "zone"] : [side, "side of the chest"];
+  return words.filter(Boolean).join(" ");
+}
 
 function findingRow(finding) {
   const look = finding.counted ? finding.state : "unassessed"; // What has no say must not look like evidence.
@@ -35,6 +39,7 @@ function diseaseRow(diagnosis) {
     verdict === "present" && diagnosis.urgency === "urgent" && badge("urgent", "Urgent"),
     badge(verdict, capital(diagnosis.verdict_text)));
   const body = element("div", {},
+    verdict === "present" && diagnosis.action && element("p", { className: "action" }, `Next step: ${diagnosis.action}`),
     diagnosis.caveats.map((caveat) => element("p", { className: "notice" }, caveat)),
     rows,
     section("Reasoning", paragraphs(diagnosis.reasoning)),
@@ -76,6 +81,7 @@ function showReport(report) {
     element("h2", {}, "Impression"),
     element("p", { className: "impression" }, report.impression),
     element("p", { className: "quiet" }, report.findings_text),
+    element("p", { id: "measurements" }, report.measurements.summary),
     element("h2", {}, "Diseases"),
     diagnoses.map(diseaseRow),
     timeline(diagnoses),

@@ -1,4 +1,4 @@
-/** The film: zoom, pan, windowing, the analysed region and a heat map. */
+/** The film: zoom, pan, windowing, the analysed region, the outlines and a heat map. */
 const viewer = (() => {
   let views = [], shown = null, finding = null, original = null;
   let zoom = 1, x = 0, y = 0;
@@ -28,16 +28,26 @@ const viewer = (() => {
 
   function drawHeat() {
     const map = $("show-heat").checked && finding?.view === shown?.number && finding?.heat_map;
-    $("heat").hidden = $("peak").hidden = !map;
+    const peak = map && finding.location?.side && finding.location; // A ring always shows a side.
+    $("heat").hidden = !map;
+    $("peak").hidden = !peak;
     const about = shown?.region ? "Only what lies inside the dashed line was analysed." : `Set aside: ${shown?.objection}.`;
     const meaning = isEvidence(finding) ? "" : ` ${finding?.state_text}; the map shows only where the tool responded most.`;
-    $("caption").textContent = !shown ? "" : map ? `Heat map: ${finding.name}.${meaning} ${about}` : about;
+    const doubt = peak ? "" : " Do not rely on it for the place.";
+    $("caption").textContent = !shown ? "" : map ? `Heat map: ${finding.name}.${meaning}${doubt} ${about}` : about;
     if (!map) return;
     const colour = isEvidence(finding) ? [255, 176, 0] : [90, 160, 230];
     const pixels = Uint8ClampedArray.from(map.flat().flatMap((value) => [...colour, (value - 150) * 1.05]));
     Object.assign($("heat"), { width: map[0].length, height: map.length });
     $("heat").getContext("2d").putImageData(new ImageData(pixels, map[0].length), 0, 0);
-    Object.assign($("peak").style, { left: percent(finding.location.x), top: percent(finding.location.y) });
+    if (peak) Object.assign($("peak").style, { left: percent(peak.x), top: percent(peak.y) });
+  }
+
+  function drawOutlines() {
+    for (const polygon of $("outlines").children) {
+      const corners = ($("show-outlines").checked && shown?.outlines?.[polygon.id]) || [];
+      polygon.setAttribute("points", corners.join(" "));
+    }
   }
 
   async function showView(view) {
@@ -50,6 +60,7 @@ const viewer = (() => {
       $("region").style.inset = [top, 1 - right, 1 - bottom, left].map(percent).join(" ");
     }
     drawHeat();
+    drawOutlines();
     const image = element("img", { src: view.preview });
     await image.decode();
     if (shown !== view) return;
@@ -93,6 +104,7 @@ const viewer = (() => {
   $("reset").onclick = reset;
   $("level").oninput = $("width").oninput = paint;
   $("show-heat").onchange = drawHeat;
+  $("show-outlines").onchange = drawOutlines;
 
   return {
     load(newViews) {

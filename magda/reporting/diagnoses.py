@@ -51,6 +51,7 @@ class DiagnosisWriter:
             tipped_by_history=conclusion.is_tipped_by_history,
             score=self._score(decision),
             urgency=disease.urgency,
+            action=disease.action,
             findings=findings,
             reasoning=diagnosis_text(decision, findings, self.quote),
             refinement=refinement_text(decision, self.label, self.quote),
@@ -132,7 +133,7 @@ class DiagnosisWriter:
 def _sides_shown(findings: list[FindingResult]) -> set[str]:
     found = [finding for finding in findings if finding.state is FindingState.PRESENT]
     in_favour = [finding for finding in found if finding.counted and finding.role != "against"]
-    return {finding.location.side for finding in in_favour if finding.location}
+    return {finding.location.side for finding in in_favour if finding.location and finding.location.side}
 
 
 def _decisive_signs_left_out(decision: Decision) -> list[str]:

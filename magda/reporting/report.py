@@ -32,15 +32,25 @@ class Box(FrozenModel):
 
 
 class Location(FrozenModel):
-    """Where the finding's heat map peaks."""
+    """Where the finding's heat map peaks, in this patient's lungs. It has a side, a zone or both."""
 
-    side: Literal["left", "right", "midline"] = Field(description="The patient's side.")
-    zone: Literal["upper", "middle", "lower"]
+    side: Literal["left", "right", "midline"] | None = Field(
+        description="The patient's side; null on a mirrored film, or where the tool is not known to get it right."
+    )
+    zone: Literal["upper", "middle", "lower"] | None = Field(
+        description="A third of that lung's height; null where the tool is not known to get it right."
+    )
     x: float = Field(description="Fraction of the film's width.")
     y: float = Field(description="Fraction of the film's height.")
 
     def __str__(self) -> str:
-        return f"{self.zone} midline" if self.side == "midline" else f"{self.side} {self.zone} zone"
+        if self.side == "midline":
+            words = [self.zone, "midline"]
+        elif self.zone:
+            words = [self.side, self.zone, "zone"]
+        else:
+            words = [self.side, "side of the chest"]
+        return " ".join(filter(None, words))
 
 
 class FindingResult(FrozenModel):
@@ -60,7 +70,9 @@ class FindingResult(FrozenModel):
     validated: bool = Field(False, description="True if its threshold was fitted to labelled cases.")
     counted: bool = Field(True, description="False if it had no say in the verdict, as when a validated tool decided.")
     view: int | None = Field(None, description="The number of the view that gave the probability.")
-    location: Location | None = Field(None, description="Given for a present finding, and with every heat map.")
+    location: Location | None = Field(
+        None, description="For a present finding or with a heat map; null where neither side nor zone may be stated."
+    )
     heat_map: list[list[int]] | None = Field(None, description="On request: rows of 0..255 over the view's region.")
 
     @computed_field(description="The state, as people are to read it.")  # type: ignore[prop-decorator]
@@ -182,6 +194,7 @@ class Diagnosis(FrozenModel):
     tipped_by_history: bool = Field(False, description="True where the film alone would not make it present.")
     score: float | None = Field(description="For ranking, not a probability; null if nothing was assessed.")
     urgency: Urgency = Field(description="How soon the disease needs attention if it is present.")
+    action: str | None = Field(None, description="The guideline's next step if the disease is present.")
     findings: list[FindingResult]
     reasoning: str = Field(description="The diagnosis agent's chain of thought.")
     refinement: str = Field("", description="The refinement agent's, and any rule that overrode the reasoning.")
@@ -203,6 +216,10 @@ class Diagnosis(FrozenModel):
 
     def __repr__(self) -> str:
         return f"<Diagnosis {self.name}: {self.verdict_text}>"
+
+    def next_step(self) -> str | None:
+        """The action, where the verdict calls for it."""
+        return self.action if self.verdict is Verdict.PRESENT else None
 
     def remarks(self) -> list[str]:
         """What a reader is told after the two agents' reasoning."""
@@ -226,12 +243,42 @@ def by_importance(diagnoses: list[Diagnosis]) -> list[Diagnosis]:
     return sorted(diagnoses, key=rank)
 
 
+Polygon = list[tuple[float, float]]
+
+
+class Outlines(FrozenModel):
+    """Corners as [x, y], in fractions of the film's width and height. An organ that was not found is null."""
+
+    right_lung: Polygon | None = None
+    left_lung: Polygon | None = Field(None, description="On a mirrored film, this is the lung on the heart's side.")
+    heart: Polygon | None = None
+
+
+class Measurements(FrozenModel):
+    cardiothoracic_ratio: float | None = Field(
+        None, description="The heart's width over the chest's; null where it cannot be measured."
+    )
+    view: int | None = Field(None, description="The number of the view that it was measured on.")
+    caveats: list[str] = Field([], description="Why the usual limit of 0.50 does not hold, as on an AP view.")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
+        if self.cardiothoracic_ratio is None:
+            return "The cardiothoracic ratio could not be measured."
+        return " ".join([f"Cardiothoracic ratio: {self.cardiothoracic_ratio:.2f}.", *self.caveats])
+
+
 class View(FrozenModel):
     number: int = Field(description="Counts the request's images from 1.")
     width: int
     height: int
     region: Box | None = Field(description="The part of the film that any tool saw; null if it was set aside.")
     objection: str | None = Field(description="What the gate held against it.")
+    mirrored: bool = Field(
+        False, description="True where the film seems mirrored, or the heart lies on the right. No side is then stated."
+    )
+    outlines: Outlines | None = Field(None, description="With heat maps: the lungs and the heart.")
     preview: str | None = Field(None, description="On request: the film as magda read it, as a JPEG data URL.")
 
 
@@ -253,6 +300,7 @@ class Provenance(FrozenModel):
     missing_tools: list[str] = Field([], description="The parts of the default that could not be loaded.")
     supervised: bool = Field(description="True if a tool trained on disease labels gave evidence, so not zero-shot.")
     engine: str
+    anatomy_digest: str | None = Field(None, description="Of the weights that outline the lungs and the heart.")
     guidelines: str
     guidelines_author: str | None
     guidelines_digest: str
@@ -283,6 +331,7 @@ class Report(FrozenModel):
     urgency: Urgency | None = Field(description="The highest among the present diseases.")
     findings_text: str
     impression: str
+    measurements: Measurements = Measurements()
     views: list[View]
     history: HistorySummary | None = None
     gate_overridden: bool = Field(description="True if an image was read although the gate objected.")
