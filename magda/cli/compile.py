@@ -13,6 +13,7 @@ def compile_guidelines(guidelines: str, out: Path | None, fresh: bool) -> None:
     """Have the agents write a guideline set's plan. An interrupted run goes on where it stopped."""
     from magda.guidelines.catalogue import SUFFIX
     from magda.guidelines.compiler import compile_plan
+    from magda.guidelines.plan import what_is_measured
     from magda.guidelines.plan_store import PlanStore
     from magda.guidelines.reader import built_in, built_in_names, read_guideline_file
     from magda.llm import open_llm
@@ -34,6 +35,12 @@ def compile_guidelines(guidelines: str, out: Path | None, fresh: bool) -> None:
         out = (out or Path()) / f"{Path(guidelines).stem}{SUFFIX}"
     write_atomically(out, plan.as_yaml())
     PlanStore(settings.state, context.disk_cache).put(plan)
+    for disease in plan.diseases:
+        click.echo(disease.name)
+        for finding in disease.findings:
+            click.echo(f"  {finding.name} [{finding.role}]: {what_is_measured(finding)}")
+        for note in disease.left_out:
+            click.echo(f"  Left out: {note}")
     click.echo(f"Wrote {out}. Read it, then install it by putting it in the folder that MAGDA_PLANS names.")
 
 

@@ -2,55 +2,40 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Any
 
+from magda.guidelines.clauses import SOMETIMES
+from magda.guidelines.draft import Draft, DraftFinding, erase, fill
+from magda.guidelines.extraction import extract_findings
+from magda.guidelines.lexicon import NO_CONCEPT
 from magda.guidelines.model import UNNAMED, Disease, DiseaseFacts, GuidelineSet, SetFacts, name_key
-from magda.guidelines.plan import Plan, PlannedDisease, guidelines_digest, naive_prompts
-from magda.llm import Answer, Choice, Text, TextList
-from magda.llm.answer_checks import OVERCLAIMS, covers, is_meaning, is_prompt_pair
+from magda.guidelines.plan import (
+    Plan,
+    PlannedDisease,
+    PlannedFinding,
+    guidelines_digest,
+    naive_prompts,
+    what_is_measured,
+)
+from magda.guidelines.reader import is_built_in
+from magda.guidelines.routing import route_findings
+from magda.llm import Choice, Text
+from magda.llm.answer_checks import DOUBTS, OVERCLAIMS, content_words, covers, is_meaning, is_prompt_pair
 from magda.llm.session import LLMSession
 from magda.prompts import question
 
-EXTRACTED_FINDINGS = 8
 EXPLAINERS = 3  # asked about for each disease, so that a plan does not grow with the number of pairs
 MENTIONS_CONTRARY = re.compile(r"\b(against|unlikely|rather than|instead|exclud\w+|rul\w+ out|not a feature)\b", re.I)
 
 
-@dataclass
-class Draft:
-    """A disease on its way into the plan."""
-
-    source: Disease
-    name: str
-    findings: list[dict[str, Any]]
-    sufficient: int | None
-    explained_by: dict[str, str] = field(default_factory=dict)
-    failure: str | None = None
-
-    @property
-    def clinical_name(self) -> str:
-        return self.source.term or self.name
-
-    def keys(self, *roles: str) -> set[str]:
-        return {name_key(finding["name"]) for finding in self.findings if finding.get("role") in roles}
-
-    def accepts(self, answer: Answer) -> bool:
-        self.failure = self.failure or answer.failure
-        return not answer.failure
-
-
 def compile_plan(guidelines: GuidelineSet, session: LLMSession, reasoned: bool = True) -> Plan:
     """Without `reasoned`, only prose is put to the LLM: enough for methods that follow no plan."""
-    drafts = [
-        Draft(each, each.name, [finding.model_dump(exclude_none=True) for finding in each.findings], each.sufficient)
-        for each in guidelines.diseases
-    ]
+    drafts = [_draft(disease) for disease in guidelines.diseases]
     _name_diseases(drafts, session)
-    _extract_findings(drafts, session)
+    extract_findings(drafts, session)
     if reasoned:
         _weigh_findings(drafts, session)
         _write_prompts(drafts, session)
+        route_findings(drafts, session)
         _decide_sufficiency(drafts, session)
         _relate_diseases(drafts, session)
     return Plan(
@@ -59,6 +44,39 @@ def compile_plan(guidelines: GuidelineSet, session: LLMSession, reasoned: bool =
         guidelines_digest=guidelines_digest(guidelines),
         diseases=tuple(map(_finished, drafts)),
     )
+
+
+def _draft(disease: Disease) -> Draft:
+    findings = [finding.model_dump(exclude_none=True) for finding in disease.findings]
+    draft = Draft(disease, disease.name, findings, disease.sufficient)
+    for finding in findings:
+        if _has_old_prompts(finding):
+            _start_afresh(draft, finding)
+        if SOMETIMES.search(finding["name"]):
+            draft.optional.add(finding["name"])
+    return draft
+
+
+def _has_old_prompts(finding: DraftFinding) -> bool:
+    """Whether it was renamed since it was copied from a plan, and its prompts were not changed to match."""
+    old_name = finding.get("written_for", finding["name"])
+    if name_key(old_name) == name_key(finding["name"]):
+        return False
+    old, new = content_words(old_name), content_words(finding["name"])
+    prompts = [content_words(finding.get(side, "")) for side in ("positive", "negative")]
+    return not all(new - old <= words and words.isdisjoint(old - new) for words in prompts)
+
+
+def _start_afresh(draft: Draft, finding: DraftFinding) -> None:
+    old_name = finding.pop("written_for")
+    opted_out = finding.get("concept") == NO_CONCEPT
+    kept = {"name", "role", "concept"} if opted_out else {"name", "role"}
+    dropped = [field for field in finding if field not in kept]
+    erase(finding, *dropped)
+    if {"concept", "measure"} & set(dropped):
+        draft.to_route_again.add(finding["name"])
+    if dropped:
+        draft.leave_out(old_name, f'it is now "{finding["name"]}", which does not keep its {", ".join(dropped)}')
 
 
 def _name_diseases(drafts: list[Draft], session: LLMSession) -> None:
@@ -73,26 +91,6 @@ def _name_diseases(drafts: list[Draft], session: LLMSession) -> None:
             draft.name = answer.values["disease"].strip()
 
 
-def _extract_findings(drafts: list[Draft], session: LLMSession) -> None:
-    prose = [draft for draft in drafts if not draft.findings and not draft.failure]
-    slot = TextList("findings", EXTRACTED_FINDINGS)
-
-    def grounded(row: int, answer: Answer) -> list[str]:
-        """Findings that the text does not mention are the LLM's invention, and what is not there cannot be seen."""
-        text, phrases = prose[row].source.description, [each.strip(" .") for each in answer.values["findings"]]
-        phrases = [each for each in phrases if not re.search(r"\b(no|not)\b", each, re.I)]
-        found = {name_key(each): each for each in phrases if len(each) < 200 and (not text or covers(text, each, 0.6))}
-        return list(found.values())
-
-    answers = session.ask(
-        [question("extract_findings", slot, disease=d.clinical_name, description=d.source.description) for d in prose],
-        lambda row, answer: bool(grounded(row, answer)),
-    )
-    for row, (draft, answer) in enumerate(zip(prose, answers, strict=True)):
-        if draft.accepts(answer):
-            draft.findings = [{"name": name, "written_by_llm": ["name"]} for name in grounded(row, answer)]
-
-
 def _weigh_findings(drafts: list[Draft], session: LLMSession) -> None:
     jobs = _lacking(drafts, "role", "means", "absence")
     questions = []
@@ -105,21 +103,32 @@ def _weigh_findings(drafts: list[Draft], session: LLMSession) -> None:
                 "weigh_finding",
                 *(Choice("role", roles), Text("if_seen"), Text("if_not_seen")),
                 disease=draft.clinical_name,
-                description=draft.source.description,
+                # Where the role was read from the description, the LLM need not read it again.
+                description="" if "written_by_rule" in finding else draft.source.description,
                 finding=finding["name"],
                 role=finding.get("role"),
             )
         )
-    answers = session.ask(
-        questions, lambda _, a: is_meaning(a.values["if_seen"], a.values["if_not_seen"], a.values["role"] != "against")
-    )
-    for (draft, finding), answer in zip(jobs, answers, strict=True):
+    for (draft, finding), answer in zip(jobs, session.ask(questions), strict=True):
         if draft.accepts(answer):
-            values = answer.values
-            _fill(finding, role=values["role"], means=values["if_seen"], absence=values["if_not_seen"])
+            fill(finding, "llm", role=answer.values["role"])
+            _fill_meanings(finding, draft.clinical_name, answer.values["if_seen"], answer.values["if_not_seen"])
     for draft in drafts:
         if not draft.failure and not draft.keys("decisive", "supporting"):
             draft.failure = "the LLM found no finding that speaks for it"
+
+
+def _fill_meanings(finding: DraftFinding, disease: str, if_seen: str, if_not_seen: str) -> None:
+    """Where the LLM's sentence strays from its state, a plain one says what the role does."""
+    in_favour = finding["role"] != "against"
+    if is_meaning(if_seen, "", in_favour) and (in_favour or DOUBTS.search(if_seen)):
+        fill(finding, "llm", means=if_seen)
+    if is_meaning("", if_not_seen, in_favour) and (in_favour or not DOUBTS.search(if_not_seen)):
+        fill(finding, "llm", absence=if_not_seen)
+    if in_favour:
+        fill(finding, "rule", means=f"This speaks for {disease}.", absence=f"Without it, {disease} remains possible.")
+    else:
+        fill(finding, "rule", means=f"This speaks against {disease}.", absence=f"That is in keeping with {disease}.")
 
 
 def _write_prompts(drafts: list[Draft], session: LLMSession) -> None:
@@ -127,25 +136,32 @@ def _write_prompts(drafts: list[Draft], session: LLMSession) -> None:
     names = list({name_key(finding["name"]): finding["name"] for _, finding in jobs}.values())
     answers = session.ask(
         [question("write_prompts", Text("positive"), Text("negative"), finding=name) for name in names],
-        lambda row, answer: is_prompt_pair(names[row], answer.values["positive"], answer.values["negative"]),
     )
     by_name = dict(zip(map(name_key, names), answers, strict=True))
     uses = Counter(name_key(finding["name"]) for draft in drafts for finding in draft.findings)
     for draft, finding in jobs:
         if draft.accepts(answer := by_name[name_key(finding["name"])]):
             pair = {side: answer.values[side].strip() for side in ("positive", "negative")}
+            author = "llm"
+            if not is_prompt_pair(finding["name"], pair["positive"], pair["negative"]):
+                author, pair = "rule", _plain_prompts(finding["name"])
             # The paper's report style names the disease. A shared finding names none, so that it has one probability.
             own = uses[name_key(finding["name"])] == 1 and finding["role"] != "against"
             if own and all(text.startswith("There") for text in pair.values()):
                 pair = {side: f"{text.rstrip('.')} indicating {draft.clinical_name}." for side, text in pair.items()}
-            _fill(finding, **pair)
+            fill(finding, author, **pair)
+
+
+def _plain_prompts(name: str) -> dict[str, str]:
+    """These are grammatical whether the finding is singular or plural."""
+    return {"positive": f"There is evidence of {name}.", "negative": f"There is no evidence of {name}."}
 
 
 def _decide_sufficiency(drafts: list[Draft], session: LLMSession) -> None:
-    open_ = [d for d in drafts if not d.failure and d.sufficient is None and len(d.keys("supporting")) > 1]
+    open_ = [d for d in drafts if not d.failure and d.sufficient is None and len(_usual_support(d)) > 1]
     questions = []
     for draft in open_:
-        names = [finding["name"] for finding in draft.findings if finding["role"] == "supporting"]
+        names = _usual_support(draft)
         slot = Choice("needed", tuple(str(count + 1) for count in range(min(len(names), 3))))
         questions.append(
             question(
@@ -155,6 +171,12 @@ def _decide_sufficiency(drafts: list[Draft], session: LLMSession) -> None:
     for draft, answer in zip(open_, session.ask(questions), strict=True):
         if draft.accepts(answer):
             draft.sufficient = int(answer.values["needed"])
+
+
+def _usual_support(draft: Draft) -> list[str]:
+    """A sign that only some cases show may support a diagnosis, but must never be needed for it."""
+    supporting = [finding["name"] for finding in draft.findings if finding["role"] == "supporting"]
+    return [name for name in supporting if name not in draft.optional]
 
 
 def _relate_diseases(drafts: list[Draft], session: LLMSession) -> None:
@@ -185,20 +207,25 @@ def _relate_diseases(drafts: list[Draft], session: LLMSession) -> None:
             second.explained_by[first.name] = answer.values["why"].strip()
 
 
-def _lacking(drafts: list[Draft], *fields: str) -> list[tuple[Draft, dict[str, Any]]]:
+def _lacking(drafts: list[Draft], *fields: str) -> list[tuple[Draft, DraftFinding]]:
     return [(d, finding) for d in drafts if not d.failure for finding in d.findings if set(fields) - finding.keys()]
 
 
-def _fill(finding: dict[str, Any], **written: str) -> None:
-    new = {name: " ".join(text.split()) for name, text in written.items() if name not in finding}
-    finding.update(new, written_by_llm=[*finding.get("written_by_llm", ()), *new])
-
-
 def _finished(draft: Draft) -> PlannedDisease:
-    findings = []
-    for finding in draft.findings:
-        positive, negative = naive_prompts(finding["name"], draft.clinical_name)
-        findings.append({"role": "supporting", "positive": positive, "negative": negative} | finding)
+    findings = [_finished_finding(draft, finding) for finding in draft.findings]
     facts = draft.source.model_dump(include=set(DiseaseFacts.model_fields)) | {"name": draft.name}
     outcome = {"sufficient": draft.sufficient or 1, "explained_by": draft.explained_by, "failure": draft.failure}
-    return PlannedDisease.model_validate(facts | outcome | {"findings": findings})
+    left_out = list(dict.fromkeys(draft.left_out))
+    return PlannedDisease.model_validate(facts | outcome | {"findings": findings, "left_out": left_out})
+
+
+def _finished_finding(draft: Draft, finding: DraftFinding) -> PlannedFinding:
+    positive, negative = naive_prompts(finding["name"], draft.clinical_name)
+    fields: DraftFinding = {"role": "supporting", "positive": positive, "negative": negative} | finding
+    fields.pop("written_for", None)
+    if fields.get("concept") == NO_CONCEPT:
+        del fields["concept"]
+    planned = PlannedFinding.model_validate(fields)
+    if is_built_in(draft.source):
+        return planned
+    return planned.model_copy(update={"measured": what_is_measured(planned)})

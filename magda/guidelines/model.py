@@ -110,6 +110,7 @@ class Finding(FindingFacts):
     absence: Sentence | None = None
     positive: Sentence | None = None
     negative: Sentence | None = None
+    written_for: Name | None = None  # its name in the plan that it was copied from
 
     @model_validator(mode="before")
     @classmethod
@@ -167,11 +168,19 @@ class DiseaseFacts(Part):
         return self.term or self.name
 
 
+class Aside(Part):
+    """A part of a text that gives no findings, such as its title or what stands under Treatment."""
+
+    heading: Prose = ""
+    text: Prose = ""  # as far as it is part of the description
+
+
 class Disease(DiseaseFacts):
     description: Prose = ""
     findings: Several[Finding] = Field((), max_length=limits.FINDINGS)
     sufficient: int | None = Field(None, ge=1)
     explains: dict[Name, Sentence] | None = None
+    asides: tuple[Aside, ...] = Field((), exclude=True)  # from the prose reader; no digest covers them
 
     @model_validator(mode="after")
     def _can_be_diagnosed(self) -> Self:

@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import Field, ValidationError, model_validator
 
 from magda.errors import InputError, SetupError, explain
+from magda.guidelines.lexicon import CONCEPTS
 from magda.guidelines.model import DiseaseFacts, FindingFacts, GuidelineSet, Role, SetFacts, name_key
 from magda.guidelines.safe_yaml import dump_yaml, load_yaml
 from magda.storage import decode_text, digest
@@ -19,7 +20,9 @@ class PlannedFinding(FindingFacts):
     negative: str
     means: str = ""
     absence: str = ""
-    written_by_llm: tuple[str, ...] = ()  # the other fields are the guideline's
+    measured: str = ""  # `what_is_measured`, for those who read the plan
+    written_by_llm: tuple[str, ...] = ()
+    written_by_rule: tuple[str, ...] = ()  # by magda's code; the fields in neither list are the guideline's
 
 
 class PlannedDisease(DiseaseFacts):
@@ -27,6 +30,7 @@ class PlannedDisease(DiseaseFacts):
     sufficient: int = Field(ge=1)
     explained_by: dict[str, str] = {}  # other disease -> why it accounts for the findings that the two share
     failure: str | None = None  # set where the LLM let us down; such a plan is never stored
+    left_out: tuple[str, ...] = ()  # what compiling did not use, and why
 
 
 class Plan(SetFacts):
@@ -64,13 +68,32 @@ class Plan(SetFacts):
         """Guidelines that state all that the plan does, so that only what someone then adds needs the LLM."""
         diseases = []
         for disease in self.diseases:
-            hidden: Any = {"explained_by": True, "failure": True, "findings": {"__all__": {"written_by_llm"}}}
-            explains = {other.name: why for other in self.diseases if (why := other.explained_by.get(disease.name))}
-            diseases.append(
-                disease.model_dump(mode="json", exclude_defaults=True, exclude=hidden) | {"explains": explains}
+            fields = disease.model_dump(
+                mode="json", exclude_defaults=True, exclude={"explained_by", "failure", "left_out"}
             )
+            fields["findings"] = [_as_stated(finding) for finding in disease.findings]
+            explains = {other.name: why for other in self.diseases if (why := other.explained_by.get(disease.name))}
+            diseases.append(fields | {"explains": explains})
         facts = {"format": self.format, "name": f"{self.name} (edited)", "single_label": self.single_label}
         return dump_yaml(facts | {"diseases": diseases})
+
+
+def _as_stated(finding: PlannedFinding) -> dict[str, Any]:
+    hidden = {"measured", "written_by_llm", "written_by_rule"}
+    return finding.model_dump(mode="json", exclude_defaults=True, exclude=hidden) | {"written_for": finding.name}
+
+
+def what_is_measured(finding: FindingFacts) -> str:
+    queries = []
+    if finding.concept:
+        place = finding.where.model_dump(exclude_none=True) if finding.where else {}
+        parts = "".join(f", {part}: {value}" for part, value in place.items())
+        tool = "compact" if finding.concept in CONCEPTS else "a classifier that knows it, which compact does not"
+        queries.append(f"the pattern of {finding.concept.replace('-', ' ')}{parts} ({tool})")
+    if finding.measure:
+        limit = f"above {finding.above:g}" if finding.above is not None else f"below {finding.below:g}"
+        queries.append(f"{finding.measure.replace('-', ' ')} {limit} (anatomy)")
+    return "; ".join([*queries, "its prompts (a CLIP model)"]) if queries else "only its prompts (a CLIP model)"
 
 
 def naive_prompts(finding: str, disease: str) -> tuple[str, str]:

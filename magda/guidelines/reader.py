@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from magda import limits
 from magda.errors import InputError, LimitError, explain
-from magda.guidelines.model import GuidelineSet, name_key
+from magda.guidelines.model import Disease, Finding, GuidelineSet, name_key
 from magda.guidelines.prose import read_prose
 from magda.guidelines.safe_yaml import load_yaml
 from magda.storage import decode_text, load_json, read_file
@@ -45,6 +45,11 @@ def built_in_names() -> list[str]:
 
 def built_in(name: str) -> GuidelineSet:
     return read_guideline_file(BUILT_IN / f"{name}.yaml")
+
+
+def is_built_in(disease: Disease) -> bool:
+    """Whether its findings are those that a `use:` gives."""
+    return disease.findings in _library_findings()
 
 
 def _parse(text: str) -> Any:
@@ -113,3 +118,8 @@ def _with_library(diseases: list[Any]) -> list[Any]:
 def _library() -> dict[str, dict[str, Any]]:
     library: dict[str, dict[str, Any]] = load_yaml((BUILT_IN / "diseases.yaml").read_text("utf-8"))
     return library
+
+
+@cache
+def _library_findings() -> set[tuple[Finding, ...]]:
+    return {tuple(map(Finding.model_validate, entry["findings"])) for entry in _library().values()}

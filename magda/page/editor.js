@@ -1,4 +1,4 @@
-/** Write a guideline, see the prompts that it becomes, and try it. */
+/** Write a guideline, see what will be measured for it, and try it. */
 (() => {
   const STARTER = `diseases:
   - name: Silicosis
@@ -17,12 +17,21 @@
     $("editor-status").textContent = "";
   }
 
+  function plannedRow(finding) {
+    const measured = finding.measured || [finding.concept, finding.measure, "its prompts"].filter(Boolean).join("; ");
+    return element("div", { className: "finding" },
+      element("span", {}, finding.name), badge("", finding.role),
+      element("small", {}, `Measured: ${measured}`),
+      element("small", {}, finding.positive), element("small", {}, finding.negative));
+  }
+
+  const leftOutRow = (note) => element("p", { className: "quiet" }, `Left out: ${note}`);
+
   function showPlan(plan) {
     $("prompts").replaceChildren(...plan.diseases.flatMap((disease) => section(disease.name,
       disease.failure
         ? element("p", { className: "notice" }, `It will be undetermined, because ${disease.failure}. Try rewording it.`)
-        : disease.findings.map((finding) => element("div", { className: "finding" },
-            element("span", {}, finding.positive), badge("", finding.role), element("small", {}, finding.negative))))));
+        : [...disease.findings.map(plannedRow), ...disease.left_out.map(leftOutRow)])));
   }
 
   async function compile() {

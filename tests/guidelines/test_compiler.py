@@ -42,7 +42,8 @@ def test_prose_becomes_a_named_disease_with_findings():
 
 def test_invented_findings_are_dropped():
     (disease,) = compiled(PROSE, answering(findings=["small nodules", "a pleural effusion"])).diseases
-    assert [finding.name for finding in disease.findings] == ["small nodules"]
+    assert [finding.name for finding in disease.findings] == ["small nodules", "eggshell calcification"]
+    assert '"a pleural effusion": the LLM proposed it, but the text does not say so.' in disease.left_out
 
 
 def test_what_the_guideline_states_wins():
@@ -123,3 +124,15 @@ def test_a_plan_of_a_later_format_is_refused(tmp_path):
     (tmp_path / "p.plan.yaml").write_text(compiled(PROSE).as_yaml().replace("format: 1", "format: 2"))
     with pytest.raises(SetupError, match="format"):
         read_plan(tmp_path / "p.plan.yaml")
+
+
+def test_compile_says_what_is_measured_and_what_it_left_out(cli, tmp_path):
+    text = "# Our guidelines\n## Silicosis\nIt shows apical nodules.\n### Complications\n- pneumothorax"
+    (tmp_path / "dust.md").write_text(text)
+    with scripted_server() as server:
+        output = cli("compile", tmp_path / "dust.md", "--out", tmp_path, MAGDA_LLM_URL=server.url).output
+    (disease,) = read_plan(tmp_path / "dust.plan.yaml").diseases
+    assert [finding.name for finding in disease.findings] == ["apical nodules"]
+    assert "apical nodules [supporting]: the pattern of lung nodule, zone: upper (compact)" in output
+    assert [note.split('"')[1] for note in disease.left_out] == ["Complications", "Our guidelines"]
+    assert all(note in output for note in disease.left_out)

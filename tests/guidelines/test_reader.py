@@ -137,3 +137,23 @@ def test_any_structure_is_a_guideline_or_a_clear_error(data):
         assert read(json.dumps(data), "any.json").diseases
     except InputError as error:
         assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "# Silicosis\n## X-ray findings\n- nodules\n## Complications\n- cancer\n## Risk factors\n- mining\n"
+            "## Compensation\n- forms",
+            {"Silicosis": ["nodules"]},
+        ),
+        ("# Silicosis\nA dust disease.\n## What to look for on the film\n- nodules", {"Silicosis": ["nodules"]}),
+        ("Silicosis\nA dust disease.\n\nRadiographic signs of silicosis:\n- nodules", {"Silicosis": ["nodules"]}),
+        ("# Silicosis\nIt shows nodules.\n## Asbestosis\nIt shows plaques.", {"Silicosis": [], "Asbestosis": []}),
+        ("Silicosis\n- nodules\nAsbestosis\n- plaques", {"Silicosis": ["nodules"], "Asbestosis": ["plaques"]}),
+        ("silicosis:\n- nodules\nasbestosis:\n- plaques", {"silicosis": ["nodules"], "asbestosis": ["plaques"]}),
+        ("Silicosis\n- small\nround nodules\n- nodes", {"Silicosis": ["small round nodules", "nodes"]}),
+    ],
+)
+def test_a_heading_is_a_disease_or_a_part_of_one(text, expected):
+    assert {each.name: [finding.name for finding in each.findings] for each in read(text).diseases} == expected
