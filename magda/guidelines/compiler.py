@@ -225,6 +225,8 @@ def _finished_finding(draft: Draft, finding: DraftFinding) -> PlannedFinding:
     fields.pop("written_for", None)
     if fields.get("concept") == NO_CONCEPT:
         del fields["concept"]
+    if "where" in fields and "concept" not in fields:
+        draft.leave_out(finding["name"], "its `where` is not used, since it has no concept")
     planned = PlannedFinding.model_validate(fields)
     if is_built_in(draft.source):
         return planned

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, StringConstraints, model_validator
 
 from magda import limits
 
@@ -180,7 +180,8 @@ class Disease(DiseaseFacts):
     findings: Several[Finding] = Field((), max_length=limits.FINDINGS)
     sufficient: int | None = Field(None, ge=1)
     explains: dict[Name, Sentence] | None = None
-    asides: tuple[Aside, ...] = Field((), exclude=True)  # from the prose reader; no digest covers them
+    # No digest covers these, so only the prose reader can give them, and no file can state them.
+    asides: tuple[InstanceOf[Aside], ...] = Field((), exclude=True)
 
     @model_validator(mode="after")
     def _can_be_diagnosed(self) -> Self:

@@ -7,7 +7,7 @@ from typing import Any
 from magda.errors import InputError
 from magda.guidelines.headings import DISEASE_NAME, TITLE, Label, label_of
 from magda.guidelines.lexicon import FILM, find_signs
-from magda.guidelines.model import UNNAMED
+from magda.guidelines.model import UNNAMED, Aside
 
 HEADING = re.compile(r"(#{1,6})\s*(.+)")
 BULLET = re.compile(r"(?:[-*+•–·]|\d{1,2}[.)])\s+(.+)")
@@ -128,7 +128,7 @@ def _diseases(sections: list[Section]) -> list[dict[str, Any]]:
 
 
 def _disease(section: Section) -> dict[str, Any]:
-    asides = [{"heading": heading[:200], "text": " ".join(lines)} for heading, lines in section.asides.items()]
+    asides = [Aside(heading=heading[:200], text=" ".join(lines)) for heading, lines in section.asides.items()]
     return {"name": section.name, "description": section.text, "findings": section.findings, "asides": asides}
 
 

@@ -59,6 +59,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(saved):
         (CLEAN.replace("soon", "high"), "diseases.0.urgency"),
         (CLEAN.replace("urgency", "urgnecy"), "urgnecy"),
         (CLEAN + "    implies: [Asthma]\n", "refers to 'Asthma'"),
+        (CLEAN + "    asides: [{text: opacities}]\n", "asides"),
         (CLEAN + "    sufficient: 2\n", "needs 2 findings"),
         (CLEAN + CLEAN.removeprefix("diseases:\n").upper(), "listed twice"),
         (CLEAN.replace("Löffler syndrome", "No Finding"), "follows from"),
