@@ -92,6 +92,10 @@ def _name_diseases(drafts: list[Draft], session: LLMSession) -> None:
 
 
 def _weigh_findings(drafts: list[Draft], session: LLMSession) -> None:
+    for draft, finding in _lacking(drafts, "means"):
+        # The description gave the role and no reason. Asked for one, a small LLM makes up facts about the disease.
+        if "role" in finding.get("written_by_rule", ()):
+            _fill_plain_meanings(finding, draft.clinical_name)
     jobs = _lacking(drafts, "role", "means", "absence")
     questions = []
     for draft, finding in jobs:
@@ -103,8 +107,7 @@ def _weigh_findings(drafts: list[Draft], session: LLMSession) -> None:
                 "weigh_finding",
                 *(Choice("role", roles), Text("if_seen"), Text("if_not_seen")),
                 disease=draft.clinical_name,
-                # Where the role was read from the description, the LLM need not read it again.
-                description="" if "written_by_rule" in finding else draft.source.description,
+                description=draft.source.description,
                 finding=finding["name"],
                 role=finding.get("role"),
             )
@@ -119,13 +122,17 @@ def _weigh_findings(drafts: list[Draft], session: LLMSession) -> None:
 
 
 def _fill_meanings(finding: DraftFinding, disease: str, if_seen: str, if_not_seen: str) -> None:
-    """Where the LLM's sentence strays from its state, a plain one says what the role does."""
+    """Where the LLM's sentence strays from its state, a plain one takes its place."""
     in_favour = finding["role"] != "against"
     if is_meaning(if_seen, "", in_favour) and (in_favour or DOUBTS.search(if_seen)):
         fill(finding, "llm", means=if_seen)
     if is_meaning("", if_not_seen, in_favour) and (in_favour or not DOUBTS.search(if_not_seen)):
         fill(finding, "llm", absence=if_not_seen)
-    if in_favour:
+    _fill_plain_meanings(finding, disease)
+
+
+def _fill_plain_meanings(finding: DraftFinding, disease: str) -> None:
+    if finding["role"] != "against":
         fill(finding, "rule", means=f"This speaks for {disease}.", absence=f"Without it, {disease} remains possible.")
     else:
         fill(finding, "rule", means=f"This speaks against {disease}.", absence=f"That is in keeping with {disease}.")

@@ -161,6 +161,11 @@ def test_a_sign_can_speak_against_and_an_occasional_one_is_not_needed():
     assert (queries(disease, "against"), disease.sufficient, disease.failure) == ({"pleural-effusion"}, 1, None)
 
 
+def test_the_llm_adds_no_reasons_to_a_description():
+    (finding,) = described("It shows nodules.", if_seen="A is a rare cancer.").findings
+    assert (finding.means, finding.written_by_llm) == ("This speaks for A.", ("positive", "negative"))
+
+
 def test_a_side_effect_does_not_diagnose_what_no_tool_can_see():
     assert queries(described("Free air lies under the diaphragm. A small effusion may accompany it.")) == set()
 
