@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from typing import Annotated, Literal, Self, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, StringConstraints, model_validator
 
 from magda import limits
 
@@ -112,6 +112,7 @@ class Finding(FindingFacts):
     absence: Sentence | None = None
     positive: Sentence | None = None
     negative: Sentence | None = None
+    written_for: Name | None = None  # its name in the plan that it was copied from
 
     @model_validator(mode="before")
     @classmethod
@@ -169,11 +170,20 @@ class DiseaseFacts(Part):
         return self.term or self.name
 
 
+class Aside(Part):
+    """A part of a text that gives no findings, such as its title or what stands under Treatment."""
+
+    heading: Prose = ""
+    text: Prose = ""  # as far as it is part of the description
+
+
 class Disease(DiseaseFacts):
     description: Prose = ""
     findings: Several[Finding] = Field((), max_length=limits.FINDINGS)
     sufficient: int | None = Field(None, ge=1)
     explains: dict[Name, Sentence] | None = None
+    # No digest covers these, so only the prose reader can give them, and no file can state them.
+    asides: tuple[InstanceOf[Aside], ...] = Field((), exclude=True)
 
     @model_validator(mode="after")
     def _can_be_diagnosed(self) -> Self:
