@@ -18,6 +18,7 @@ from sklearn.metrics import roc_auc_score
 
 from magda.agents.screening.routed import ROLE_WEIGHTS
 from magda.agents.tally import suffices
+from magda.guidelines.model import Role
 
 Floats = NDArray[np.float64]
 
@@ -34,7 +35,7 @@ class LabelledFindings:
     """One disease over the labelled cases."""
 
     probabilities: Floats  # (cases, assessed findings)
-    roles: Sequence[str]
+    roles: Sequence[Role]
     needed: int
     truth: NDArray[np.bool_]
 
@@ -50,7 +51,8 @@ class LabelledFindings:
 
     def auroc(self) -> float:
         """Of the findings' log-odds, weighted as in a disease's score."""
-        return float(roc_auc_score(self.truth, logit(self.probabilities) @ [ROLE_WEIGHTS[role] for role in self.roles]))
+        weights = np.array([ROLE_WEIGHTS[role] for role in self.roles])
+        return float(roc_auc_score(self.truth, logit(self.probabilities) @ weights))
 
     @cached_property
     def ladder(self) -> Floats:

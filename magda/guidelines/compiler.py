@@ -59,7 +59,7 @@ def _draft(disease: Disease) -> Draft:
 
 def _has_old_prompts(finding: DraftFinding) -> bool:
     """Whether it was renamed since it was copied from a plan, and its prompts were not changed to match."""
-    old_name = finding.get("written_for", finding["name"])
+    old_name = finding.get("written_for") or finding["name"]
     if name_key(old_name) == name_key(finding["name"]):
         return False
     old, new = content_words(old_name), content_words(finding["name"])

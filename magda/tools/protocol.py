@@ -121,7 +121,7 @@ class TemporalTool(Protocol):
 
 
 @runtime_checkable
-class RegionalTool(Protocol):
+class RegionalTool(Tool, Protocol):
     def can_place(self, concept: Concept) -> bool:
         """True for a label that shows in a part of the lungs."""
 

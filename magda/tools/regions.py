@@ -6,26 +6,29 @@ import numpy as np
 
 from magda.guidelines.model import Where
 from magda.tools.anatomy import Anatomy, Side
-from magda.tools.protocol import Measure, Measurement, Pattern, RegionalTool, Vectors
+from magda.tools.protocol import Concept, Measure, Measurement, Pattern, RegionalTool, Vectors
 
 # A measure that passes its limit by this much counts as one log-odds. Normal films' ratios spread about as widely.
 MEASURE_STEP = 0.04
+# The share of a pattern's log-odds that is the whole film's, since a map's mean misses what is small or scattered.
+FILM_SHARE = 0.25
 
 
 def pattern_log_odds(
     tool: RegionalTool, measurement: Measurement, anatomy: Anatomy, patterns: Sequence[Pattern]
 ) -> list[float | None]:
-    """The mean of the tool's map over each part. None where that part cannot be found on this film."""
+    """Mostly the mean of the tool's map over each part. None where that part cannot be found on this film."""
     weights: dict[Where, list[Vectors]] = {}
     answers: list[float | None] = []
-    for pattern in patterns:
+    of_film = tool.answer(measurement, [Concept(pattern.name) for pattern in patterns])
+    for pattern, whole in zip(patterns, of_film, strict=True):
         patches = tool.patch_log_odds(measurement, pattern)
         if pattern.where not in weights:
             weights[pattern.where] = _weights(pattern.where, anatomy, measurement, patches)
         means = [float(np.average(patches, weights=lung)) for lung in weights[pattern.where]]
         # A pattern is in both lungs as far as it is in the clearer one.
         choose = min if pattern.where.side == "both" else max
-        answers.append(choose(means) if means else None)
+        answers.append((1 - FILM_SHARE) * choose(means) + FILM_SHARE * whole if means else None)
     return answers
 
 

@@ -63,7 +63,8 @@ class Evidence:
     def mean_margin(self) -> float | None:
         """The counted findings' evidence, combined by their roles."""
         weights = [ROLE_WEIGHTS[observation.finding.role] for observation in self.counted]
-        total = sum(weight * observation.margin for weight, observation in zip(weights, self.counted, strict=True))
+        margins = [observation.margin / observation.finding.spread for observation in self.counted]
+        total = sum(weight * margin for weight, margin in zip(weights, margins, strict=True))
         return total / sum(map(abs, weights)) if weights else None
 
     @cached_property
@@ -75,8 +76,8 @@ class Evidence:
     @property
     def is_incomplete(self) -> bool:
         """Whether this film's anatomy kept a finding that could speak for the disease from being assessed."""
-        assessed = sum(observation.finding.in_favour for observation in self.counted)
-        return assessed < sum(finding.in_favour for finding in self.routed.counted)
+        assessed = {observation.finding.planned.name for observation in self.counted}
+        return any(finding.in_favour and finding.planned.name not in assessed for finding in self.routed.counted)
 
 
 def gather(diseases: Sequence[RoutedDisease], views: Sequence[MeasuredView], pool: Pool = max) -> list[Evidence]:

@@ -25,8 +25,18 @@ def with_normal_limits(diseases: Sequence[RoutedDisease]) -> list[RoutedDisease]
             for finding in disease.findings
         )
         disease = replace(disease, findings=findings)
-        limited.append(replace(disease, limit=_limit(disease, disease.reference)) if disease.reference else disease)
+        limited.append(_with_limit(disease, disease.reference) if disease.reference else disease)
     return limited
+
+
+def _with_limit(disease: RoutedDisease, reference: Reference) -> RoutedDisease:
+    """Each finding counts by how unusual it is, or else the one that varies most would decide."""
+    findings = tuple(
+        replace(finding, spread=float(np.nanstd(reference.log_odds(finding.query))) or 1) if finding.counted else finding
+        for finding in disease.findings
+    )
+    disease = replace(disease, findings=findings)
+    return replace(disease, limit=_limit(disease, reference))
 
 
 def _finding_thresholds(diseases: Sequence[RoutedDisease]) -> dict[tuple[str, Query], float]:
@@ -62,7 +72,8 @@ def _limit(disease: RoutedDisease, reference: Reference) -> NormalLimit:
     margins = np.array([reference.log_odds(finding.query) - log_odds(finding.threshold) for finding in findings])
     margins = margins[:, ~np.isnan(margins).any(0)]
     weights = np.array([ROLE_WEIGHTS[finding.role] for finding in findings])
-    combined = weights @ margins / np.abs(weights).sum()
+    spreads = np.array([finding.spread for finding in findings])
+    combined = (weights / spreads) @ margins / np.abs(weights).sum()
     is_decided = (margins[[finding.role == "decisive" for finding in findings]] > 0).any(0)
     is_open = (margins[[finding.role == "supporting" for finding in findings]] > 0).any(0) & ~is_decided
     left_to_flag = int(_false_alarms(disease) * len(combined)) - int(is_decided.sum())

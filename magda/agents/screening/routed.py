@@ -23,6 +23,7 @@ class RoutedFinding:
     threshold: float = 0.5
     validated: bool = False  # its threshold was fitted to labelled cases
     counted: bool = False  # it has a say in its disease's verdict
+    spread: float = 1.0  # of its log-odds among normal films, where its disease is judged against those
 
     @property
     def role(self) -> Role:

@@ -95,10 +95,8 @@ class Router:
         resemblances, measures = disease.findings_of(tool), disease.findings_of(self.anatomy)
         if not resemblances and disease.planned.false_alarms is None:
             return []  # The guideline has given each measure its limit.
-        # Where a finding has both, the author's own limit says more.
         findings = [finding for finding in (*measures, *resemblances) if reference.covers(finding.query)]
-        findings = _one_for_each_planned(findings, prefer_validated=False)
-        known = sum(finding.in_favour for finding in findings)
+        known = len({finding.planned.name for finding in findings if finding.in_favour})
         listed = sum(finding.role != "against" for finding in disease.planned.findings)
         has_signs = any(finding.is_sign and finding.tool for finding in disease.findings)
         is_enough = not has_signs or 2 * known >= listed or _could_suffice(findings, disease.planned)
@@ -133,10 +131,10 @@ def _could_suffice(findings: Sequence[RoutedFinding], disease: PlannedDisease) -
     return "decisive" in roles or roles.count("supporting") >= disease.sufficient
 
 
-def _one_for_each_planned(findings: Sequence[RoutedFinding], prefer_validated: bool = True) -> list[RoutedFinding]:
+def _one_for_each_planned(findings: Sequence[RoutedFinding]) -> list[RoutedFinding]:
     """A sign and what stands for it are one finding of the guideline, and must not support a disease twice."""
     chosen: dict[str, RoutedFinding] = {}
-    for finding in sorted(findings, key=lambda finding: prefer_validated and not finding.validated):
+    for finding in sorted(findings, key=lambda finding: not finding.validated):
         if finding.tool:
             chosen.setdefault(finding.planned.name, finding)
     return list(chosen.values())
