@@ -43,7 +43,7 @@ def secondary_capture(report: Report, study: Study) -> bytes:
     )
     image.BodyPartExamined = "CHEST"
     if view.mirrored:  # A viewer would print L and R beside the picture.
-        image.PatientOrientation = None
+        image.PatientOrientation = []
     return as_file(image, source)
 
 

@@ -14,7 +14,7 @@ from magda.cli.terminal import show
 from magda.hospital.capture import OUTLINE_COLOURS, secondary_capture
 from magda.hospital.fhir import bundle
 from magda.hospital.structured_report import structured_report
-from tests.support.films import RG1, chest, dicom
+from tests.support.films import RG1, chest, dicom, small_film
 
 HISTORY = {
     "study_time": "2025-03-14T12:00",
@@ -218,3 +218,9 @@ def test_the_next_step_is_shown_only_for_a_present_disease(scripted, capsys, pro
         dcmread(BytesIO(structured_report(report, study))).to_json(),
     ]
     assert ["Test the sputum." in text for text in formats] == [is_shown] * 4
+
+
+def test_the_overlay_of_a_mirrored_film_is_valid_without_an_orientation(scripted, tmp_path):
+    _, capture = results_of(scripted(), dicom(np.fliplr(small_film())))
+    capture.save_as(tmp_path / "sc.dcm")
+    assert (capture["PatientOrientation"].is_empty, dciodvfy_errors(tmp_path / "sc.dcm")) == (True, [])
