@@ -61,8 +61,10 @@ def _reasons_to_look_closer(diagnosis: Diagnosis) -> list[str]:
 
 def _details(diagnosis: Diagnosis) -> list[str]:
     lines = [*diagnosis.reasoning.splitlines(), *f"Refinement: {diagnosis.refinement}".splitlines()]
-    for finding in diagnosis.findings:
-        if finding.state is FindingState.PRESENT and finding.counted:
+    found = [finding for finding in diagnosis.findings if finding.state is FindingState.PRESENT and finding.counted]
+    for finding in found:
+        # For a measure, and against normal films, the reasoning has given the number that means something.
+        if finding.value is None and diagnosis.false_alarms is None:
             figures = f"{finding.probability:.2f} against a threshold of {finding.threshold:.2f}"
             place = f"; its heat map peaks in the {finding.location}" if finding.location else ""
             lines.append(f"Measured by {finding.tool}: {finding.name}, {figures}{place}.")

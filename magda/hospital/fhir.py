@@ -150,12 +150,11 @@ def _component(finding: FindingResult) -> Resource:
     seen = f"{finding.state_text}, by {finding.tool}"
     if finding.state is FindingState.PRESENT and finding.counted and finding.location:
         seen += f"; its heat map peaks in the {finding.location}"
-    return {
-        "code": {"text": finding.name},
-        "valueQuantity": {"value": finding.probability},
-        "interpretation": [{"text": seen}],
-        "referenceRange": [{"high": {"value": finding.threshold}}],
-    }
+    component = {"code": {"text": finding.name}, "interpretation": [{"text": seen}]}
+    if finding.value is not None:  # A measure's name holds its limit.
+        return component | {"valueQuantity": {"value": finding.value}}
+    limit = [{"high": {"value": finding.threshold}}]
+    return component | {"valueQuantity": {"value": finding.probability}, "referenceRange": limit}
 
 
 def _as_markdown(text: str) -> str:

@@ -20,7 +20,8 @@ function findingRow(finding) {
     element("i", { style: { width: percent(finding.probability) } }),
     element("b", { style: { left: percent(finding.threshold) } }));
   const where = look === "present" && finding.location ? ` · map peaks in the ${place(finding.location)}` : "";
-  const figures = `${finding.probability.toFixed(2)}, threshold ${finding.threshold.toFixed(2)} · ${finding.role} · ${finding.tool}${where}`;
+  const number = finding.value?.toFixed(2) ?? `${finding.probability.toFixed(2)}, threshold ${finding.threshold.toFixed(2)}`;
+  const figures = `${number} · ${finding.role} · ${finding.tool}${where}`;
   const row = element("button", { className: "finding", ariaPressed: "false" }, head, meter, element("small", {}, figures));
   row.onclick = () => {
     for (const other of document.querySelectorAll("button.finding")) other.ariaPressed = String(other === row);

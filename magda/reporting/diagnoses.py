@@ -12,7 +12,7 @@ from magda.agents.method import Method
 from magda.agents.refinement import LabelChoice
 from magda.guidelines.model import name_key
 from magda.imaging.radiograph import Region
-from magda.reporting.findings import finding_results
+from magda.reporting.findings import finding_results, peak_sides
 from magda.reporting.reasoning import Quote, diagnosis_text, refinement_text
 from magda.reporting.report import (
     VERDICT_WORDS,
@@ -25,8 +25,7 @@ from magda.reporting.report import (
     SecondOpinion,
 )
 from magda.reporting.score import score_of
-from magda.verdicts import Verdict
-from magda.verdicts import FindingState
+from magda.verdicts import FindingState, Verdict
 
 VISIBLE_CHANGE = 0.005  # in a score that is shown with two decimals
 
@@ -93,6 +92,8 @@ class DiagnosisWriter:
         if other_side:
             is_on_prior_film = conclusion.comparison and conclusion.comparison.prior.is_present
             trend = None if is_on_prior_film else Change.NEW
+        elif trend is Change.PERSISTING and is_on_other_side(record, peak_sides(conclusion.decision.evidence)):
+            trend = None  # The map is too unreliable to state its side, but it does put "persisting" in doubt.
         clues = [Clue(quote=clue.quote, time=str(clue.time)) for clue in record.clues]
         clues += [Clue(quote=clue.quote, time=str(clue.time), understood=False) for clue in record.unclear]
         return HistoryNote.model_validate(

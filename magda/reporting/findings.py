@@ -6,10 +6,10 @@ from typing import Any
 from magda.agents.screening.evidence import Evidence, Observation
 from magda.agents.screening.routed import RoutedFinding
 from magda.imaging.radiograph import Region
-from magda.reporting.location import as_grid, locate
+from magda.reporting.location import as_grid, locate, peak_of
 from magda.reporting.report import FindingResult
 from magda.tools.anatomy import AnatomyTool
-from magda.tools.protocol import Measure, Pattern, Prompts
+from magda.tools.protocol import Measure, Pattern, Prompts, Vectors
 from magda.tools.regions import within
 from magda.verdicts import FindingState
 
@@ -22,6 +22,29 @@ def finding_results(evidence: Evidence, frames: Mapping[int, Region] | None) -> 
         observation = observed.get(id(finding))
         results.append(FindingResult(**_asked(finding), **_measured(observation, frames) if observation else {}))
     return results
+
+
+def peak_sides(evidence: Evidence) -> set[str]:
+    """Where the maps of the findings in a disease's favour peak, whether or not that is reliable enough to state."""
+    sides: set[str] = set()
+    for observation in evidence.counted:
+        if observation.finding in evidence.support and (heat := _heat_map(observation)) is not None:
+            region = observation.view.measurements[observation.tool.info.name].region
+            place = observation.view.anatomy.place_of(*peak_of(heat, region))
+            if place and place.side:
+                sides.add(place.side)
+    return sides
+
+
+def _heat_map(observation: Observation) -> Vectors | None:
+    tool, view, query = observation.tool, observation.view, observation.finding.query
+    if isinstance(tool, AnatomyTool):
+        return None
+    measurement = view.measurements[tool.info.name]
+    heat = tool.heat_map(measurement, query)
+    if heat is not None and isinstance(query, Pattern):
+        return within(query.where, heat, measurement, view.anatomy)
+    return heat
 
 
 def _asked(finding: RoutedFinding) -> dict[str, Any]:
@@ -52,9 +75,7 @@ def _measured(observation: Observation, frames: Mapping[int, Region] | None) -> 
         assert isinstance(finding.query, Measure)
         return measured | {"value": round(view.anatomy.measures[finding.query.name], 3)}
     measurement = view.measurements[tool.info.name]
-    heat = tool.heat_map(measurement, finding.query) if observation.found or frames else None
-    if heat is not None and isinstance(finding.query, Pattern):
-        heat = within(finding.query.where, heat, measurement, view.anatomy)
+    heat = _heat_map(observation) if observation.found or frames else None
     if heat is not None:
         tells_side, tells_zone = finding.query.key in tool.info.tells_side, finding.query.key in tool.info.tells_zone
         measured["location"] = locate(heat, measurement.region, view, tells_side=tells_side, tells_zone=tells_zone)

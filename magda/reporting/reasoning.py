@@ -84,9 +84,7 @@ def _finding_lines(decision: Decision, findings: Sequence[FindingResult]) -> lis
 
 def _why_not_counted(routed: RoutedDisease, others: str) -> str:
     if routed.limit:
-        return (
-            f"Only what can be compared with normal films counts, so {others} has no say."
-        )
+        return f"Only what can be compared with normal films counts, so {others} has no say."
     if not routed.validated_tool:
         return "Where several tools assess one finding of the guideline, only one counts."
     tool = routed.validated_tool.info.name

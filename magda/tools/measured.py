@@ -1,7 +1,7 @@
 """What is kept of a study's films once the tools have measured them: plain data, with no pixels."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from magda.imaging.radiograph import Radiograph, Region
 from magda.imaging.study import StudyImage
@@ -39,8 +39,7 @@ def measure_view(
 ) -> MeasuredView:
     """`following_lungs` names the tools whose crop may be changed."""
     film = image.radiograph
-    # A film that its tags call mirrored was turned round when it was decoded, so they must not count a second time.
-    anatomy = anatomy_tool.measure(replace(film, tags=None) if film.mirrored else film)
+    anatomy = anatomy_tool.measure(film)
     reframed = {
         tool.info.name: measurement
         for tool in tools

@@ -193,3 +193,13 @@ def test_the_command_line_shows_the_history(cli, tmp_path):
         "diagnose", RG1, "--encoder", "compact", "--guidelines", "nih", "--history", tmp_path / "h.json"
     ).stdout
     assert "History: Persisting." in output
+
+
+def test_a_side_that_is_too_unreliable_to_state_still_puts_persisting_in_doubt(compact):
+    def trend(side):
+        history = {"study_time": NOW, "events": [report(f"{side} pneumothorax.")]}
+        pneumothorax = compact.diagnose(RG1, history=history)["Pneumothorax"]
+        assert pneumothorax.findings[0].location is None
+        return pneumothorax.history.trend
+
+    assert (trend("Right"), trend("Left")) == ("persisting", None)

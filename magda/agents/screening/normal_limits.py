@@ -32,7 +32,9 @@ def with_normal_limits(diseases: Sequence[RoutedDisease]) -> list[RoutedDisease]
 def _with_limit(disease: RoutedDisease, reference: Reference) -> RoutedDisease:
     """Each finding counts by how unusual it is, or else the one that varies most would decide."""
     findings = tuple(
-        replace(finding, spread=float(np.nanstd(reference.log_odds(finding.query))) or 1) if finding.counted else finding
+        replace(finding, spread=float(np.nanstd(reference.log_odds(finding.query))) or 1)
+        if finding.counted
+        else finding
         for finding in disease.findings
     )
     disease = replace(disease, findings=findings)

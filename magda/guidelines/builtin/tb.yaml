@@ -4,4 +4,4 @@ description: Screening for tuberculosis where there is no radiologist. It accept
 author: Model-written from textbook radiology; not clinically reviewed.
 diseases:
   # WHO allows a triage test 30% of false alarms. The rest is a margin for other hospitals' films.
-  - {use: tuberculosis, name: Tuberculosis, false_alarms: 0.25}
+  - {use: tuberculosis, name: Tuberculosis, false_alarms: 0.22}

@@ -3,13 +3,13 @@ name: tb
 description: Screening for tuberculosis where there is no radiologist. It accepts many false alarms, to miss few cases.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: c264aa4126914095980da6a95a68a74c57542efd651f027c4f0f3e127e84f31b
+guidelines_digest: 6d1466e7b9255c1b660f66294a54772fbb2f4c8364d788e987bd22b6c2d1b239
 diseases:
 - name: Tuberculosis
   term: tuberculosis
   urgency: soon
   action: Test the sputum, with a rapid molecular test if there is one. A film cannot confirm tuberculosis.
-  false_alarms: 0.25
+  false_alarms: 0.22
   caveats:
     child: In children, tuberculosis often shows only as enlarged lymph nodes.
   course: chronic

@@ -17,6 +17,7 @@ def reliable_concepts(weights_digest: str, part: str) -> frozenset[str]:
     reliable = {
         concept
         for concept, counts in table["concepts"].items()
-        if counts["films"] >= FEWEST_FILMS and counts[part] / counts["films"] >= RELIABLE_SHARE
+        # The samples are small, so one lucky film must not be what passes a concept.
+        if counts["films"] >= FEWEST_FILMS and (counts[part] - 1) / counts["films"] >= RELIABLE_SHARE
     }
     return frozenset(reliable - NOT_IN_A_LUNG)
