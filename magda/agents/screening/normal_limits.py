@@ -31,13 +31,11 @@ def with_normal_limits(diseases: Sequence[RoutedDisease]) -> list[RoutedDisease]
 
 def _with_limit(disease: RoutedDisease, reference: Reference) -> RoutedDisease:
     """Each finding counts by how unusual it is, or else the one that varies most would decide."""
-    findings = tuple(
-        replace(finding, spread=float(np.nanstd(reference.log_odds(finding.query))) or 1)
-        if finding.counted
-        else finding
-        for finding in disease.findings
-    )
-    disease = replace(disease, findings=findings)
+    findings = []
+    for finding in disease.findings:
+        spread = np.nanstd(reference.log_odds(finding.query)) if finding.counted else 0
+        findings.append(replace(finding, spread=float(spread) or 1))
+    disease = replace(disease, findings=tuple(findings))
     return replace(disease, limit=_limit(disease, reference))
 
 
