@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from magda import limits
 from magda.errors import InputError
+from magda.history.text.forms import is_header, is_row_of_answers
 from magda.storage import decode_text
 
 if TYPE_CHECKING:
@@ -55,14 +56,21 @@ def html_text(html: str) -> str:
         page = BeautifulSoup(html, "html.parser")
     except ParserRejectedMarkup:
         return ""
-    lines = map(_line, "".join(_pieces(page)).split("\n"))
+    lines = _lines([_cells(line) for line in "".join(_pieces(page)).split("\n")])
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
-def _line(text: str) -> str:
-    cells = [" ".join(cell.split()) for cell in text.split(CELL_START) if cell.strip()]
-    labels = [cell.removesuffix(":") for cell in cells[:-1]]
-    return ": ".join([*labels, *cells[-1:]])
+def _cells(line: str) -> list[str]:
+    return [" ".join(cell.split()) for cell in line.split(CELL_START) if cell.strip()]
+
+
+def _lines(rows: list[list[str]]) -> Iterator[str]:
+    """A header and the answers under it keep their columns."""
+    in_columns = False
+    for cells, below in zip(rows, [*rows[1:], []], strict=True):
+        in_columns = is_header(cells, below) or (in_columns and is_row_of_answers(cells))
+        labels = [cell.removesuffix(":") for cell in cells[:-1]]
+        yield "\t".join(cells) if in_columns else ": ".join([*labels, *cells[-1:]])
 
 
 def _pieces(page: "Tag") -> Iterator[str]:

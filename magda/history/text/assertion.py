@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from magda.history.text.denials import LIMITING_WORDS, state_of_denied
 from magda.history.text.mentions import Term, Vocabulary
 from magda.history.text.phrases import Phrase, phrases_of
 from magda.history.text.predicate import Predicate, predicates_of
 from magda.history.text.scope import AFFIRMING, SIDES, Scope, scopes_of
-from magda.history.text.words import role_of
+from magda.history.text.words import ROLES, role_of
 
 State = Literal["present", "uncertain", "absent", "listed", "unclear"]
 Side = Literal["left", "right", "both"]
@@ -30,7 +31,7 @@ class Assertion(NamedTuple):
 
 def assertions(words: list[str], vocabulary: Vocabulary) -> Iterator[Assertion]:
     """Nothing is asserted by a question, a risk or advice, nor of a relative."""
-    roles = list(map(role_of, words))
+    roles = [ROLES.get(word) or role_of(word) for word in words]  # Most are listed, which saves a call.
     if not (mentions := vocabulary.mentions(words, roles)):
         return
     phrases = phrases_of(words, roles, mentions)
@@ -46,8 +47,12 @@ def assertions(words: list[str], vocabulary: Vocabulary) -> Iterator[Assertion]:
             continue
         if state == "absent" and _was_only_absent_before(phrases, place):
             state = "unclear"
+        if state == "present" and _is_only_an_earlier_event(phrase):
+            state = "unclear"
         if state in {"present", "uncertain"}:
             state = _among_alternatives(state, scope, phrases, place)
+        if state == "absent" and not LIMITING_WORDS.isdisjoint(words):
+            state = state_of_denied(phrase.mentions[0], mentions, words, roles)
         side = None if SIDES.isdisjoint(roles) else _side(phrases, place, state)
         if state == "absent" and (other_side := _side_still_affected(phrases, place, side)):
             state, side = "present", other_side
@@ -98,9 +103,18 @@ def _was_only_absent_before(phrases: list[Phrase], place: int) -> bool:
     return is_of_the_past and any(not later.mentions for later in following)
 
 
+def _is_only_an_earlier_event(phrase: Phrase) -> bool:
+    """As in "re-expanded after pneumothorax", which does not say whether any is left."""
+    is_only_named = {"thing", "care", "show", "is", "are", "seen", "remain"}.isdisjoint(phrase.lead + phrase.tail)
+    return phrase.joining_word in {"after", "following"} and is_only_named
+
+
 def _undoes_the_denial(phrase: Phrase) -> bool:
     """As in "no nodule growth", "no effusion is excluded" and "resolution of the effusion is incomplete"."""
     if phrase.tail[:1] in (["change"], ["yes"], ["ask"], ["care"]) or "gone" in phrase.tail:
+        return True
+    # "Without drain pneumothorax right" denies the drain.
+    if phrase.lead[-1:] in (["thing"], ["care"]) and not SIDES.isdisjoint(phrase.tail[:1]):
         return True
     # "None of the nodules has grown", "neither the nodule nor", "resolved, but not the effusion"
     if phrase.tail[:2] == ["show", "change"] or phrase.lead[:2] in (["deny", "the"], ["not", "the"]):

@@ -87,6 +87,9 @@ def _role_here(words: list[str], roles: list[str], place: int, named: Container[
             return "not"
         case "negative" if place and words[place - 1] in TESTS:  # "Smear-negative tuberculosis"
             return "quality"
+        case "negative" if next_role == "thing" and not follows_a_term and place + 1 not in named:
+            # It belongs to that thing, and denies nothing after it: "negative pressure pulmonary edema".
+            return "quality" if words[place + 1] == "pressure" else "unknown"
         case "free" if not follows_a_term or next_role in {"quality", "thing"}:  # "Free-flowing effusion"
             return "quality"
         case "post" if place + 1 not in named:  # "Post-obstructive pneumonia" is not over.

@@ -1,9 +1,11 @@
-"""Split a report or note into sentences, through its headings, wrapped lines, forms and lists."""
+"""Split a report or note into sentences, each in the section that its heading gives it."""
 
 import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Literal, NamedTuple
+
+from magda.history.text.lines import END, LONGEST_HEADING, joined_lines
 
 # What the text under a heading is. "asked" is the referrer's question, and "skipped" is not about this chest.
 Section = Literal["body", "asked", "past", "skipped"]
@@ -13,12 +15,10 @@ class Sentence(NamedTuple):
     quote: str
     text: str
     section: Section
-    is_whole: bool
+    is_understood: bool  # False if what denies it may lie outside it
 
 
 LONGEST_SENTENCE = 1000
-LONGEST_HEADING = 40
-SHORTEST_WRAPPED_LINE = 30
 
 _HEADINGS = {
     "asked": "indication, indications, clinical history, clinical information, clinical info, clinical question, "
@@ -39,39 +39,16 @@ QUALIFIERS = {"differential", "negative", "no", "social", "smoking"}
 PARAGRAPH_END = re.compile(r"\n[ \t\r]*\n|\n(?=[A-Za-z][A-Za-z /]{1,30}:)")
 LINE_END = re.compile(r"[.?][ \t\r]{0,80}\n|\n[ \t\r]*\n")
 
-# A full stop after one of these ends nothing.
-ABBREVIATIONS = "pl|pulm|rt|lt|r|l|mod|sm|lg|bilat|sig|evid|approx|vs|poss|prob|susp|dr|e.g|i.e"
-END = re.compile(
-    r"\.(?<!\.\.\.)(?![.\d,/])(?<!\be\.)(?<!\bi\.)"
-    + "".join(rf"(?<!\b{re.escape(word)}\.)" for word in ABBREVIATIONS.split("|"))
-    + r"(?! (?-i:or|for|of)\b)"
-    # "Left effusion. This has resolved."
-    + r"(?! (?:(?:this|it|these|they) (?:has|have|is|are) )?(?:(?:now|since) )?(?:resolved|cleared|gone)\.)"
-    # A question mark may come before its word, or have an answer.
-    + r"|\?(?<=\w\?)(?!\w)(?![\s:-]{0,4}(?:yes\b|none\b|(?:no|nil|absent|present|negative|not seen)\b(?! [a-z])))|!|\n",
-    re.I,
-)
-BULLET = re.compile(r"(?:[-*•·–]+|\d{1,2}[.)](?!\d))(?!ve\b)[ \t]*")
-UNFINISHED = re.compile(
-    r"(?:,|\b(?:or|and|nor|of|for|the|an?|with|without|is|are|has|have|be|to|any|(?:is|are) no))$", re.I
-)
-CONTINUING = re.compile(r"(?:or|and|nor|of|is|are|has|have|was|were|cannot)\b")
-# "No evidence of:" governs every line of the list under it.
-GOVERNS_A_LIST = re.compile(
-    r"\b(?:no|not|negatives?|absent|without|excluded?|out|denies|risks?|complications|differentials?|ddx|if|for)\b",
-    re.I,
-)
-
 
 def sentences_of(text: str, is_report: bool) -> Iterator[Sentence]:
     for section, passage in _passages(text, is_report):
         # Beside lines that start with a plus, a minus is no bullet.
         has_signs = passage.lstrip().startswith("+") or "\n+" in passage
-        for quote, plain in _sentences(passage):
+        for quote, plain, is_understood in joined_lines(passage):
             if has_signs and plain.startswith("-"):
                 plain = f"no {plain[1:]}"
             if len(quote) <= LONGEST_SENTENCE:
-                yield Sentence(quote, plain, section, True)
+                yield Sentence(quote, plain, section, is_understood)
                 continue
             for start in range(0, len(quote), LONGEST_SENTENCE):
                 piece = quote[start : start + LONGEST_SENTENCE]
@@ -119,49 +96,3 @@ def _passages(text: str, is_report: bool) -> Iterator[tuple[Section, str]]:
         if passage:
             yield "body", passage
         kind, start = next_kind, next_start
-
-
-def _sentences(passage: str) -> Iterator[tuple[str, str]]:
-    """Each as it is written, and on one line."""
-    parts: list[str] = []
-    first = start = 0
-    in_list = False
-    for end in chain(map(re.Match.end, END.finditer(passage)), [len(passage)]):
-        part = passage[start:end].strip()
-        ends_line = passage[end - 1 : end] == "\n"
-        if not parts:
-            first = start
-        parts.append(part)
-        if ends_line and part:
-            following = passage[end : end + LONGEST_HEADING].partition("\n")[0].strip()
-            in_list = in_list or (part.endswith(":") and bool(GOVERNS_A_LIST.search(part)))
-            if in_list and following and ":" not in following:
-                parts[-1] = _without_bullet(part) + ("" if part.endswith(":") else " ,")
-                start = end
-                continue
-            line_length = end - 1 - passage.rfind("\n", max(0, end - 2 * SHORTEST_WRAPPED_LINE), end - 1) - 1
-            if following and _runs_on(part, following, line_length):
-                start = end
-                continue
-        if quote := passage[first:end].strip():
-            parts[-1] = _without_bullet(part) if len(parts) > 1 else part
-            yield quote, " ".join(parts)
-        parts, start, in_list = [], end, False
-
-
-def _without_bullet(line: str) -> str:
-    return line[bullet.end() :] if (bullet := BULLET.match(line)) else line
-
-
-def _runs_on(line: str, following: str, line_length: int) -> bool:
-    """Whether a line break is only a wrap, or lies between a form's label and its value."""
-    if line.endswith((":", "?")):
-        return ":" not in following
-    if not (following[0].isalnum() or following[0] == "(") or BULLET.match(following) or ":" in following[:25]:
-        return False
-    if UNFINISHED.search(line[-12:]) and not line.endswith(("/A", "/a")):
-        return True
-    if CONTINUING.match(following):
-        return True
-    same_case = not following[0].isupper() or (line.isupper() and following.isupper())
-    return same_case and line_length >= SHORTEST_WRAPPED_LINE

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from magda.history.text.words import Words, plain_words, tokens_of
+from magda.history.text.words import ROLES, Words, plain_words, tokens_of
 
 # "sign" is a name for the disease only where a film is described, as heart failure is for edema.
 Kind = Literal["disease", "sign", "normal", "symptom", "lookalike"]
@@ -59,8 +59,10 @@ class Vocabulary:
             if len(term.words) == 2 and term._replace(words=term.words[::-1]) not in terms:
                 self._starting.setdefault(term.words[1], []).append((term, term.words[:1], True))
 
+        self._keys = {_key(term.words) for term in terms if term.kind != "lookalike"}
+
     def may_occur(self, words: list[str]) -> bool:
-        return not self._starting.keys().isdisjoint(words)
+        return not self._keys.isdisjoint(words)
 
     def mentions(self, words: list[str], roles: list[str]) -> list[Mention]:
         found = []
@@ -77,6 +79,11 @@ class Vocabulary:
                     found.append(Mention(term, places))
         # "Pericardial effusion" is no mention of "effusion", though "pleural effusion" beside it would be.
         return [mention for mention in found if (mention.term.disease, mention.places[0]) not in hidden]
+
+
+def _key(words: Words) -> str:
+    """A word without which the term cannot occur: not "lung" or "chest" if possible, which most sentences have."""
+    return next((word for word in words if ROLES.get(word) in {"thing", None}), words[0])
 
 
 def _places(

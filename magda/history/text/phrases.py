@@ -19,6 +19,11 @@ class Phrase:
     lead: list[str] = field(default_factory=list)  # the roles before the thing, or all of them if it names none
     tail: list[str] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
+    joining_word: str = ""
+
+    @property
+    def names_a_disease(self) -> bool:
+        return any(term.kind != "symptom" for term, _ in self.mentions)
 
     @property
     def is_described(self) -> bool:
@@ -44,7 +49,7 @@ def phrases_of(words: list[str], roles: list[str], mentions: list[Mention]) -> l
         elif role in JOINTS:
             if role == "colon" and phrase.joint == "colon" and not (phrase.lead or phrase.mentions):
                 continue
-            phrase = Phrase(role)
+            phrase = Phrase(role, joining_word=words[place])
             phrases.append(phrase)
             current = phrase.lead
         elif role == "deny" and phrase.mentions:

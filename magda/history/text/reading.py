@@ -111,7 +111,7 @@ class TextReader:
             return
         found = list(assertions(words, self._vocabulary))
         for assertion in found:
-            if not sentence.is_whole:  # Its denial may lie in another piece.
+            if not sentence.is_understood:
                 yield assertion._replace(state="unclear")
             elif len(found) == 1 and sentence.section != "asked" and _is_being_treated(words):
                 yield assertion._replace(active=True)

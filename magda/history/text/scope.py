@@ -71,7 +71,7 @@ def _read_lead(scope: Scope, lead: list[str]) -> None:
             after_a_thing = scope.definite = False
             # "Antibiotics for pneumonia" says that there is one, and "film for pneumonia" does not.
             if role == "for" and not (for_a_reason or previous in BEFORE_FOR):
-                is_a_purpose = "the" not in lead and scope.denial != "open"
+                is_a_purpose = "the" not in lead and "suggest" not in lead and scope.denial != "open"
                 scope.unclear = scope.unclear or is_a_purpose
             elif role == "at" and previous in UNKNOWN and "the" in lead:
                 scope.unclear = False
@@ -203,6 +203,11 @@ def _inherited_denial(before: Scope, phrases: list[Phrase], place: int) -> Denia
     if phrase.joint == "link":
         # "No pneumothorax on biopsy of the mass"
         return "spent" if phrase.lead[:2] == ["of", "the"] else before.denial
+    if phrase.joining_word == "/" and (previous.mentions or "thing" in previous.lead):
+        # A slash also parts one remark from the next: "no ptx / small effusion".
+        has_a_verb = not {"remain", "change", "yes", "size", *SIDES}.isdisjoint(phrase.tail[:2])
+        if has_a_verb or "large" in phrase.lead or not AFFIRMING.isdisjoint(phrase.lead):
+            return "unclear"
     if phrase.joint in {"or", "versus", "colon", "dash"}:
         # "No new or" goes on to deny, and what follows a doubtful denial is as doubtful.
         return "unclear" if before.denial == "unclear" and previous.mentions else "open"
@@ -222,6 +227,8 @@ def _inherited_denial(before: Scope, phrases: list[Phrase], place: int) -> Denia
         return "unclear" if ends_with_or and {"the", "remain"}.isdisjoint(phrase.lead) else "none"
     if ends_with_or:
         return "open"
+    if phrase.joint == "run-on" and "large" in phrase.lead:  # An "or" may have been dropped.
+        return "unclear"
     if "large" in phrase.lead or not _is_bare(phrase):
         return "none"
     # "No effusion, pneumothorax" can be read both ways. A third name, or "and", makes it a list.
@@ -229,9 +236,25 @@ def _inherited_denial(before: Scope, phrases: list[Phrase], place: int) -> Denia
         previous.joint == "comma" and OWN_CUES.isdisjoint(previous.lead)
     )
     is_list = before.denies_a_list or is_long or (phrase.joint == "and" and "is" not in phrase.tail)
+    if is_list and (before.denial == "unclear" or not _is_one_list(before, phrases, place, rest)):
+        return "unclear"
     if before.denial == "open" and is_list and (previous.mentions or before.denies_a_list or is_long):
         return "open"
     return "none" if "at" in phrase.tail else "unclear"
+
+
+def _is_one_list(before: Scope, phrases: list[Phrase], place: int, rest: list[Phrase]) -> bool:
+    """Whether names with no "or" among them are all denied, or the later ones may be findings."""
+    start = next((other for other in range(place - 1, 0, -1) if not OWN_CUES.isdisjoint(phrases[other].lead)), 0)
+    head, items = phrases[start], [*phrases[start + 1 : place + 1], *rest]
+    # "No fever, cough, pneumonia on the film" and "no acute findings, cardiomegaly, emphysema"
+    is_a_heading = items[0].joint in {"colon", "dash"}
+    if phrases[place].names_a_disease and not (head.names_a_disease or is_a_heading):
+        return False
+    # "No consolidation, cardiomegaly and emphysema noted"
+    if {"comma", "and"} <= {item.joint for item in items}:
+        return before.denies_a_list and "seen" not in items[-1].tail
+    return True
 
 
 def _rest_of_list(phrases: list[Phrase], place: int) -> list[Phrase]:

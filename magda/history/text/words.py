@@ -52,11 +52,9 @@ def tokens_of(text: str) -> list[str]:
 
 
 def _stem(token: str) -> str:
-    """Singular, and in American spelling. Empty for what means nothing."""
+    """Singular, and in American spelling."""
     if token in ROLES or token in SPELLED_NUMBERS:
         return token
-    if token in DECORATION:
-        return ""
     if token[0].isdigit():
         return "calendar year" if YEAR.fullmatch(token) else "number"
     word = token.removesuffix("'s").replace("-", "")
@@ -74,23 +72,26 @@ class Rewriter:
     """Replaces runs of words, the longest first."""
 
     def __init__(self, replacements: Mapping[Words, Words]) -> None:
-        self._starting: dict[str, list[tuple[list[str], Words]]] = {}
-        for old in sorted(replacements, key=len, reverse=True):
-            self._starting.setdefault(old[0], []).append((list(old), replacements[old]))
+        self._replacements = replacements
+        self._first_words = {old[0] for old in replacements}
+        self._beginnings = {old[:length] for old in replacements for length in range(1, len(old))}
 
     def rewrite(self, words: list[str]) -> list[str]:
-        if self._starting.keys().isdisjoint(words):
-            return words
         rewritten: list[str] = []
         done = 0
         for place, word in enumerate(words):
-            if word in self._starting and place >= done:
-                for old, new in self._starting[word]:
-                    if words[place : place + len(old)] == old:
-                        rewritten += words[done:place]
-                        rewritten += new
-                        done = place + len(old)
-                        break
+            if word not in self._first_words or place < done:
+                continue
+            run: Words = (word,)
+            longest = run if run in self._replacements else None
+            while run in self._beginnings and place + len(run) < len(words):
+                run += (words[place + len(run)],)
+                if run in self._replacements:
+                    longest = run
+            if longest:
+                rewritten += words[done:place]
+                rewritten += self._replacements[longest]
+                done = place + len(longest)
         return rewritten + words[done:]
 
 
@@ -101,13 +102,15 @@ def _stems(text: str) -> Words:
 SHORTHAND = Rewriter(
     {_stems(short): _stems(plain) for plain, shorts in word_lists("shorthand.yaml").items() for short in shorts}
 )
+# Most words are listed ones or their plurals, which saves a call.
+LISTED_STEMS = {form: _stem(form) for word in ROLES if " " not in word for form in (word, f"{word}s")}
 # From here on "rule out" is one word.
 SET_PHRASES = Rewriter({_stems(entry): (entry,) for entry in ROLES if " " in entry})
 
 
 def plain_words(tokens: list[str]) -> list[str]:
-    stems = [token if token in ROLES else _stem(token) for token in tokens]  # Most are listed, which saves a call.
-    return SET_PHRASES.rewrite(SHORTHAND.rewrite(list(filter(None, stems))))
+    stems = [LISTED_STEMS.get(token) or _stem(token) for token in tokens if token not in DECORATION]
+    return SET_PHRASES.rewrite(SHORTHAND.rewrite(stems))
 
 
 def role_of(word: str) -> str:

@@ -4,7 +4,7 @@
 # Joints between phrases
 stop: >
   but, however, although, though, whereas, while, whilst, otherwise, except, except for, apart from, aside from,
-  other than, besides, save for, despite, in spite of, notwithstanding, nevertheless, nonetheless, therefore, hence,
+  other than, besides, save for, but for, despite, in spite of, notwithstanding, nevertheless, nonetheless, therefore, hence,
   thus, so, instead, whereupon, because, albeit, regardless of, in addition to, not only
 comma: which, where, when, then
 and: and, plus, as well as, along with, together with, also with
@@ -124,6 +124,7 @@ seen: >
   seen, see, present, identified, identify, visible, visualized, visualize, evident, appreciated, appreciate,
   demonstrated, detected, apparent, noted, note, observed, found, find, shown, discernible, perceptible, detectable,
   appreciable, demonstrable, identifiable, depicted, documented, described, reported, revealed, delineated, elicited,
+  reappeared, redeveloped, relapsed,
   recurred, appeared, occurred, reaccumulated, exist, redemonstrated, can be seen, can be identified,
   can be appreciated, can be detected, can be found, can be visualized, can be demonstrated, can be made out, made out,
   can see, can identify, can find, accumulated, reproduced, replicated, imaged, captured, displayed, exhibited,
@@ -279,7 +280,8 @@ quality: >
   emergent, important, incidental, working, primary, final, preliminary, wet read, likely cause, symptomatic,
   asymptomatic, spontaneous, iatrogenic, nosocomial, atypical, superadded, hospital acquired, failed, successful,
   unsuccessful, capsule, airborne, cavitary, ll, ul, miliary, smear positive, sputum positive, confirmatory,
-  sensitive to, fibrocavitary, reticulonodular, bronchovascular, ae
+  sensitive to, fibrocavitary, reticulonodular, bronchovascular, ae, without contrast, without iv contrast,
+  without intravenous contrast, with and without contrast, no contrast
 filler: >
   a, an, i, we, it, they, that, also, still, yet, even, too, already, indeed, please, clearly, definitely, completely,
   fully, entirely, totally, currently, specifically, particular, in particular, ever, thereof, else, think, believe,

@@ -115,7 +115,7 @@ none: "0"
 "; no": nor is there, nor are there, nor was there, neither is there
 ": not assessed": ": n / a, : na, : y / n, : yes / no"
 not assessed: n / a, not applicable, not recorded, not stated, not documented, not specified, tbd, yes / no, y / n
-":": "( y / n ) :, ( yes / no ) :, ( y / n ), ( yes / no ), =, : -"
+":": "( y / n ) :, ( yes / no ) :, ( y / n ), ( yes / no ), =, : -, the following :"
 is not: isn't, wasn't, isnt
 are not: aren't, weren't
 does not: doesn't, didn't, don't, doesnt
