@@ -136,6 +136,12 @@ def _among_alternatives(state: State, scope: Scope, phrases: list[Phrase], place
         joints.update(later.joint for later in phrases[place + 1 : place + 4])
     if joints.isdisjoint({"or", "versus"}):
         return state
+    # "Effusion or pneumothorax", with nothing else, is the end of a sentence whose "no" may be lost.
+    is_a_fragment = all(
+        other.mentions and not other.tail and set(other.lead) <= {"place", "quality"} for other in phrases
+    )
+    if is_a_fragment and "versus" not in joints and "/" not in {other.joining_word for other in phrases}:
+        return "unclear"
     return "listed" if scope.offered else "uncertain"
 
 
@@ -164,6 +170,8 @@ def _side(phrases: list[Phrase], place: int, state: State) -> Side | None:
 
 def _side_still_affected(phrases: list[Phrase], place: int, denied: Side | None) -> Side | None:
     """The left, in "no effusion on the right, a small one on the left"."""
+    if [later.joint for later in phrases[place + 1 : place + 2]] == ["colon"]:  # The denial is the field's value.
+        place += 1
     if denied not in {"left", "right"} or place + 1 == len(phrases) or phrases[place + 1].mentions:
         return None
     other: Side = "left" if denied == "right" else "right"

@@ -7,10 +7,10 @@ from magda.history.text.mentions import Mention
 
 # These deny one kind of the disease, or more of it. All but "tension" reach along a list.
 QUALIFIERS = {"new", "newly", "additional", "other", "another", "further", "second", "tension"}
-EXCEPTIONS = {"except", "except for", "apart from", "aside from", "other than", "besides", "save for", "but for"}
+EXCEPTIONS = {"except", "except for", "apart from", "aside from", "other than", "besides", "save for"}
 RETURNS = {"recurred", "reaccumulated", "reappeared", "redeveloped", "relapsed", "returned", "back", "recurring"}
 RETURNS |= {"recur", "recurrent", "recurrence", "reaccumulation", "reaccumulating", "relapse", "again"}
-LIMITING_WORDS = QUALIFIERS | EXCEPTIONS | RETURNS
+LIMITING_WORDS = QUALIFIERS | EXCEPTIONS | RETURNS | {"one"}
 
 DENYING = {"deny", "not", "absent"}
 LIST_JOINTS = {"comma", "or", "and", "colon"}
@@ -61,9 +61,12 @@ def _after_an_exception(
     place: int, named: set[int], words: list[str], roles: list[str]
 ) -> Literal["present", "unclear"] | None:
     start = next((later for later in range(place, len(words)) if roles[later] == "stop"), None)
-    if start is None or words[start] not in EXCEPTIONS or "deny" in roles[place:start]:
+    if start is None or "deny" in roles[place:start]:
         return None
     end = _phrase_end(start, roles)
+    is_one_left = words[start] == "but" and words[end - 1] == "one"  # "No pneumothorax but a tiny one"
+    if words[start] not in EXCEPTIONS and not is_one_left:
+        return None
     if not named.isdisjoint(range(start, end)):  # "No consolidation apart from basal atelectasis"
         return None
     # In "no effusion or edema except at the base", either could be meant.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from magda.history.text.words import plain_words, role_of, tokens_of
 
@@ -9,10 +10,11 @@ LONGEST_ROW = 200
 CELL_BORDER = re.compile(r"[\t|]| {2}")
 SIDES = {"left", "right", "both"}
 NAMING = {"thing", "place", "quality", "unknown", "evidence", "or", "and", "comma", *SIDES}
-ANSWERING = {"deny", "absent", "not", "gone", "excluded", "unlikely", "yes"}
+ANSWERING = {"deny", "absent", "not", "gone", "excluded", "unlikely", "normal", "yes"}
 # "None seen" is an answer. "Nil else" and "no other findings" are about the rest of the film.
 AROUND_AN_ANSWER = {"seen", "evidence", "is", "are", "show", "ask", "dash", "comma", "of", "the"}
-DESCRIBING = {"seen", "size", "large", "hedge", "normal", "remain", "change", *SIDES}
+DESCRIBING = {"seen", "size", "large", "hedge", "remain", "change", *SIDES}
+STRESSING = {"definite", "definitely", "clearly", "convincing", "obvious", "radiographic"}
 SHORT_ANSWERS = {"y": "yes", "n": "no", "-": "no", "+": "yes"}
 
 
@@ -37,7 +39,10 @@ def answers(label: str, line: str) -> bool:
     roles = set(map(role_of, words))
     if roles.isdisjoint(ANSWERING):
         return False
-    if roles <= ANSWERING | AROUND_AN_ANSWER or (words[0] == "none" and ":" not in words):
+    # What counts in "not seen on this film" stands before the preposition.
+    head = set(takewhile(lambda role: role != "at", (role_of(word) for word in words if word not in STRESSING)))
+    is_only_an_answer = head <= ANSWERING | AROUND_AN_ANSWER and not head.isdisjoint(ANSWERING)
+    if (is_only_an_answer or words[0] == "none") and ":" not in words:
         return True
     name = _words(label)
     return bool(name) and name[-1] in words and SIDES.isdisjoint([*roles, *map(role_of, name)])

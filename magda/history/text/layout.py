@@ -60,6 +60,13 @@ def _headings(text: str) -> Iterator[tuple[str, int, int]]:
     start = 0
     for end in HEADING_END.finditer(text):
         label_start = max(start, end.start() - LONGEST_HEADING)
+        if end[0] == "\n" and (label_start > start or text[end.start() - 1] == "."):  # An ordinary line
+            start = end.end()
+            continue
+        if end[0] == ":" and label_start == start and (kind := HEADINGS.get(text[start : end.start()].lower())):
+            yield kind, start, end.end()  # The usual case: nothing else stands before the colon.
+            start = end.end()
+            continue
         before = text[label_start : end.start()].rstrip(" \t\r*")
         words = before.lower().replace("*", " ").split()
         if end[0] == ":":
@@ -80,7 +87,7 @@ def _passages(text: str, is_report: bool) -> Iterator[tuple[Section, str]]:
         passage = text[start:end].strip()
         if kind == "history":  # In a radiology report, the history is the referrer's question.
             kind = "asked" if is_report else "body"
-        if kind != "body":
+        if kind != "body" and passage:
             # Such a section ends with its paragraph, and sooner if the report itself has no heading.
             if kind == "technical":  # Findings often follow "Comparison: none" with no heading of their own.
                 ending = END.search(passage)

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import chain, groupby
 
 from magda.history.text.forms import (
     LONGEST_ROW,
@@ -21,24 +21,31 @@ SHORTEST_WRAPPED_LINE = 30
 
 # A full stop after one of these ends nothing.
 ABBREVIATIONS = "pl|pulm|rt|lt|r|l|mod|sm|lg|bilat|sig|evid|approx|vs|poss|prob|susp|dr|e.g|i.e"
+# A look behind has one width.
+ABBREVIATIONS_BY_LENGTH = [
+    list(map(re.escape, words)) for _, words in groupby(sorted(ABBREVIATIONS.split("|"), key=len), key=len)
+]
 END = re.compile(
     r"\.(?<!\.\.\.)(?![.\d,/])(?<!\be\.)(?<!\bi\.)"
-    + "".join(rf"(?<!\b{re.escape(word)}\.)" for word in ABBREVIATIONS.split("|"))
+    + "".join(rf"(?<!\b(?:{'|'.join(words)})\.)" for words in ABBREVIATIONS_BY_LENGTH)
     + r"(?! (?-i:or|for|of)\b)"
     # "Left effusion. This has resolved."
     + r"(?! (?:(?:this|it|these|they) (?:has|have|is|are) )?(?:(?:now|since) )?(?:resolved|cleared|gone|recurred)\.)"
+    # A label may have a full stop, and its answer on the next line.
+    + r"(?!\r?\n(?:none|no|nil|absent|negative|not seen)\.?(?:[\r\n]|$))"
     # A question mark may come before its word, or have an answer.
     + r"|\?(?<=\w\?)(?!\w)(?![\s:-]{0,4}(?:yes\b|none\b|(?:no|nil|absent|present|negative|not seen)\b(?! [a-z])))|!|\n",
     re.I,
 )
-WRAPS_AT_A_STOP = re.compile(rf"\b(?:{ABBREVIATIONS})\.$", re.I)
 # A line under a heading, or between a table's rows
 RULE = re.compile(r"[-=_|+: ]{4,}")
 BULLET = re.compile(r"(?:[-*•·–]+|\d{1,2}[.)](?!\d))(?!ve\b)[ \t]*")
 UNFINISHED = re.compile(
     r"(?:,|\b(?:or|and|nor|of|for|the|an?|with|without|is|are|has|have|be|to|any|(?:is|are) no))$", re.I
 )
-DENIAL_BEGUN = re.compile(r"No(?: (?:evidence|focal|acute|definite|significant|large|pleural|pulmonary))*")
+DENIAL_BEGUN = re.compile(
+    r"(?:No|There (?:is|are) no)(?: (?:evidence|of|focal|acute|definite|significant|large|pleural|pl\.|pulmonary))*"
+)
 CONTINUING = re.compile(r"(?:or|and|nor|of|is|are|has|have|was|were|cannot)\b")
 # "No evidence of:" governs every line of the list under it.
 GOVERNS_A_LIST = re.compile(
@@ -47,13 +54,12 @@ GOVERNS_A_LIST = re.compile(
 )
 
 
-class Part(NamedTuple):
+@dataclass(slots=True)
+class Part:
     text: str
     start: int
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.text)
+    end: int
+    is_finished: bool  # by a full stop of its own, and not an abbreviation's
 
 
 def _parts(passage: str) -> list[Part]:
@@ -61,9 +67,10 @@ def _parts(passage: str) -> list[Part]:
     parts = []
     start = 0
     for end in chain(map(re.Match.end, END.finditer(passage)), [len(passage)]):
-        written = passage[start:end]
-        if (text := written.strip()) and not RULE.fullmatch(text):
-            parts.append(Part(text, start + written.index(text[0])))
+        text = passage[start:end].strip()
+        if text and (text[0].isalpha() or not RULE.fullmatch(text)):
+            start = passage.index(text[0], start)
+            parts.append(Part(text, start, start + len(text), passage[end - 1] in ".!"))
         start = end
     return parts
 
@@ -75,10 +82,10 @@ def joined_lines(passage: str) -> Iterator[tuple[str, str, bool]]:
     may_be_listed = False
     while place < len(parts):
         first = place
-        text, start = parts[first]
+        text, start = parts[first].text, parts[first].start
         is_understood = True
         is_list = False
-        if place + 1 < len(parts) and not _is_finished(text):
+        if place + 1 < len(parts) and not parts[first].is_finished:
             if table := _table(passage, parts, first):
                 place, text, is_understood = table
             elif _heads_a_list(passage, parts[first], parts[first + 1]):
@@ -91,10 +98,6 @@ def joined_lines(passage: str) -> Iterator[tuple[str, str, bool]]:
         may_be_listed = is_doubtful or (is_list and not BULLET.match(parts[first + 1].text))
         yield passage[start : parts[place].end], text, is_understood and not is_doubtful
         place += 1
-
-
-def _is_finished(text: str) -> bool:
-    return text[-1] in ".!" and not WRAPS_AT_A_STOP.search(text, len(text) - 7)
 
 
 def _line_breaks(passage: str, part: Part, following: Part) -> int:
@@ -121,7 +124,7 @@ def _heads_a_list(passage: str, part: Part, following: Part) -> bool:
     heading = part.text
     is_short = len(heading) < SHORTEST_WRAPPED_LINE and not following.text[0].islower()
     is_open = heading.lower().endswith((" of", " for")) and (is_short or bool(BULLET.match(following.text)))
-    return (heading.endswith(":") or is_open) and bool(GOVERNS_A_LIST.search(heading))
+    return (heading.endswith(":") or is_open) and bool(GOVERNS_A_LIST.search(heading.removesuffix(" for")))
 
 
 def _list(passage: str, parts: list[Part], first: int) -> tuple[int, str]:
@@ -149,9 +152,9 @@ def _wrapped(passage: str, parts: list[Part], first: int) -> tuple[int, str, boo
     while last + 1 < len(parts):
         part, following = parts[last], parts[last + 1]
         breaks = _line_breaks(passage, part, following)
-        if not breaks or _is_finished(part.text):
+        if not breaks or part.is_finished:
             break
-        label = _without_bullet(part.text).rstrip(":?")
+        label = _without_bullet(part.text).rstrip(":?.")
         value = _without_bullet(following.text[:LONGEST_ROW]) or following.text
         if last == first and answers(label, value):
             return last + 1, f"{label} : {following.text}", not has_several_answers(value)

@@ -66,10 +66,13 @@ class Vocabulary:
 
     def mentions(self, words: list[str], roles: list[str]) -> list[Mention]:
         found = []
+        present = set(words)
         hidden: set[tuple[int, int]] = set()
         for first, word in enumerate(words):
-            for term, wanted, is_turned in self._starting.get(word, ()):
-                if wanted and wanted[0] not in words:
+            if word not in self._starting:
+                continue
+            for term, wanted, is_turned in self._starting[word]:
+                if wanted and wanted[-1] not in present:
                     continue
                 if not (places := _places(term, wanted, is_turned, words, roles, first) if wanted else (first,)):
                     continue
@@ -77,6 +80,8 @@ class Vocabulary:
                     hidden.update((term.disease, place) for place in places)
                 else:
                     found.append(Mention(term, places))
+        if not hidden:
+            return found
         # "Pericardial effusion" is no mention of "effusion", though "pleural effusion" beside it would be.
         return [mention for mention in found if (mention.term.disease, mention.places[0]) not in hidden]
 

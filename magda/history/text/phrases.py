@@ -20,6 +20,7 @@ class Phrase:
     tail: list[str] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
     joining_word: str = ""
+    last_word: str = ""
 
     @property
     def names_a_disease(self) -> bool:
@@ -58,6 +59,7 @@ def phrases_of(words: list[str], roles: list[str], mentions: list[Mention]) -> l
             current = phrase.lead
         else:
             current.append(role)
+            phrase.last_word = words[place]
     return _split_labels(phrases) if "colon" in roles else phrases
 
 

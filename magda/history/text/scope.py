@@ -18,6 +18,8 @@ OWN_CUES = {"deny", "not", "absent", "gone", "hedge", "may", "suggest", "not exc
 ENDS_A_LIST = (OWN_CUES | VERBS | {"mean"}) - {"suggest"}
 # "Suspicious for" and "positive for" state no purpose.
 BEFORE_FOR = {"suggest", "yes", "mean", "hedge", "past", "quality"}
+# These are listed with diseases, as symptoms and "acute findings" are not.
+FILM_SIGNS = {"opacity", "opacification", "density", "shadowing", "congestion", "adenopathy", "lymphadenopathy"}
 UNKNOWN = {"unknown", "unknown verb"}
 # "Not" denies only through these: "does not show", but "not intubated".
 AFTER_NOT = {"show", "seen", "filler", "is", "are", "mean", "suggest", "evidence", "of", "the", "large", "place"}
@@ -249,7 +251,7 @@ def _is_one_list(before: Scope, phrases: list[Phrase], place: int, rest: list[Ph
     head, items = phrases[start], [*phrases[start + 1 : place + 1], *rest]
     # "No fever, cough, pneumonia on the film" and "no acute findings, cardiomegaly, emphysema"
     is_a_heading = items[0].joint in {"colon", "dash"}
-    if phrases[place].names_a_disease and not (head.names_a_disease or is_a_heading):
+    if phrases[place].names_a_disease and not (head.names_a_disease or head.last_word in FILM_SIGNS or is_a_heading):
         return False
     # "No consolidation, cardiomegaly and emphysema noted"
     if {"comma", "and"} <= {item.joint for item in items}:

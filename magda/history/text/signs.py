@@ -2,7 +2,8 @@
 
 import re
 
-ANY_SIGN = re.compile(r"[-+#\[(°øØ∅⊖⊕−–☐☑☒□■✓✔✅]|\.\.|Cap")  # noqa: RUF001
+# The hyphen in "left-sided" is none.
+ANY_SIGN = re.compile(r"[-+#\[(°øØ∅⊖⊕−–☐☑☒□■✓✔✅](?!(?<=[a-z]-)(?!ve)[a-z])|\.\.|Cap")  # noqa: RUF001
 MINUS = "[-−–]"  # noqa: RUF001
 
 TICKED = r"(?:\[ ?[xX✓✔*] ?\]|\([xX✓✔]\)|[☑☒■✓✔✅]\ufe0f?)"

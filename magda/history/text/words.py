@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 
 import yaml
@@ -15,6 +16,7 @@ TOKEN = re.compile(
     r"|\d+(?:[.:/]\d+)*(?:st|nd|rd|th)?"
     r"|(?<!\w)-|-(?!\w)|[^\w\s-]"
 )
+PLAIN_TEXT = re.compile(r"[A-Za-z ,.]*")
 PUNCTUATION = {
     **dict.fromkeys(",()[]{}", "comma"),
     **dict.fromkeys(";!•·→", "stop"),
@@ -46,6 +48,8 @@ ROLES = {entry: role for role, entries in word_lists("roles.yaml").items() for e
 
 
 def tokens_of(text: str) -> list[str]:
+    if PLAIN_TEXT.fullmatch(text):  # As most sentences are, and splitting is quicker.
+        return text.lower().replace(",", " , ").replace(".", " . ").split()
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).lower().replace("’", "'").replace("œ", "oe").replace("æ", "ae")
     return TOKEN.findall(text.lower())
@@ -74,9 +78,13 @@ class Rewriter:
     def __init__(self, replacements: Mapping[Words, Words]) -> None:
         self._replacements = replacements
         self._first_words = {old[0] for old in replacements}
+        self._single_words = {old[0] for old in replacements if len(old) == 1}
+        self._first_pairs = {old[:2] for old in replacements}
         self._beginnings = {old[:length] for old in replacements for length in range(1, len(old))}
 
     def rewrite(self, words: list[str]) -> list[str]:
+        if self._single_words.isdisjoint(words) and self._first_pairs.isdisjoint(pairwise(words)):
+            return words
         rewritten: list[str] = []
         done = 0
         for place, word in enumerate(words):

@@ -4,7 +4,7 @@
 # Joints between phrases
 stop: >
   but, however, although, though, whereas, while, whilst, otherwise, except, except for, apart from, aside from,
-  other than, besides, save for, but for, despite, in spite of, notwithstanding, nevertheless, nonetheless, therefore, hence,
+  other than, besides, save for, despite, in spite of, notwithstanding, nevertheless, nonetheless, therefore, hence,
   thus, so, instead, whereupon, because, albeit, regardless of, in addition to, not only
 comma: which, where, when, then
 and: and, plus, as well as, along with, together with, also with
@@ -229,7 +229,7 @@ thing: >
   swelling, phlegm, secretion, mucus, sternotomy, thoracotomy, anomaly, coil, foreign body, mycobacterium, bacillus,
   bacilli, organism, uip, nsip, bronchiectasis, diarrhea, headache, rash, cold, coryza, immunosuppression, pregnancy,
   dialysis, anticoagulation, vasculitis, lobectomy, mastectomy, pacing, stenting, tracheostomy, bronchoscopy, rta, rtc,
-  mva, mvc, gsw, assault, cpr, barotrauma
+  mva, mvc, gram, gsw, assault, cpr, barotrauma
 place: >
   lung, pulmonary, pleural, chest, thorax, thoracic, hemithorax, lobe, lobar, zone, base, apex, apices, field, segment,
   hilum, hila, hilar, perihilar, rib, clavicle, sternum, scapula, spine, vertebra, humerus, shoulder, heart,
@@ -292,4 +292,4 @@ filler: >
   acknowledged, handed, obtained, performed, done, taken, whose, consultant, registrar, reg, resident, attending,
   physician, clinician, surgeon, am, pm, quick, brief, read, reads, reading, say, says, mentions, mentioned, states,
   stated, given, according, kindly, thanks, thank, unfortunately, at least, returned to, back to, signed, dictated,
-  verified, transcribed, approved, authorised, authorized, newly
+  verified, transcribed, approved, authorised, authorized, newly, due

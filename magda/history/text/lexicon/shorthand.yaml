@@ -98,6 +98,11 @@ increased: inc, incr, ↑
 decreased: dec, decr, ↓
 normal: wnl, nml, nl, nad
 chronic: chr
+nondisplaced: non displaced
+borderline: >
+  upper limit normal or mildly, upper limit of normal or mildly,
+  upper limit normal to mildly, upper limit of normal to mildly,
+  upper normal to mildly, top normal to mildly, borderline to mildly, borderline or mildly
 previous: prev
 
 # Denials
