@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from magda.history.text.words import Words, plain_words, tokens_of
+from magda.history.text.words import ROLES, Words, plain_words, tokens_of
 
 # "sign" is a name for the disease only where a film is described, as heart failure is for edema.
 Kind = Literal["disease", "sign", "normal", "symptom", "lookalike"]
@@ -59,15 +59,20 @@ class Vocabulary:
             if len(term.words) == 2 and term._replace(words=term.words[::-1]) not in terms:
                 self._starting.setdefault(term.words[1], []).append((term, term.words[:1], True))
 
+        self._keys = {_key(term.words) for term in terms if term.kind != "lookalike"}
+
     def may_occur(self, words: list[str]) -> bool:
-        return not self._starting.keys().isdisjoint(words)
+        return not self._keys.isdisjoint(words)
 
     def mentions(self, words: list[str], roles: list[str]) -> list[Mention]:
         found = []
+        present = set(words)
         hidden: set[tuple[int, int]] = set()
         for first, word in enumerate(words):
-            for term, wanted, is_turned in self._starting.get(word, ()):
-                if wanted and wanted[0] not in words:
+            if word not in self._starting:
+                continue
+            for term, wanted, is_turned in self._starting[word]:
+                if wanted and wanted[-1] not in present:
                     continue
                 if not (places := _places(term, wanted, is_turned, words, roles, first) if wanted else (first,)):
                     continue
@@ -75,8 +80,15 @@ class Vocabulary:
                     hidden.update((term.disease, place) for place in places)
                 else:
                     found.append(Mention(term, places))
+        if not hidden:
+            return found
         # "Pericardial effusion" is no mention of "effusion", though "pleural effusion" beside it would be.
         return [mention for mention in found if (mention.term.disease, mention.places[0]) not in hidden]
+
+
+def _key(words: Words) -> str:
+    """A word without which the term cannot occur: not "lung" or "chest" if possible, which most sentences have."""
+    return next((word for word in words if ROLES.get(word) in {"thing", None}), words[0])
 
 
 def _places(

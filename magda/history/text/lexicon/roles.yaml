@@ -124,6 +124,7 @@ seen: >
   seen, see, present, identified, identify, visible, visualized, visualize, evident, appreciated, appreciate,
   demonstrated, detected, apparent, noted, note, observed, found, find, shown, discernible, perceptible, detectable,
   appreciable, demonstrable, identifiable, depicted, documented, described, reported, revealed, delineated, elicited,
+  reappeared, redeveloped, relapsed,
   recurred, appeared, occurred, reaccumulated, exist, redemonstrated, can be seen, can be identified,
   can be appreciated, can be detected, can be found, can be visualized, can be demonstrated, can be made out, made out,
   can see, can identify, can find, accumulated, reproduced, replicated, imaged, captured, displayed, exhibited,
@@ -228,7 +229,7 @@ thing: >
   swelling, phlegm, secretion, mucus, sternotomy, thoracotomy, anomaly, coil, foreign body, mycobacterium, bacillus,
   bacilli, organism, uip, nsip, bronchiectasis, diarrhea, headache, rash, cold, coryza, immunosuppression, pregnancy,
   dialysis, anticoagulation, vasculitis, lobectomy, mastectomy, pacing, stenting, tracheostomy, bronchoscopy, rta, rtc,
-  mva, mvc, gsw, assault, cpr, barotrauma
+  mva, mvc, gram, gsw, assault, cpr, barotrauma
 place: >
   lung, pulmonary, pleural, chest, thorax, thoracic, hemithorax, lobe, lobar, zone, base, apex, apices, field, segment,
   hilum, hila, hilar, perihilar, rib, clavicle, sternum, scapula, spine, vertebra, humerus, shoulder, heart,
@@ -279,7 +280,8 @@ quality: >
   emergent, important, incidental, working, primary, final, preliminary, wet read, likely cause, symptomatic,
   asymptomatic, spontaneous, iatrogenic, nosocomial, atypical, superadded, hospital acquired, failed, successful,
   unsuccessful, capsule, airborne, cavitary, ll, ul, miliary, smear positive, sputum positive, confirmatory,
-  sensitive to, fibrocavitary, reticulonodular, bronchovascular, ae
+  sensitive to, fibrocavitary, reticulonodular, bronchovascular, ae, without contrast, without iv contrast,
+  without intravenous contrast, with and without contrast, no contrast
 filler: >
   a, an, i, we, it, they, that, also, still, yet, even, too, already, indeed, please, clearly, definitely, completely,
   fully, entirely, totally, currently, specifically, particular, in particular, ever, thereof, else, think, believe,
@@ -290,4 +292,4 @@ filler: >
   acknowledged, handed, obtained, performed, done, taken, whose, consultant, registrar, reg, resident, attending,
   physician, clinician, surgeon, am, pm, quick, brief, read, reads, reading, say, says, mentions, mentioned, states,
   stated, given, according, kindly, thanks, thank, unfortunately, at least, returned to, back to, signed, dictated,
-  verified, transcribed, approved, authorised, authorized, newly
+  verified, transcribed, approved, authorised, authorized, newly, due

@@ -98,6 +98,11 @@ increased: inc, incr, ↑
 decreased: dec, decr, ↓
 normal: wnl, nml, nl, nad
 chronic: chr
+nondisplaced: non displaced
+borderline: >
+  upper limit normal or mildly, upper limit of normal or mildly,
+  upper limit normal to mildly, upper limit of normal to mildly,
+  upper normal to mildly, top normal to mildly, borderline to mildly, borderline or mildly
 previous: prev
 
 # Denials
@@ -115,7 +120,7 @@ none: "0"
 "; no": nor is there, nor are there, nor was there, neither is there
 ": not assessed": ": n / a, : na, : y / n, : yes / no"
 not assessed: n / a, not applicable, not recorded, not stated, not documented, not specified, tbd, yes / no, y / n
-":": "( y / n ) :, ( yes / no ) :, ( y / n ), ( yes / no ), =, : -"
+":": "( y / n ) :, ( yes / no ) :, ( y / n ), ( yes / no ), =, : -, the following :"
 is not: isn't, wasn't, isnt
 are not: aren't, weren't
 does not: doesn't, didn't, don't, doesnt
