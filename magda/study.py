@@ -52,9 +52,18 @@ def _without_coarse_dates(history: History) -> History:
     """A record of the study's own day, month or year may be the study's own report."""
     if not (now := history.study_time):
         return history
-    placed = [event for event in history.events if not event.time.whole_day or event.time.is_before(now) is not None]
-    unread = (Unread.DATE_TOO_COARSE,) * (len(history.events) - len(placed))
-    return replace(history, events=placed, unread=history.unread + unread)
+    placed, coarse = [], []
+    for event in history.events:
+        if event.time.whole_day and event.time.is_before(now) is None:
+            coarse.append(event)
+        else:
+            placed.append(event)
+    return replace(
+        history,
+        events=placed,
+        unread=history.unread + (Unread.DATE_TOO_COARSE,) * len(coarse),
+        lacks_reports=history.lacks_reports or any(event.kind == "report" for event in coarse),
+    )
 
 
 def check_prior(current: Sequence[StudyImage], prior: Radiograph) -> None:

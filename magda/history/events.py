@@ -17,6 +17,7 @@ class Event:
     value: float | None = None
     unit: str = ""
     code: str | None = None  # a lab's LOINC code
+    is_whole: bool = True  # False if an attachment was not read, so that the text's silence says nothing
 
     def __post_init__(self) -> None:
         for part in ("text", "name", "unit"):
@@ -30,11 +31,12 @@ def _plain(text: str) -> str:
 
 
 class Unread(StrEnum):
-    """Why a record gave no event, in the words of the report's notice. Such a record makes no other fade."""
+    """Why a record was not read, in the words of the report's notice. Such a record makes no other fade."""
 
     UNDATED = "they have no date"
     DATE_TOO_COARSE = "their date does not tell whether they came before the study"
     NO_TEXT = "they hold no text in a form that magda reads"
+    ATTACHMENT = "an attachment holds no text in a form that magda reads (the rest was read)"
     OTHER_BODY_PART = "they are of another part of the body"
 
 
@@ -45,3 +47,4 @@ class History:
     patient_ids: frozenset[str] = frozenset()
     unread: tuple[Unread, ...] = ()  # one for each record
     exported: bool = False  # by a record system, whose dates the sender cannot make more exact
+    lacks_reports: bool = False  # whether what was not read or fetched may be a radiology report of the chest

@@ -1,15 +1,17 @@
 """A FHIR R4 Bundle of DiagnosticReports and Observations as a history."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from magda.errors import InputError
 from magda.history.attachments import attachment_text, html_text
 from magda.history.body_parts import is_other_body_part
 from magda.history.events import Event, History, Unread
 from magda.history.labs import lab_value
+from magda.history.report_kinds import may_be_radiology
+from magda.history.specimens import named_specimen, other_specimen
 from magda.history.times import Moment, fhir_moment
 
 Resource = dict[str, Any]
@@ -17,11 +19,14 @@ Resource = dict[str, Any]
 WITHDRAWN = {"entered-in-error", "cancelled"}
 OWN_TAG = {"system": "urn:magda", "code": "generated"}
 LOINC = {"http://loinc.org", "urn:oid:2.16.840.1.113883.6.1"}
-URINE = re.compile(r"\burin", re.IGNORECASE)
-URINE_CODES = {"122575003", "78014005", "UR"}  # SNOMED CT's specimen and substance; HL7's specimen type
-# From HL7's table 0074: the laboratories, pathology, the ECG and lung function
-NOT_RADIOLOGY = {"LAB", "OSL", "HM", "CH", "BG", "BLB", "MB", "MCB", "MYC", "VR", "SR", "IMM", "TX", "GE"}
-NOT_RADIOLOGY |= {"SP", "CP", "EC", "PF"}
+
+
+class _Record(NamedTuple):
+    """What one resource gave. A report that was read in part has both an event and a reason."""
+
+    event: Event | None = None
+    unread: Unread | None = None
+    may_be_chest_report: bool = False
 
 
 def read_bundle(entries: list[Any]) -> History:
@@ -33,9 +38,13 @@ def read_bundle(entries: list[Any]) -> History:
         where = f"history.entry.{row}"
         with _valid(where):
             records.append(_record(entry.get("resource", {}), where, targets))
-    events = [record for record in records if isinstance(record, Event)]
-    unread = tuple(record for record in records if isinstance(record, Unread))
-    return History(events, patient_ids=patient_ids, unread=unread, exported=True)
+    return History(
+        [record.event for record in records if record.event],
+        patient_ids=patient_ids,
+        unread=tuple(record.unread for record in records if record.unread),
+        exported=True,
+        lacks_reports=any(record.unread and record.may_be_chest_report for record in records),
+    )
 
 
 @contextmanager
@@ -55,51 +64,68 @@ def _without_nulls(value: Any) -> Any:
     return [_without_nulls(inner) for inner in value] if isinstance(value, list) else value
 
 
-def _record(resource: Resource, where: str, targets: dict[str, Resource]) -> Event | Unread | None:
-    """None for a resource that says nothing of the patient's past."""
+def _record(resource: Resource, where: str, targets: dict[str, Resource]) -> _Record:
+    """Empty for a resource that says nothing of the patient's past."""
     # magda's own results must not come back as evidence for themselves.
     is_own = any(OWN_TAG.items() <= tag.items() for tag in resource.get("meta", {}).get("tag", []))
     if is_own or resource.get("status") in WITHDRAWN:
-        return None
+        return _Record()
     match resource.get("resourceType"):
         case "DiagnosticReport":
             return _report(resource, where)
         case "Observation":
             return _observation(resource, where, targets)
         case "DocumentReference":
-            return Unread.NO_TEXT
-    return None
+            kind = resource.get("type", {})
+            may_be_chest_report = _is_radiology(resource, kind) and not is_other_body_part(_words(kind))
+            return _Record(None, Unread.NO_TEXT, may_be_chest_report)
+    return _Record()
 
 
-def _report(report: Resource, where: str) -> Event | Unread | None:
-    text = _report_text(report)
+def _report(report: Resource, where: str) -> _Record:
+    code = report.get("code", {})
+    forms = [attachment_text(form) for form in report.get("presentedForm", [])]
+    text = _report_text(report, forms)
+    if not (text or forms) and report.get("result"):
+        return _Record()  # A panel only groups its Observations, which are read on their own.
+    if is_other_body_part(_words(code)):
+        return _Record(unread=Unread.OTHER_BODY_PART)
+    is_radiology = _is_radiology(report, code)
     if not text:
-        # A panel only groups its Observations, which are read on their own.
-        is_panel = report.get("result") and not report.get("presentedForm")
-        return None if is_panel else Unread.NO_TEXT
-    if is_other_body_part(_words(report.get("code", {}))):
-        return Unread.OTHER_BODY_PART
+        return _Record(None, Unread.NO_TEXT, is_radiology)
     if not (time := _time(report, where)):
-        return Unread.UNDATED
-    # Only a radiologist's silence on a disease makes older reports of it fade.
-    categories = {coding.get("code") for concept in report.get("category", []) for coding in concept.get("coding", [])}
-    is_radiology = "RAD" in categories or not categories & NOT_RADIOLOGY
-    return Event("report" if is_radiology else "note", time, where, text)
+        return _Record(None, Unread.UNDATED, is_radiology)
+    event = Event("report" if is_radiology else "note", time, where, text)
+    if all(form.strip() for form in forms):
+        return _Record(event, None, is_radiology)
+    return _Record(replace(event, is_whole=False), Unread.ATTACHMENT, is_radiology)
 
 
-def _observation(observation: Resource, where: str, targets: dict[str, Resource]) -> Event | Unread | None:
+def _is_radiology(resource: Resource, kind: dict[str, Any]) -> bool:
+    categories = resource.get("category", [])
+    names = [text for concept in (kind, *categories) for text in _texts(concept)]
+    return may_be_radiology(
+        {code for category in categories for code in _codes(category)}, _codes(kind), " ".join(names)
+    )
+
+
+def _observation(observation: Resource, where: str, targets: dict[str, Resource]) -> _Record:
     quantity = observation.get("valueQuantity")
     answer = observation.get("valueString") or _words(observation.get("valueCodeableConcept", {}))
     if not (quantity or answer):
-        return None
+        return _Record()
     if not (time := _time(observation, where)):
-        return Unread.UNDATED
+        return _Record(None, Unread.UNDATED, not quantity and _is_imaging(observation))
     if not quantity:
-        return Event("note", time, where, f"{_words(observation['code'])}: {answer}")
+        return _Record(Event("note", time, where, f"{_words(observation['code'])}: {answer}"))
     value = None if "<" in quantity.get("comparator", "") else lab_value(quantity.get("value"), where)
     unit = str(quantity.get("code") or quantity.get("unit", ""))
     name, code = _lab_name(observation, targets), _loinc(observation["code"])
-    return Event("lab", time, where, name=name, value=value, unit=unit[:40], code=code)
+    return _Record(Event("lab", time, where, name=name, value=value, unit=unit[:40], code=code))
+
+
+def _is_imaging(observation: Resource) -> bool:
+    return any("imaging" in _codes(category) for category in observation.get("category", []))
 
 
 def _time(resource: Resource, where: str) -> Moment | None:
@@ -132,20 +158,22 @@ def _resolve(reference: str, resource: Resource, targets: dict[str, Resource]) -
 
 
 def _lab_name(observation: Resource, targets: dict[str, Resource]) -> str:
-    """A urine test is named as one, wherever the Observation says so."""
+    """A test of anything but blood is named as one, wherever the Observation says so."""
     name = _words(observation["code"])[:200]
     pointer = observation.get("specimen", {})
     specimen = _resolve(pointer.get("reference", ""), observation, targets)
-    concepts = [observation["code"], specimen.get("type", {}), {"text": pointer.get("display", "")}]
-    if any(map(_says_urine, concepts)) and not URINE.search(name):
-        return f"Urine {name}"
-    return name
+    kind = specimen.get("type", {})
+    fluid = named_specimen(" ".join(_texts(observation["code"])))
+    fluid = fluid or other_specimen([*_texts(kind), pointer.get("display", "")], _codes(kind))
+    return f"{fluid} {name}" if fluid and not named_specimen(name) else name
 
 
-def _says_urine(concept: dict[str, Any]) -> bool:
-    codings = concept.get("coding", [])
-    texts = [concept.get("text", ""), *(coding.get("display", "") for coding in codings)]
-    return any(map(URINE.search, texts)) or any(coding.get("code") in URINE_CODES for coding in codings)
+def _texts(concept: dict[str, Any]) -> list[str]:
+    return [concept.get("text", ""), *(coding.get("display", "") for coding in concept.get("coding", []))]
+
+
+def _codes(concept: dict[str, Any]) -> set[str]:
+    return {str(coding["code"]) for coding in concept.get("coding", []) if "code" in coding}
 
 
 def _loinc(concept: dict[str, Any]) -> str | None:
@@ -159,9 +187,8 @@ def _words(concept: dict[str, Any]) -> str:
     )
 
 
-def _report_text(report: Resource) -> str:
+def _report_text(report: Resource, forms: list[str]) -> str:
     conclusions = [report.get("conclusion", ""), *map(_words, report.get("conclusionCode", []))]
-    forms = [attachment_text(form) for form in report.get("presentedForm", [])]
     # A narrative that was generated only repeats the resource's fields.
     narrative = report.get("text", {})
     additional = html_text(narrative.get("div", "")) if narrative.get("status") == "additional" else ""

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from magda.guidelines.model import Lab, name_key
+from magda.history.specimens import named_specimen
 
 Words = frozenset[str]
 
@@ -29,8 +30,9 @@ SERUM_OR_PLASMA_PREFIX = re.compile(r"^[SP] ?- ?")  # as in "P-CRP"
 
 def is_test(lab: Lab, name: str, unit: str, code: str | None = None) -> bool:
     """A LOINC code decides if it is a known one. It may also stand as the name, in the result or the guideline."""
-    is_urine = "urine" in _words(name)  # A specimen of urine may be filed under the blood test's code.
-    if code and not is_urine and _is_named(code, lab.names):
+    specimen = named_specimen(name)  # Another fluid may be filed under the blood test's code.
+    is_right_specimen = specimen is None or specimen in map(named_specimen, lab.names)
+    if code and is_right_specimen and _is_named(code, lab.names):
         return True
     if code and any(_is_named(code, same_test) for same_test in SAME_TESTS):
         return False

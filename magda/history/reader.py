@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, timedelta
-from itertools import chain, pairwise
 from typing import Any
 
 from magda import limits
@@ -34,27 +32,13 @@ def read_history(source: bytes | Mapping[str, Any]) -> History:
         return read_bundle(items)
     events = [_event(item, f"history.events.{row}") for row, item in enumerate(items) if item]
     readable = [event for event in events if event.kind == "lab" or event.text.strip()]
-    _check_order_is_known(readable)
     return History(
         readable,
         read_moment(fields["study_time"], "history.study_time") if "study_time" in fields else None,
         frozenset([str(fields["patient_id"])] if "patient_id" in fields else []),
         unread=(Unread.NO_TEXT,) * (len(events) - len(readable)),
+        lacks_reports=any(event.kind == "report" and not event.text.strip() for event in events),
     )
-
-
-def _check_order_is_known(events: list[Event]) -> None:
-    """The latest word on a disease or a lab counts most, so a missing zone must not decide which that is."""
-    timed = [event for event in events if not event.time.whole_day]
-    timed.sort(key=lambda event: event.time.start.replace(tzinfo=event.time.start.tzinfo or UTC))
-    labs, texts = [event for event in timed if event.kind == "lab"], [event for event in timed if event.kind != "lab"]
-    for one, other in chain(pairwise(labs), pairwise(texts)):
-        least, most = one.time.since(other.time)
-        if least < timedelta(0) < most:
-            raise InputError(
-                f"{one.field}.time: only one of this time and {other.field}'s has a time zone, and the zone decides "
-                "which came first. Give both one, or neither."
-            )
 
 
 def _parse(data: bytes) -> Any:

@@ -86,7 +86,7 @@ class DiagnosisWriter:
         other_side = trend is Change.PERSISTING and is_on_other_side(record, _sides_shown(findings))
         if other_side:
             is_on_prior_film = conclusion.comparison and conclusion.comparison.prior.is_present
-            trend = None if is_on_prior_film else Change.NEW
+            trend = None if is_on_prior_film or record.may_lack_a_report else Change.NEW
         clues = [Clue(quote=clue.quote, time=str(clue.time)) for clue in record.clues]
         clues += [Clue(quote=clue.quote, time=str(clue.time), understood=False) for clue in record.unclear]
         return HistoryNote.model_validate(

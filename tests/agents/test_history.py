@@ -57,7 +57,7 @@ def test_a_mention_that_is_not_understood_is_quoted_and_weighs_nothing(scripted)
     assert "Not understood" in effusion.history.summary
 
 
-@pytest.mark.parametrize("text", ["The effusion was gainsaid.", "Derrame pleural izquierdo."])
+@pytest.mark.parametrize("text", ["The effusion was gainsaid.", "Derrame pleural izquierdo.", " "])
 def test_nothing_is_new_if_an_unread_text_may_have_reported_it(scripted, text):
     events = [report("No effusion.", "2025-01-01"), report(text)]
     assert read(scripted({"meniscus": 0.9}), *events)["Effusion"].history.trend is None
@@ -85,6 +85,11 @@ def test_a_report_of_the_other_side_is_not_persisting(scripted, text, trend):
     assert effusion.support()[0].location.side == "left"
     assert effusion.history.trend == trend
     assert ("on the other side" in effusion.history.summary) == (trend == "new")
+
+
+def test_the_other_side_is_not_new_beside_an_unread_report(scripted):
+    events = [report("Right effusion.", "2025-03-01"), report(" ")]
+    assert read(scripted({"meniscus": 0.9}), *events)["Effusion"].history.trend is None
 
 
 def test_the_heart_has_no_side(scripted):

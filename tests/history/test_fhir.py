@@ -34,9 +34,21 @@ def test_a_lab_has_its_loinc_code():
         ({"specimen": {"display": "Spot urine"}}, "Urine Sodium"),
         ({"specimen": {"reference": "Specimen/cup"}}, "Urine Sodium"),
         ({"specimen": {"reference": "#1"}, "contained": [{"id": "1", "type": {"text": "Urine"}}]}, "Urine Sodium"),
+        ({"specimen": {"display": "Blood-stained pleural fluid"}}, "Pleural fluid Sodium"),
+        ({"code": {"text": "Sodium", "coding": [{"display": "Sodium in Body fluid"}]}}, "Body fluid Sodium"),
+        ({"specimen": {"display": "Drain aspirate"}}, "Non-blood Sodium"),
+        (
+            {"specimen": {"reference": "#1"}, "contained": [{"id": "1", "type": {"coding": [{"code": "PLR"}]}}]},
+            "Non-blood Sodium",
+        ),
+        (
+            {"specimen": {"reference": "#1"}, "contained": [{"id": "1", "type": {"coding": [{"code": "SER"}]}}]},
+            "Sodium",
+        ),
+        ({"specimen": {"display": "Specimen A-1234"}}, "Sodium"),
     ],
 )
-def test_a_urine_test_is_named_as_one(fields, name):
+def test_a_test_of_another_fluid_is_named_as_one(fields, name):
     cup = {"resourceType": "Specimen", "id": "cup", "type": {"coding": [{"code": "122575003"}]}}
     (event,) = read_history(bundle(cup, observation({"text": "Sodium"}) | fields)).events
     assert event.name == name
@@ -129,3 +141,74 @@ def test_an_invalid_entry_is_named():
 def test_nulls_and_padding_change_nothing():
     padded = report("Left\N{NO-BREAK SPACE}effusion.\0\0", meta=None, presentedForm=None, code={"text": None})
     assert read_history(bundle(padded)) == read_history(bundle(report()))
+
+
+@pytest.mark.parametrize(("specimen", "clues"), [("Serum", 1), ("Pleural fluid", 0), ("Drain aspirate", 0)])
+def test_another_fluid_does_not_count_even_under_the_blood_tests_code(scripted, specimen, clues):
+    code = {"text": "CRP", "coding": [{"system": "http://loinc.org", "code": "1988-5"}]}
+    crp = observation(code, valueQuantity={"value": 300, "unit": "mg/L"}, specimen={"display": specimen})
+    assert len(diagnosed(scripted(), crp)["Pneumonia"].history.clues) == clues
+
+
+PDF = {"presentedForm": [{"contentType": "application/pdf", "data": "AAAA"}]}
+
+
+@pytest.mark.parametrize(
+    ("resource", "trend"),
+    [
+        (report(None, **PDF, **LATER), None),
+        (report("See attached report.", **PDF, **LATER), None),
+        (report("Effusion.", None), None),
+        (report("Effusion.", "2025-03"), None),
+        ({"resourceType": "DocumentReference"}, None),
+        (report(None, code={"text": "XR Knee"}, **PDF, **LATER), "new"),
+        (report(None, code={"text": "ECG"}, **PDF, **LATER), "new"),
+        (observation({"text": "CRP"}, effectiveDateTime=None), "new"),
+        (observation({"text": "CRP"}, effectiveDateTime="2025-03"), "new"),
+    ],
+)
+def test_nothing_is_new_beside_an_unread_record_that_may_be_a_chest_report(scripted, resource, trend):
+    result = diagnosed(scripted({"meniscus": 0.9}), report("Lungs are clear.", "2024-01-01"), resource)
+    assert result["Effusion"].history.trend == trend
+
+
+def test_a_report_with_an_unread_attachment_is_read_and_counted_and_fades_nothing(scripted):
+    alone, beside = diagnosed(scripted(), report()), diagnosed(scripted(), report(), report("Mass.", **PDF, **LATER))
+    assert (beside["Effusion"].score, beside["Mass"].history.state) == (alone["Effusion"].score, "present")
+    assert any("an attachment holds no text" in notice for notice in beside.notices)
+
+
+def test_an_unread_attachment_gives_a_conclusion_no_more_weight(scripted):
+    assert diagnosed(scripted(), report(**PDF))["Effusion"].score == diagnosed(scripted(), report())["Effusion"].score
+
+
+@pytest.mark.parametrize(
+    ("fields", "kind"),
+    [
+        ({"code": {"text": "ECG"}}, "note"),
+        ({"code": {"text": "Basic metabolic panel"}}, "note"),
+        ({"code": {"coding": [{"system": "http://loinc.org", "code": "11524-6"}]}}, "note"),
+        ({"category": [{"text": "Laboratory"}]}, "note"),
+        ({"code": {"text": "ECG-gated CT"}}, "report"),
+        ({"code": {"text": "Thorax in 2 Ebenen"}}, "report"),
+        ({}, "report"),
+    ],
+)
+def test_without_a_category_what_is_clearly_not_imaging_is_a_note(fields, kind):
+    assert [event.kind for event in read_history(bundle(report(**fields))).events] == [kind]
+
+
+def test_only_an_event_that_would_be_used_is_refused_for_its_zone(scripted):
+    that_morning = {"effectiveDateTime": "2025-03-14T06:00:00Z"}
+    unused = [
+        observation({"text": "Sodium"}, **that_morning),
+        observation({"text": "Blood group"}, valueQuantity=None, valueString="A", **that_morning),
+    ]
+    result = diagnosed(scripted(), report(), *unused)
+    assert (result.diagnoses, result.history.events_ignored) == (diagnosed(scripted(), report()).diagnoses, 2)
+    for used in (
+        observation({"text": "CRP"}, valueQuantity={"value": 3, "unit": "mg/L"}, **that_morning),
+        observation({"text": "Fever"}, valueQuantity=None, valueString="Yes", **that_morning),
+    ):
+        with pytest.raises(InputError, match="the zone decides"):
+            diagnosed(scripted(), used)

@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from magda.errors import InputError
-from magda.history.reader import read_history
 from magda.history.times import Moment, dicom_moment
-from tests.support.histories import report
+from tests.support.histories import lab, read, report
 
 NOON = datetime(2025, 3, 14, 12)
 ZONES = [timezone(timedelta(hours=hours)) for hours in range(-12, 15)]
@@ -25,11 +24,19 @@ def test_events_in_different_zones_keep_their_order_beside_a_study_without_one()
     assert earlier.age_at(Moment(NOON), "") - later.age_at(Moment(NOON), "") == timedelta(hours=1)
 
 
-def test_two_events_whose_order_a_zone_decides_are_refused():
+def test_two_events_whose_order_a_zone_decides_are_refused(scripted):
     zoned = report("Effusion.", "2025-03-01T09:00Z")
-    assert len(read_history({"events": [zoned, report("Resolved.", "2025-03-03T09:00")]}).events) == 2
+    assert read(scripted(), zoned, report("No effusion.", "2025-03-03T09:00"))["Effusion"].history.state == "absent"
     with pytest.raises(InputError, match="the zone decides"):
-        read_history({"events": [zoned, report("Resolved.", "2025-03-01T11:00")]})
+        read(scripted(), zoned, report("Resolved.", "2025-03-01T11:00"))
+
+
+def test_the_order_of_labs_matters_only_within_a_test_that_is_used(scripted):
+    crp = lab("CRP", 120, "mg/L", "2025-03-12T09:00Z")
+    others = [lab("Sodium", 140, "mmol/L", "2025-03-12T10:00"), lab("Sodium", 141, "mmol/L", "2025-03-12T11:00Z")]
+    assert read(scripted(), crp, *others)["Pneumonia"].history.clues
+    with pytest.raises(InputError, match="the zone decides"):
+        read(scripted(), crp, *others, lab("CRP", 5, "mg/L", "2025-03-12T12:00"))
 
 
 @pytest.mark.parametrize(

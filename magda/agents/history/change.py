@@ -65,7 +65,7 @@ def trend_of(
         return Change.PERSISTING
     if comparison:
         return Change.NEW if comparison.change is Change.NEW else None
-    if record.unclear or records.texts_not_read:  # What was not read may have reported it.
+    if record.may_lack_a_report:
         return None
     return Change.NEW if record.latest or (records.reports_read and not record.clues) else None
 

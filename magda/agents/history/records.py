@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from magda.errors import InputError
+from magda.agents.history.order import DatedEvent, earlier_events
 from magda.guidelines.model import DiseaseFacts
 from magda.history.events import Event, History
 from magda.history.lab_names import is_test
@@ -19,6 +19,7 @@ ACTIVE_DAYS = {"acute": 30, "subacute": 120, "chronic": 730}
 STATE_VALUES: dict[State, float] = {"present": 1.0, "uncertain": 0.5, "absent": -0.1}
 CLUE_WEIGHT, CLUE_HALF_LIFE_DAYS = 0.15, 3
 MOST_UNCLEAR_QUOTES = 3
+TEXTS = "reports and notes"
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class DiseaseRecord:
     clues: Sequence[WeighedClue]
     unclear: Sequence[WeighedClue]  # mentions that were not understood, no older than `latest`; they weigh nothing
     strength: float  # how far the history favours the disease, from a little below 0 to 1
+    may_lack_a_report: bool  # whether something that was not read or understood may have reported it
 
     @property
     def is_reported(self) -> bool:
@@ -65,11 +67,6 @@ class Records:
     reports_read: int
     texts_not_read: int  # in whole or in part, because they are not English
     labs_in_unknown_units: int
-
-
-class DatedEvent(NamedTuple):
-    days: float  # before the study
-    event: Event
 
 
 @dataclass
@@ -120,7 +117,7 @@ class _Pool:
         weight = CLUE_WEIGHT * 0.5 ** (dated.days / CLUE_HALF_LIFE_DAYS)
         self.clues.setdefault(topic, WeighedClue(quote, dated.event.time, weight) if quote else None)
 
-    def record(self, reports: int) -> DiseaseRecord:
+    def record(self, reports: int, has_unread: bool) -> DiseaseRecord:
         share = self.total / (self.weights.doubt + (1 - self.fading**reports) / (1 - self.fading))
         if self.latest and self.latest.state == "absent":  # "Resolved" outdates what came before it.
             share = min(share, share / 4)
@@ -128,14 +125,15 @@ class _Pool:
         clues = [clue for clue in self.clues.values() if clue]
         strength = min(1.0, strength + sum(clue.weight for clue in clues))
         recent = [clue for clue in clues if clue.weight > CLUE_WEIGHT / 10]
-        return DiseaseRecord(self.latest, recent, self.unclear, round(strength, 4))
+        return DiseaseRecord(self.latest, recent, self.unclear, round(strength, 4), has_unread or bool(self.unclear))
 
 
 def read_records(diseases: Sequence[DiseaseFacts], history: History, weights: Weights | None = None) -> Records:
-    events = _earlier_events(history)
     pools = [_Pool(disease, weights or Weights()) for disease in diseases]
     reader = TextReader(diseases)
+    events = earlier_events(history, lambda event: _uses(event, diseases, reader))
     reports = not_read = unknown_units = 0
+    has_report = False
     for dated in events:
         if dated.event.kind == "lab":
             unknown_units += _read_lab(dated, pools)
@@ -143,12 +141,14 @@ def read_records(diseases: Sequence[DiseaseFacts], history: History, weights: We
         is_report = dated.event.kind == "report"
         reading = reader.read(dated.event.text, is_report)
         _add_reading(reading, dated, pools, newer_reports=reports)
-        if is_report and reading.has_english:  # A report that was not read outdates no other.
-            reports += 1
+        if is_report and reading.has_english:  # A report that was not read whole outdates no other.
+            reports += dated.event.is_whole
+            has_report = True
         if reading.has_foreign:
             not_read += 1
+    has_unread = history.lacks_reports or not_read > 0
     return Records(
-        diseases=[pool.record(reports) for pool in pools],
+        diseases=[pool.record(max(reports, int(has_report)), has_unread) for pool in pools],
         events_used=len(events),
         events_ignored=len(history.events) - len(events),
         reports_read=reports,
@@ -162,22 +162,15 @@ def sides_of(side: Side | None) -> set[str]:
     return {side} if side in ("left", "right") else {"left", "right"}
 
 
-def _earlier_events(history: History) -> list[DatedEvent]:
-    """Newest first. Ties are broken by content, so that the order of the events never matters."""
-    events = []
-    for event in history.events:
-        if not history.study_time:
-            raise InputError(
-                "The study's time is unknown, so later events cannot be told from earlier. Give study_time."
-            )
-        if (age := event.time.age_at(history.study_time, f"{event.field}.time")) is not None:
-            events.append(DatedEvent(age.total_seconds() / 86_400, event))
-
-    def order(dated: DatedEvent) -> tuple[float | str, ...]:
-        event = dated.event
-        return dated.days, str(event.time), event.kind, event.text, event.name, -(event.value or 0), event.unit
-
-    return sorted(events, key=order)
+def _uses(event: Event, diseases: Sequence[DiseaseFacts], reader: TextReader) -> set[str]:
+    """What the event could change: the word of the texts, or a guideline's lab. A report counts even by its silence."""
+    if event.kind == "report":
+        return {TEXTS}
+    if event.kind == "note":
+        reading = reader.read(event.text, is_report=False)
+        return {TEXTS} if reading.statements or reading.clues else set()
+    labs = [lab for disease in diseases for lab in disease.labs if is_test(lab, event.name, event.unit, event.code)]
+    return {lab.names[0] for lab in labs if is_raised(event, lab) is not None}
 
 
 def _read_lab(dated: DatedEvent, pools: list[_Pool]) -> bool:
