@@ -15,9 +15,11 @@ from magda.errors import InputError, LimitError, NotAllowedError, UnavailableErr
 from magda.history.body_parts import is_other_body_part
 from magda.history.events import Event, History, Unread
 from magda.history.times import Moment, dicom_moment
-from magda.hospital.earlier_reports import current_reports, report_text
-from magda.hospital.objects import RADIOGRAPHS, UNSPECIFIC, is_own, modality_of, why_no_film
+from magda.hospital.earlier_reports import current_reports
+from magda.hospital.objects import is_own, modality_of, why_no_film
+from magda.hospital.report_text import report_text
 from magda.hospital.source import is_uid
+from magda.imaging.modalities import RADIOGRAPHS, UNSPECIFIC
 from magda.settings import Settings
 
 EARLIER_STUDIES = 20
@@ -70,10 +72,12 @@ class Pacs:
         unread: list[Unread] = []
         images: list[bytes] = []
         failures = 0
-        for taken, study in self._studies_before(image, now):
+        studies = self._other_studies(image)
+        lacks_reports = any(_may_be_earlier(study, now) and not _is_of_other_part(study) for study in studies)
+        for taken, study in _latest_before(studies, now):
             try:
                 texts = [report_text(report) for report in self._reports(study.StudyInstanceUID, image)]
-                if is_other_body_part(str(study.get("StudyDescription") or "")):
+                if _is_of_other_part(study):
                     unread += [Unread.OTHER_BODY_PART for _ in texts]
                     continue
                 events += [Event("report", taken, "report", text) for text in texts if text]
@@ -81,8 +85,10 @@ class Pacs:
                 images = images or self._films(study.StudyInstanceUID, image)
             except (UnavailableError, InputError):
                 failures += 1
+                lacks_reports = lacks_reports or not _is_of_other_part(study)
         notices = [f"Earlier studies that the DICOMweb server did not hand over whole: {failures}."] if failures else []
-        history = History(events, now, unread=tuple(unread)) if events or unread else None
+        lacks_reports = lacks_reports or Unread.NO_TEXT in unread
+        history = History(events, now, unread=tuple(unread), lacks_reports=lacks_reports) if events or unread else None
         return EarlierStudies(history, images, notices)
 
     def store(self, data: bytes) -> None:
@@ -91,8 +97,7 @@ class Pacs:
         if response.get("FailedSOPSequence"):
             raise UnavailableError("The DICOMweb server refused to store the result.")
 
-    def _studies_before(self, image: Dataset, now: Moment) -> list[tuple[Moment, Dataset]]:
-        """The latest first."""
+    def _other_studies(self, image: Dataset) -> list[Dataset]:
         patient = str(image.get("PatientID") or "").strip()
         # An empty id matches every patient, and these characters match many.
         if not patient or set(patient) & set("*?\\,"):
@@ -101,13 +106,11 @@ class Pacs:
             found = self._client.search_for_studies(
                 search_filters={"PatientID": patient}, fields=STUDY_FIELDS, get_remaining=True
             )
-            studies = [
-                (taken, study)
+            return [
+                study
                 for study in map(Dataset.from_json, found)
                 if not _is_another_patient(study, image) and study.StudyInstanceUID != image.StudyInstanceUID
-                if (taken := _taken(study)) and taken.is_before(now)
             ]
-        return sorted(studies, key=lambda dated: dated[0].start, reverse=True)[:EARLIER_STUDIES]
 
     def _reports(self, study_uid: str, image: Dataset) -> list[Dataset]:
         documents = self._fetch(self._find(study_uid, {"SR"})[:OBJECTS_A_STUDY])
@@ -158,6 +161,22 @@ def _reaching() -> Iterator[None]:
 def _taken(study: Dataset) -> Moment | None:
     """By the hospital's own clock, since a search does not return the zone."""
     return dicom_moment(str(study.get("StudyDate") or ""), str(study.get("StudyTime") or ""))
+
+
+def _latest_before(studies: list[Dataset], now: Moment) -> list[tuple[Moment, Dataset]]:
+    """The latest first."""
+    earlier = [(taken, study) for study in studies if (taken := _taken(study)) and taken.is_before(now)]
+    return sorted(earlier, key=lambda dated: dated[0].start, reverse=True)[:EARLIER_STUDIES]
+
+
+def _may_be_earlier(study: Dataset, now: Moment) -> bool:
+    """True where its date does not tell, so that it is not fetched."""
+    taken = _taken(study)
+    return taken is None or taken.is_before(now) is None
+
+
+def _is_of_other_part(study: Dataset) -> bool:
+    return is_other_body_part(str(study.get("StudyDescription") or ""))
 
 
 def _identity(tags: Dataset) -> dict[str, str]:

@@ -2,17 +2,26 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from io import BytesIO
 
-from pydicom import Dataset, dcmread
+from pydicom import DataElement, Dataset, dcmread
+from pydicom.datadict import keyword_for_tag
 
 from magda.hospital.source import MANUFACTURER
+from magda.imaging.modalities import RADIOGRAPHS, UNSPECIFIC
 
-# DR and XR are not the standard's, but equipment writes them.
-RADIOGRAPHS = {"CR", "DX", "RG", "DR", "XR"}
-# A scanned or imported film has one of these, and so has scanned paperwork. The gate tells them apart.
-UNSPECIFIC = {"OT", "SC", ""}
-TRAILING_PADDING = 0xFFFCFFFC
+# Whose film it is, and each tag that can change how it is read. A PACS adds and rewrites others as it forwards one.
+SIGNIFICANT_TAGS = re.compile(
+    r"Patient(?:ID|Name|BirthDate|Sex|Age)|IssuerOfPatientID(?:QualifiersSequence)?"
+    r"|Study(?:InstanceUID|Date|Time)|AccessionNumber|TimezoneOffsetFromUTC"
+    r"|Modality|BodyPartExamined|PresentationIntentType|ViewPosition|ViewCodeSequence|PatientOrientation"
+    r"|(?:Float|DoubleFloat)?PixelData|Rows|Columns|NumberOfFrames|SamplesPerPixel|PlanarConfiguration"
+    r"|PhotometricInterpretation|Bits(?:Allocated|Stored)|HighBit|PixelRepresentation|PixelPadding\w+"
+    r"|Rescale(?:Slope|Intercept)|Window(?:Center|Width)|VOILUTFunction|PresentationLUTShape"
+    r"|(?:Modality|VOI|Presentation)LUTSequence|\w+PaletteColorLookupTable(?:Data|Descriptor)"
+    r"|\w*Shutter\w*|(?:Imager)?PixelSpacing|PixelAspectRatio"
+)
 
 
 def modality_of(tags: Dataset) -> str:
@@ -36,20 +45,34 @@ def why_no_film(tags: Dataset) -> str | None:
 
 
 def content_digest(data: bytes) -> str | None:
-    """Of the pixels and public tags, so that a router's private tags and its choice of VR encoding change nothing.
-
-    None where they cannot all be parsed.
-    """
+    """Of the pixels and the significant tags, whatever their VR encoding. None where they cannot be parsed."""
     hashed = hashlib.sha256()
     try:
-        dataset = dcmread(BytesIO(data))
-        dataset.remove_private_tags()
-        for element in dataset.iterall():
-            is_length_or_padding = element.tag.element == 0 or element.tag == TRAILING_PADDING
-            if element.VR != "SQ" and not is_length_or_padding:
-                value = element.value if isinstance(element.value, bytes) else str(element.value).encode()
-                hashed.update(f"{element.tag} {len(value)} ".encode())
-                hashed.update(value)
+        for element in _significant(dcmread(BytesIO(data))):
+            value = _plain_value(element)
+            hashed.update(f"{element.tag} {len(value)} ".encode())
+            hashed.update(value)
     except Exception:  # pydicom fails in many ways on what is damaged.
         return None
     return hashed.hexdigest()
+
+
+def _significant(dataset: Dataset) -> Iterator[DataElement]:
+    """An empty tag says no more than a missing one."""
+    shutter_overlay = dataset.get("ShutterOverlayGroup")
+    for tag in sorted(dataset.keys()):
+        if tag.group != shutter_overlay and not SIGNIFICANT_TAGS.fullmatch(keyword_for_tag(tag)):
+            continue
+        for element in Dataset({tag: dataset[tag]}).iterall():
+            is_group_length = element.tag.element == 0
+            if not (element.VR == "SQ" or element.is_private or element.is_empty or is_group_length):
+                yield element
+
+
+def _plain_value(element: DataElement) -> bytes:
+    """The same for 40 and 40.0, and for a name with and without its empty last parts."""
+    if isinstance(element.value, bytes):
+        return element.value
+    values = element.value if element.VM > 1 else [element.value]
+    texts = [str(float(value)) if isinstance(value, float) else str(value).rstrip("^ ") for value in values]
+    return "\\".join(texts).encode()

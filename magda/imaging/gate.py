@@ -12,6 +12,7 @@ from PIL import Image
 
 from magda import limits
 from magda.engines import Hardware, NetworkSpec, open_engine
+from magda.imaging.modalities import RADIOGRAPHS, UNSPECIFIC
 from magda.imaging.phantom import phantom
 from magda.imaging.radiograph import Radiograph
 from magda.storage import DiskCache
@@ -24,8 +25,6 @@ SIDE = 96
 FRONTAL_PROBABILITY = 0.74  # accepts 99% of NIH's validation films after the harsh alterations used in training
 LEAST_CONTRAST = 16  # grey levels across the middle of the film
 
-# Secondary captures and scanned films are labelled OT, SC or RG.
-X_RAY_MODALITIES = {"", "CR", "DX", "DR", "XR", "RG", "OT", "SC", "XC"}
 LATERAL_VIEWS = {"LL", "RL", "LAT", "LATERAL", "LLAT", "RLAT"}
 LATERAL_CODES = {"399067008", "399173006", "399198007"}
 # Chest films are often filed under the abdomen, ribs, spine or shoulder, so there the pixels decide.
@@ -83,7 +82,7 @@ def gate_input(film: Radiograph) -> NDArray[np.uint8]:
 
 def _objection_of_tags(film: Radiograph) -> str | None:
     modality, part = film.tag("Modality").upper(), film.tag("BodyPartExamined").upper()
-    if modality not in X_RAY_MODALITIES and modality.isalnum():
+    if modality not in RADIOGRAPHS | UNSPECIFIC and modality.isalnum():
         return f"its DICOM modality is {modality[:16]}, not a radiograph"
     if part in OTHER_BODY_PARTS:
         return f"its DICOM body part is {part}, not the chest"

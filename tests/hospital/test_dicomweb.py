@@ -120,13 +120,17 @@ def test_only_the_chests_reports_and_films_are_the_past(archive):
     earlier = pacs.earlier(film("mixed", "20250314"))
     assert [event.text for event in earlier.history.events] == ["Impression:\nCardiomegaly."]
     assert earlier.history.unread == (Unread.OTHER_BODY_PART, Unread.NO_TEXT)
+    assert earlier.history.lacks_reports
     assert uids(earlier.images) == uids(pacs.radiographs(scanned.StudyInstanceUID)) == [scanned.SOPInstanceUID]
 
 
 @pytest.mark.orthanc
 def test_an_earlier_study_that_cannot_be_fetched_spoils_no_other(archive, monkeypatch):
     old, lost = film("lost", "20200101"), film("lost", "20240101")
-    pacs, retrieve = client_of(archive, old, lost), DICOMwebClient.retrieve_instance
+    pacs, retrieve = (
+        client_of(archive, old, lost, document(text_item("Clear."), beside=old)),
+        DICOMwebClient.retrieve_instance,
+    )
 
     def unless_lost(client, study, series, instance):
         return retrieve(client, study, series, "1.2.3.404" if instance == lost.SOPInstanceUID else instance)
@@ -135,3 +139,13 @@ def test_an_earlier_study_that_cannot_be_fetched_spoils_no_other(archive, monkey
     earlier = pacs.earlier(film("lost", "20250314"))
     assert uids(earlier.images) == [old.SOPInstanceUID]
     assert earlier.notices == ["Earlier studies that the DICOMweb server did not hand over whole: 1."]
+    assert earlier.history.lacks_reports
+
+
+@pytest.mark.orthanc
+@pytest.mark.parametrize(("date", "lacks_reports"), [("20240101", False), ("20250314", True), ("", True)])
+def test_a_study_that_its_date_does_not_place_may_hold_a_report(archive, date, lacks_reports):
+    patient = f"dated-{date}"
+    old = film(patient, "20200101")
+    pacs = client_of(archive, old, document(text_item("Clear."), beside=old), film(patient, date))
+    assert pacs.earlier(film(patient, "20250314")).history.lacks_reports == lacks_reports

@@ -84,12 +84,13 @@ def test_the_same_film_by_another_route_gets_no_second_report(site):
     site.send(same := film())
     assert len(site.reports()) == 1
     same.private_block(0x0009, "ROUTER", create=True).add_new(0x01, "LO", "forwarded")
+    same.InstanceAvailability = "ONLINE"
     site.send(same, options=["--propose-implicit"])
     assert (site.reports(), site.spool.entries()) == ([], [])
 
 
 def test_a_film_is_read_whatever_its_modality_is_called(site):
-    names = ["DR", "RG", "XR", "OT", "SC", "", "dx"]
+    names = ["DR", "RG", "XR", "OT", "SC", "XC", "", "dx"]
     site.send(*(film(Modality=name, SOPClassUID=uid.SecondaryCaptureImageStorage) for name in names))
     assert len(site.reports()) == len(names)
 
