@@ -46,7 +46,7 @@ def attachment_text(attachment: dict[str, Any]) -> str:
 
 
 def html_text(html: str) -> str:
-    """Laid out as the plain report would be: a line for each item, and a table's row as "label: value"."""
+    """Laid out as the plain report would be: a line for each item, and for each row of a table."""
     from bs4 import BeautifulSoup, ParserRejectedMarkup
 
     # Tags that are never closed take the parser a time that grows with their square.
@@ -65,7 +65,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _lines(rows: list[list[str]]) -> Iterator[str]:
-    """A header and the answers under it keep their columns."""
+    """A row is "label: value", but a header and the answers under it keep their columns."""
     in_columns = False
     for cells, below in zip(rows, [*rows[1:], []], strict=True):
         in_columns = is_header(cells, below) or (in_columns and is_row_of_answers(cells))

@@ -4,10 +4,13 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from magda.history.text.signs import TICKED
 from magda.history.text.words import plain_words, role_of, tokens_of
 
 LONGEST_ROW = 200
+TICK = re.compile(TICKED)
 CELL_BORDER = re.compile(r"[\t|]| {2}")
+ANSWER_COLUMNS = re.compile(r"\b(?:(?:present|yes)[ \t|:]+(?:absent|no)|(?:absent|no)[ \t|:]+(?:present|yes))\b", re.I)
 SIDES = {"left", "right", "both"}
 NAMING = {"thing", "place", "quality", "unknown", "evidence", "or", "and", "comma", *SIDES}
 ANSWERING = {"deny", "absent", "not", "gone", "excluded", "unlikely", "normal", "yes"}
@@ -50,6 +53,11 @@ def answers(label: str, line: str) -> bool:
 
 def has_several_answers(line: str) -> bool:
     return sum(role in {"deny", "absent", "yes"} for role in _roles(line)) > 1
+
+
+def has_ticks_in_columns(passage: str) -> bool:
+    """Under "Present  Absent", a tick means what its column does, and text does not keep columns."""
+    return bool(TICK.search(passage) and ANSWER_COLUMNS.search(passage))
 
 
 def cells_of(line: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Literal, NamedTuple
 
+from magda.history.text.forms import TICK, has_ticks_in_columns
 from magda.history.text.lines import END, LONGEST_HEADING, joined_lines
 
 # What the text under a heading is. "asked" is the referrer's question, and "skipped" is not about this chest.
@@ -44,7 +45,10 @@ def sentences_of(text: str, is_report: bool) -> Iterator[Sentence]:
     for section, passage in _passages(text, is_report):
         # Beside lines that start with a plus, a minus is no bullet.
         has_signs = passage.lstrip().startswith("+") or "\n+" in passage
+        has_columns = "\n" in passage and has_ticks_in_columns(passage)
         for quote, plain, is_understood in joined_lines(passage):
+            if has_columns and TICK.search(plain):
+                is_understood = False
             if has_signs and plain.startswith("-"):
                 plain = f"no {plain[1:]}"
             if len(quote) <= LONGEST_SENTENCE:

@@ -35,6 +35,7 @@ ONLY_EFFUSION = {"Pneumothorax": "absent", "Effusion": "present"}
         ("Pneumothorax   Effusion\nNo   No", NEITHER),
         ("| Pneumothorax | Effusion |\n|---|---|\n| None | Small |", ONLY_EFFUSION),
         ("Pneumothorax Effusion\nNo No", {}),
+        ("              Yes  No\nPneumothorax  [ ]  [x]", {}),
         ("Side\tPneumothorax\tEffusion\nLeft\tNo\tNo\nRight\tYes\tNo", {}),
         ("Lungs   effusion\nHeart   normal", {"Effusion": "present", "Cardiomegaly": "absent"}),
     ],
@@ -52,6 +53,7 @@ def test_an_answer_or_a_denial_on_another_line(text, expected):
         ("<table><tr><th>Pneumothorax</th><th>Effusion</th></tr><tr><td>No</td><td>No</td></tr></table>", NEITHER),
         ("<table><tr><td>Pneumothorax<td>Effusion<tr><td>No<td>Yes</table>", ONLY_EFFUSION),
         ("<table><tr><td>Pneumothorax<td>Effusion<tr><td><td>No</table>", {}),
+        ("<table><tr><th>Finding<th>Present<th>Absent<tr><td>Pneumothorax<td><td>✓</table>", {}),
     ],
 )
 def test_the_same_in_html(html, expected):
