@@ -3,6 +3,7 @@ import os
 import pytest
 from click.testing import CliRunner
 from fastapi.testclient import TestClient
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from magda import Magda
@@ -77,7 +78,8 @@ def twin(request):
     from tests.support.twin import IMAGE_WEIGHTS, build_twin
 
     folder = request.config.cache.mkdir("twin")
-    return folder if (folder / IMAGE_WEIGHTS).exists() else build_twin(folder)
+    with FileLock(folder.with_suffix(".lock")):  # Another worker may be building it.
+        return folder if (folder / IMAGE_WEIGHTS).exists() else build_twin(folder)
 
 
 @pytest.fixture(scope="session")
