@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 
+from magda.errors import is_out_of_memory
+
 # The decoded samples, OpenJPEG's 32-bit copies of them, and its threads.
 BYTES_PER_SAMPLE = 16
 # How NumPy, libjpeg, libpng, libtiff, OpenJPEG and CharLS say it. pydicom passes on a plugin's message alone, and
@@ -14,7 +16,7 @@ MESSAGES = re.compile(
 
 
 def ran_out_of_memory(error: Exception) -> bool:
-    return isinstance(error, MemoryError) or bool(MESSAGES.search(str(error)))
+    return is_out_of_memory(error) or bool(MESSAGES.search(str(error)))
 
 
 def check_memory(samples: int) -> None:
