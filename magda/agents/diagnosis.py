@@ -16,7 +16,7 @@ from magda.odds import probability_of
 from magda.prompts import question
 from magda.verdicts import Verdict
 
-NOT_OUTLINED = "the outlines that its findings need could not be found on this film"
+NOT_OUTLINED = "the part of the chest that its findings need is off this film, or could not be outlined"
 
 
 class DiagnosisStrategy(ABC):
@@ -99,6 +99,7 @@ class LiveDiagnosis(DiagnosisStrategy):
             disease=evidence.disease.clinical_name,
             observations=evidence.counted,
             sufficient=evidence.routed.needed_support,
+            tally=Tally.of(evidence),
         )
 
     def _checked(self, evidence: Evidence, answer: Answer) -> Decision:

@@ -38,17 +38,13 @@ ZONES = Literal["upper", "middle", "lower", "perihilar", "peripheral"]
 SIDES = Literal["left", "right", "both", "one"]
 Zone = Annotated[ZONES, BeforeValidator(_keyword)]
 Side = Annotated[SIDES, BeforeValidator(_keyword)]
-MeasureName = Annotated[
-    Literal[
-        "cardiothoracic-ratio",
-        "diaphragm-height-difference",
-        "lung-area",
-        "lung-area-ratio",
-        "lung-height-ratio",
-        "lung-height-to-width",
-    ],
-    BeforeValidator(_keyword),
-]
+MEASURE_RANGES = {
+    "cardiothoracic-ratio": (0, 1),
+    "diaphragm-height-difference": (-1, 1),
+    "lung-area": (0, 1),
+    "lung-area-ratio": (0, 5),
+    "lung-height-to-width": (0, 2),
+}
 
 
 def _share(value: object) -> object:
@@ -95,7 +91,7 @@ class FindingFacts(Part):
     role: Role | None = None
     concept: Annotated[Name, BeforeValidator(_keyword)] | None = None
     where: Where | None = None  # where to look for the concept's pattern
-    measure: MeasureName | None = None
+    measure: Annotated[Name, BeforeValidator(_keyword)] | None = None
     above: Share | None = None
     below: Share | None = None
 
@@ -104,6 +100,13 @@ class FindingFacts(Part):
         limits_given = (self.above is not None) + (self.below is not None)
         if limits_given != bool(self.measure):
             raise ValueError("give a `measure` together with either `above` or `below`")
+        if self.measure and self.measure not in MEASURE_RANGES:
+            raise ValueError(f"the measure must be one of: {', '.join(MEASURE_RANGES)}")
+        limit = self.below if self.above is None else self.above
+        if self.measure and limit is not None:
+            lowest, highest = MEASURE_RANGES[self.measure]
+            if not lowest < limit < highest:
+                raise ValueError(f"the measure is a ratio between {lowest} and {highest}: write 0.55 or 55%, not 55")
         return self
 
 

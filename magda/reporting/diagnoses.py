@@ -13,6 +13,7 @@ from magda.agents.refinement import LabelChoice
 from magda.guidelines.model import name_key
 from magda.imaging.radiograph import Region
 from magda.reporting.findings import finding_results, peak_sides
+from magda.reporting.measurements import RATIO, measurements_of
 from magda.reporting.reasoning import Quote, diagnosis_text, refinement_text
 from magda.reporting.report import (
     VERDICT_WORDS,
@@ -25,6 +26,7 @@ from magda.reporting.report import (
     SecondOpinion,
 )
 from magda.reporting.score import score_of
+from magda.tools.protocol import Measure, Pattern
 from magda.verdicts import FindingState, Verdict
 
 VISIBLE_CHANGE = 0.005  # in a score that is shown with two decimals
@@ -73,6 +75,7 @@ class DiagnosisWriter:
             caveats.append(stated.ap)
         if stated.child and self.is_child:
             caveats.append(stated.child)
+        caveats += _measurement_caveats(conclusion.decision)
         if missed := _decisive_signs_left_out(conclusion.decision):
             caveats.append(f"Not assessed, though enough on its own for this diagnosis: {'; '.join(missed)}.")
         return caveats
@@ -135,6 +138,17 @@ def _sides_shown(findings: list[FindingResult]) -> set[str]:
     found = [finding for finding in findings if finding.state is FindingState.PRESENT]
     in_favour = [finding for finding in found if finding.counted and finding.role != "against"]
     return {finding.location.side for finding in in_favour if finding.location and finding.location.side}
+
+
+def _measurement_caveats(decision: Decision) -> list[str]:
+    caveats = []
+    for observation in decision.evidence.counted:
+        query = observation.finding.query
+        if isinstance(query, Measure) and query.name == RATIO:
+            caveats += measurements_of([observation.view]).caveats
+        if isinstance(query, Pattern) and observation.found and query.where.side in ("left", "right", "both"):
+            caveats.append("A pattern can be found on the wrong side: check the side on the film.")
+    return list(dict.fromkeys(caveats))
 
 
 def _decisive_signs_left_out(decision: Decision) -> list[str]:

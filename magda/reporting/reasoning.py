@@ -17,7 +17,7 @@ Quote = Callable[[str], str]  # from what an LLM or a guideline wrote, to what t
 
 REVISIONS = {
     Cause.NOTHING_IN_FAVOUR: "Rule: a disease with no finding in its favour is not detected.",
-    Cause.TOO_LITTLE_SUPPORT: "Rule: a disease that falls well short of what the guideline asks is not detected.",
+    Cause.TOO_LITTLE_SUPPORT: "Rule: a disease that falls short of what the guideline asks is not detected.",
     Cause.GUIDELINE_MET: "Rule: a disease whose findings meet the guideline is present.",
     Cause.EXPLAINED_AWAY: "Rule: every finding in its favour is also one of {other}, which stands without them. {text}",
     Cause.DROPPED_BY_LLM: "Every finding in its favour is also one of {other}, which stands without them. {text}",
@@ -101,7 +101,7 @@ def _meaning(source: RoutedFinding, finding: FindingResult, reference: Reference
         return f"It measures {finding.value:.2f}."
     if reference:
         weaker = (reference.log_odds(source.query) < log_odds(finding.probability)).mean()
-        return f"It is stronger here than in {weaker:.0%} of the normal films."
+        return f"It is stronger here than in {min(weaker, 0.99):.0%} of the normal films."
     if not source.is_sign:  # What the guideline says of the sign would be a claim to have seen it.
         return f"This is the opinion of a classifier, {finding.tool}, which identifies no sign." if found else ""
     return source.planned.means if found else source.planned.absence

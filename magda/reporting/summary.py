@@ -20,8 +20,11 @@ def impression_of(diagnoses: list[Diagnosis], plan: Plan) -> str:
     present = [diagnosis for diagnosis in ordered if diagnosis.verdict is Verdict.PRESENT]
     open_ = [diagnosis for diagnosis in ordered if diagnosis.verdict is Verdict.UNDETERMINED]
     sentences = [_present_sentence(diagnosis, term(diagnosis)) for diagnosis in present]
-    if not present and len(open_) < len(diagnoses):
-        sentences.append(f"None of the {len(diagnoses) - len(open_)} assessed diseases was detected.")
+    assessed = [term(diagnosis) for diagnosis in ordered if diagnosis.verdict is Verdict.ABSENT]
+    if not present and len(assessed) == 1:
+        sentences.append(_sentence(f"{assessed[0]} was not detected"))
+    elif not present and assessed:
+        sentences.append(f"None of the {len(assessed)} assessed diseases was detected.")
     absent = {diagnosis.name for diagnosis in diagnoses if diagnosis.verdict is Verdict.ABSENT}
     for diagnosis in present:
         implied = [diagnoses[plan.row_of(name)] for name in plan.diseases[plan.row_of(diagnosis.name)].implies]
@@ -39,6 +42,8 @@ def impression_of(diagnoses: list[Diagnosis], plan: Plan) -> str:
 
 
 def _present_sentence(diagnosis: Diagnosis, term: str) -> str:
+    if diagnosis.false_alarms is not None:  # No labelled film has shown how often such an alarm is right.
+        term = f"possible {term}"
     text = f"urgent: {term}" if diagnosis.urgency == "urgent" else term
     return _sentence(f"{text} ({TIPPED})" if diagnosis.tipped_by_history else text)
 
@@ -51,9 +56,15 @@ def _known_sentence(note: HistoryNote, term: str, was_assessed: bool) -> str:
 
 
 def findings_text_of(diagnoses: list[Diagnosis]) -> str:
-    found = {finding.name: finding for diagnosis in by_importance(diagnoses) for finding in diagnosis.support()}
+    # Many normal films have one of a described disease's patterns, so those are told only where they add up.
+    told = [
+        diagnosis for diagnosis in diagnoses if diagnosis.false_alarms is None or diagnosis.verdict is Verdict.PRESENT
+    ]
+    found = {finding.name: finding for diagnosis in by_importance(told) for finding in diagnosis.support()}
     if found:
         return " ".join(map(_finding_sentence, found.values()))
+    if any(diagnosis.support() for diagnosis in diagnoses):
+        return "Nothing was found beyond the limit that normal films set."
     if any(finding.counted for diagnosis in diagnoses for finding in diagnosis.findings):
         return "Nothing that counts was found in favour of any disease."
     return "Nothing was assessed."

@@ -9,13 +9,15 @@ from hypothesis import strategies as st
 
 from magda.calibration.reference import cut_off, read_references
 from magda.errors import InputError, SetupError
-from magda.guidelines.model import Where
+from magda.guidelines.model import MEASURE_RANGES, Where
 from magda.tools.anatomy import MEASURES, Anatomy
 from magda.tools.compact.tool import OUTPUTS
 from magda.tools.measured import MeasuredStudy
 from magda.tools.protocol import Pattern
 from tests.support.films import RG1
 from tests.support.scripted import ScriptedClip
+
+RATIO = "cardiothoracic-ratio"
 
 
 def finding(name, role="supporting", **queries):
@@ -65,7 +67,7 @@ def test_a_pattern_counts_only_in_its_place(compact, study, where, verdict):
     guidelines = described(finding("patches", concept="lung-infiltrate", where=where))
     result = diagnosis(compact, in_right_upper_zone, guidelines)
     assert result.verdict == verdict
-    assert result.findings[0].name.startswith("a pattern like lung infiltrate in ")
+    assert result.findings[0].name.startswith("a pattern like lung infiltrate")
     assert (result.findings[1].name, result.findings[1].state) == ("patches", "unassessed")
 
 
@@ -91,9 +93,9 @@ def test_a_measure_is_held_against_the_guidelines_own_limit(compact, study, rati
 
 
 def test_a_measure_needs_a_known_name_and_one_limit(compact):
-    for name in MEASURES:
-        compact.plan(described(finding("x", measure=name, above=1)))
-    for wrong in ({"measure": "cardiothoracic-ratio"}, {"above": 1}, {"measure": "girth", "above": 1}):
+    assert MEASURE_RANGES.keys() <= MEASURES.keys()
+    impossible = {"measure": "cardiothoracic-ratio", "above": 55}
+    for wrong in ({"measure": "cardiothoracic-ratio"}, {"above": 1}, {"measure": "girth", "above": 1}, impossible):
         with pytest.raises(InputError, match="measure"):
             compact.plan(described(finding("x", **wrong)))
 
@@ -105,8 +107,11 @@ roles = st.lists(st.sampled_from(["decisive", "supporting", "against"]), min_siz
 def test_the_whole_rule_flags_the_stated_share_of_normal_films(compact, study, false_alarms, roles):
     """Each film of the reference is played back through the pipeline."""
     concepts = ["lung-nodule", "consolidation", "pleural-effusion"]
-    findings = [finding(name, role, concept=name) for name, role in zip(concepts, ["supporting", *roles], strict=True)]
-    plan = compact.plan(described(*findings, false_alarms=false_alarms or 0.05))
+    # The words alone route them, so that the disease is a described one even with no stated rate.
+    findings = [
+        finding(name.replace("-", " "), role) for name, role in zip(concepts, ["supporting", *roles], strict=True)
+    ]
+    plan = compact.plan(described(*findings, false_alarms=false_alarms))
     (disease,) = compact.route(plan, compact.method())
     view = study.measured.views[0]
     flagged = 0
@@ -161,3 +166,46 @@ def test_a_reference_of_other_weights_is_refused(compact):
     assert disease.reference.covers(Pattern("atelectasis", Where(zone="perihilar", side="both")))
     with pytest.raises(SetupError, match="magda train reference"):
         read_references(compact.tools, "other anatomy")
+
+
+def with_ratio(study, *ratios_and_ap):
+    view = study.measured.views[0]
+    views = [replace(view, anatomy=Anatomy(measures={RATIO: ratio}), is_ap=is_ap) for ratio, is_ap in ratios_and_ap]
+    return replace(study, measured=MeasuredStudy(views))
+
+
+def test_one_supporting_measure_does_not_diagnose_what_no_tool_can_see(compact, study):
+    guidelines = described(finding("a knob"), finding("a heart", measure=RATIO, below=0.5), sufficient=2)
+    assert diagnosis(compact, with_ratio(study, (0.44, False)), guidelines).verdict == "undetermined"
+
+
+@pytest.mark.parametrize("concept", [None, "cardiomegaly"])
+def test_the_authors_limit_is_not_overruled_by_a_model(scripted, compact, concept):
+    magda = scripted(tools=[ScriptedClip(default=0.1), *compact.tools])
+    guidelines = described(finding("a heart", "decisive", measure=RATIO, above=0.6, concept=concept))
+    assert diagnosis(magda, with_ratio(magda.measure(RG1), (0.7, False)), guidelines).verdict == "present"
+
+
+def test_a_ratio_comes_from_an_ap_view_only_for_want_of_another_and_then_with_a_caveat(compact, study):
+    guidelines = described(finding("a heart", "decisive", measure=RATIO, above=0.5))
+    assert diagnosis(compact, with_ratio(study, (0.58, True), (0.45, False)), guidelines).verdict == "absent"
+    assert "AP view" in diagnosis(compact, with_ratio(study, (0.58, True)), guidelines).caveats[0]
+
+
+def test_a_pattern_that_spills_over_from_the_other_lung_is_not_found(compact, study):
+    measurement = study.measured.views[0].measurements["compact"]
+    grid = np.zeros_like(measurement.grid)
+    grid[:, :12] = 4
+    spilling = with_view(study, measurements={"compact": replace(measurement, grid=grid)})
+    guidelines = [described(finding("air", concept="pneumothorax", where=side)) for side in ("right", "left")]
+    assert [diagnosis(compact, spilling, each).verdict for each in guidelines] == ["present", "absent"]
+
+
+def test_tuberculosis_is_only_possible_and_is_not_denied_with_the_apices_off_the_film(compact, study):
+    assert compact.interpret(study, compact.plan("tb")).impression == "Possible tuberculosis."
+    measurement = study.measured.views[0].measurements["compact"]
+    clear = replace(measurement, vector=measurement.vector * 0 - 9, grid=measurement.grid * 0 - 9)
+    whole = with_view(study, measurements={"compact": clear})
+    assert compact.interpret(whole, compact.plan("tb")).impression == "Tuberculosis was not detected."
+    cropped = with_view(whole, anatomy=replace(whole.measured.views[0].anatomy, cut_off=("top",)))
+    assert diagnosis(compact, cropped, "tb").verdict == "undetermined"

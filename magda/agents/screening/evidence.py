@@ -15,6 +15,8 @@ from magda.tools.measured import MeasuredView
 from magda.tools.protocol import Measure, Pattern, Query, RegionalTool, Tool
 from magda.tools.regions import measure_log_odds, pattern_log_odds
 
+EDGE_OF_ZONE = {"upper": "top", "lower": "bottom"}
+
 Pool = Callable[[Sequence[float]], float]  # from a finding's probability in each view, to the study's
 Answers = dict[tuple[str, Query], list[tuple[float, MeasuredView]]]  # by the tool's name and the query
 
@@ -31,6 +33,12 @@ class Observation:
     @property
     def found(self) -> bool:
         return self.probability > self.finding.threshold
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether part of the zone in which it was sought lies off the film."""
+        query = self.finding.query
+        return isinstance(query, Pattern) and EDGE_OF_ZONE.get(query.where.zone or "") in self.view.anatomy.cut_off
 
     @property
     def margin(self) -> float:
@@ -77,7 +85,9 @@ class Evidence:
     def is_incomplete(self) -> bool:
         """Whether this film's anatomy kept a finding that could speak for the disease from being assessed."""
         assessed = {observation.finding.planned.name for observation in self.counted}
-        return any(finding.in_favour and finding.planned.name not in assessed for finding in self.routed.counted)
+        in_favour = [finding for finding in self.routed.counted if finding.in_favour]
+        off_film = sum(observation.is_cut_off for observation in self.counted if observation.finding.in_favour)
+        return any(finding.planned.name not in assessed for finding in in_favour) or 2 * off_film > len(in_favour)
 
 
 def gather(diseases: Sequence[RoutedDisease], views: Sequence[MeasuredView], pool: Pool = max) -> list[Evidence]:
@@ -94,6 +104,8 @@ def _observations(findings: Sequence[RoutedFinding], answers: Answers, pool: Poo
     observations = []
     for finding in findings:
         if finding.tool and (by_view := answers[finding.tool.info.name, finding.query]):
+            if isinstance(finding.query, Measure):  # An AP view distorts it, so any other is preferred.
+                by_view = [min(by_view, key=lambda answer: answer[1].is_ap)]
             _, best_view = max(by_view, key=lambda answer: answer[0])
             pooled = pool([probability for probability, _ in by_view])
             observations.append(Observation(finding, finding.tool, within_bounds(pooled), best_view))

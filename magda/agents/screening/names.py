@@ -10,7 +10,9 @@ def name_of(query: Concept | Measure) -> str:
         return f"{MEASURES[query.name]} {'above' if query.is_above else 'below'} {query.limit:g}"
     label = query.name.replace("-", " ")
     if isinstance(query, Pattern):
-        return f"a pattern like {label} in {_place(query.where)}"
+        # The side is the guideline's question. A map seldom tells it reliably.
+        sought = ", looked for" if query.where.side in ("left", "right", "both") else ""
+        return f"a pattern like {label}{sought} in {_place(query.where)}"
     return f"a resemblance to films with {label}"
 
 

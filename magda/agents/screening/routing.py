@@ -88,12 +88,16 @@ class Router:
             reference = self.references.get(tool.info.name)
             if reference and (findings := self._compared_with_normal(disease, tool, reference)):
                 return replace(_counting(findings, disease), reference=reference)
-        return _counting(_one_for_each_planned(disease.findings), disease)
+        findings = _one_for_each_planned(disease.findings)
+        are_measures = all(isinstance(finding.query, Measure) for finding in findings)
+        # A normal heart's size must not diagnose a disease whose other signs no tool can see.
+        is_too_little = are_measures and not _could_suffice(findings, disease.planned)
+        return _counting([] if is_too_little else findings, disease)
 
     def _compared_with_normal(self, disease: RoutedDisease, tool: Tool, reference: Reference) -> list[RoutedFinding]:
         """The findings that the reference knows, if they are enough to speak for the disease."""
         resemblances, measures = disease.findings_of(tool), disease.findings_of(self.anatomy)
-        if not resemblances and disease.planned.false_alarms is None:
+        if not resemblances and not (disease.planned.false_alarms and _could_suffice(measures, disease.planned)):
             return []  # The guideline has given each measure its limit.
         findings = [finding for finding in (*measures, *resemblances) if reference.covers(finding.query)]
         known = len({finding.planned.name for finding in findings if finding.in_favour})
@@ -121,7 +125,7 @@ def _is_covered_by_labels(disease: RoutedDisease, tool: Tool) -> bool:
     """Whether the guideline's author made the disease out of findings that were each fitted to labelled cases."""
     findings = disease.findings_of(tool)
     is_described = disease.planned.false_alarms or any(finding.planned.is_routed_by_agent for finding in findings)
-    has_measure = any(finding.measure and not finding.concept for finding in disease.planned.findings)
+    has_measure = any(finding.measure for finding in disease.planned.findings)
     are_validated = all(finding.validated for finding in findings)
     return are_validated and not is_described and not has_measure and _could_suffice(findings, disease.planned)
 
@@ -133,8 +137,13 @@ def _could_suffice(findings: Sequence[RoutedFinding], disease: PlannedDisease) -
 
 def _one_for_each_planned(findings: Sequence[RoutedFinding]) -> list[RoutedFinding]:
     """A sign and what stands for it are one finding of the guideline, and must not support a disease twice."""
+
+    def rank(finding: RoutedFinding) -> tuple[bool, bool]:
+        is_only_a_measure = isinstance(finding.query, Measure) and not finding.planned.concept
+        return not finding.validated, not is_only_a_measure
+
     chosen: dict[str, RoutedFinding] = {}
-    for finding in sorted(findings, key=lambda finding: not finding.validated):
+    for finding in sorted(findings, key=rank):
         if finding.tool:
             chosen.setdefault(finding.planned.name, finding)
     return list(chosen.values())

@@ -166,8 +166,6 @@ enlarged cardiomediastinum:
   findings:
     - name: an enlarged cardiac silhouette
       concept: cardiomegaly
-      measure: cardiothoracic-ratio
-      above: 0.5
       role: decisive
       means: The heart forms most of the central shadow, so a large heart enlarges the whole.
       absence: The lower part of the central shadow is of normal width; the upper part is judged separately.
@@ -726,6 +724,7 @@ tortuous aorta:
 
 tuberculosis:
   urgency: soon
+  codes: {snomed: "154283005"}
   action: Test the sputum, with a rapid molecular test if there is one. A film cannot confirm tuberculosis.
   course: chronic
   synonyms: [TB, tuberculous]

@@ -3,7 +3,7 @@ name: chexpert
 description: The 14 labels of CheXpert, which are 13 conditions and No Finding.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: 5abd91cee3b98dd65517e24c78db69dfbea8f07b1392206c3f2763246bd0e62d
+guidelines_digest: e56ae7b7c893cc3ab62ae734533382aa2857d91d2f6cff75758f8c484bf467ab
 diseases:
 - name: Enlarged Cardiomediastinum
   term: enlarged cardiomediastinum
@@ -24,8 +24,6 @@ diseases:
   - name: an enlarged cardiac silhouette
     role: decisive
     concept: cardiomegaly
-    measure: cardiothoracic-ratio
-    above: 0.5
     positive: There is an enlarged cardiac silhouette.
     negative: There is no enlarged cardiac silhouette.
     means: The heart forms most of the central shadow, so a large heart enlarges the whole.

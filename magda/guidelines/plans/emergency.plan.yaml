@@ -3,7 +3,7 @@ name: emergency
 description: What a doctor alone at night must not miss.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: 5d3addd625787f16bdc35fa7478db07afe3800119e8219b29c44da4caf634058
+guidelines_digest: 941598cd9326cda1ac1f2f95160b8a51ea99963406fd6e4806e14a0e4eb1e401
 diseases:
 - name: Tension Pneumothorax
   term: tension pneumothorax
@@ -402,6 +402,8 @@ diseases:
   term: tuberculosis
   urgency: soon
   action: Test the sputum, with a rapid molecular test if there is one. A film cannot confirm tuberculosis.
+  codes:
+    snomed: '154283005'
   caveats:
     child: In children, tuberculosis often shows only as enlarged lymph nodes.
   course: chronic

@@ -3,13 +3,15 @@ name: tb
 description: Screening for tuberculosis where there is no radiologist. It accepts many false alarms, to miss few cases.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: 6d1466e7b9255c1b660f66294a54772fbb2f4c8364d788e987bd22b6c2d1b239
+guidelines_digest: a1a09855f02c5db628243012f59305f2f0f423897afc09ff9c4061f0399c2006
 diseases:
 - name: Tuberculosis
   term: tuberculosis
   urgency: soon
   action: Test the sputum, with a rapid molecular test if there is one. A film cannot confirm tuberculosis.
   false_alarms: 0.22
+  codes:
+    snomed: '154283005'
   caveats:
     child: In children, tuberculosis often shows only as enlarged lymph nodes.
   course: chronic
