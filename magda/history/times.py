@@ -19,7 +19,12 @@ YEAR_FIRST = re.compile(r"\d{4}")
 WESTMOST, EASTMOST = timezone(timedelta(hours=-12)), timezone(timedelta(hours=14))
 DICOM_ZONE = r"[+-](0\d|1[0-4])[0-5]\d"
 PERIOD_FORMATS = {"day": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
-PERIOD_LENGTHS = {"day": relativedelta(days=1), "month": relativedelta(months=1), "year": relativedelta(years=1)}
+# From a period's first instant to its last. A timedelta is many times quicker to add, where it will do.
+TO_LAST_INSTANT: dict[str, timedelta | relativedelta] = {
+    "day": timedelta(days=1, microseconds=-1),
+    "month": relativedelta(months=1, microseconds=-1),
+    "year": relativedelta(years=1, microseconds=-1),
+}
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,9 @@ class Moment:
         """Its earliest and latest reading. A date is taken in the other's time zone."""
         if not self.whole_day:
             return self.start, self.start
-        start = self.start.replace(tzinfo=beside.start.tzinfo)
-        return start, start + PERIOD_LENGTHS[self.period] - timedelta(microseconds=1)
+        zone = beside.start.tzinfo
+        start = self.start if zone is self.start.tzinfo else self.start.replace(tzinfo=zone)
+        return start, start + TO_LAST_INSTANT[self.period]
 
     def lacks_zone_beside(self, other: "Moment") -> bool:
         """Whether both have a time of day, and only the other has a zone."""

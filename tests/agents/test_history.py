@@ -63,6 +63,28 @@ def test_nothing_is_new_if_an_unread_text_may_have_reported_it(scripted, text):
     assert read(scripted({"meniscus": 0.9}), *events)["Effusion"].history.trend is None
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "No change from yesterday.",
+        "Report to follow.",
+        "Gallstones.",
+        "Normal LV function.",
+        "Large left pnuemothorax.",
+    ],
+)
+def test_nothing_is_new_after_a_report_that_does_not_read_the_chest(scripted, text):
+    magda = scripted({"meniscus": 0.9})
+    assert read(magda, report(text))["Effusion"].history.trend is None
+    assert read(magda, report("Lungs clear.", "2025-01-01"), report(text))["Effusion"].history.trend is None
+
+
+@pytest.mark.parametrize("text", ["Lungs clear.", "No acute disease.", "Cardiomegaly."])
+def test_a_disease_that_the_latest_reading_of_the_chest_omits_is_new(scripted, text):
+    events = [report("Gallstones.", "2025-01-01"), report(text)]
+    assert read(scripted({"meniscus": 0.9}), *events)["Effusion"].history.trend == "new"
+
+
 def test_another_language_is_not_read_fades_nothing_and_is_reported(scripted):
     english = report("Left effusion.", "2025-03-10")
     alone, both = diagnosed(scripted(), english), diagnosed(scripted(), english, report("Sin edema pulmonar."))

@@ -56,7 +56,7 @@ def compare_films(
 def trend_of(
     decision: Decision, record: DiseaseRecord, records: Records, comparison: FilmComparison | None
 ) -> Change | None:
-    """A disease is new only if something earlier was there to mention it, and neither that nor a film did."""
+    """A disease is new only if a film or a text shows that it was absent, or a reading of the chest omits it."""
     if decision.verdict is Verdict.ABSENT and record.is_reported:
         return Change.NO_LONGER_DETECTED
     if not decision.is_present:
@@ -67,7 +67,7 @@ def trend_of(
         return Change.NEW if comparison.change is Change.NEW else None
     if record.may_lack_a_report:
         return None
-    return Change.NEW if record.latest or (records.reports_read and not record.clues) else None
+    return Change.NEW if record.latest or (records.chest_was_read and not record.clues) else None
 
 
 def is_on_other_side(record: DiseaseRecord, sides_on_film: set[str]) -> bool:

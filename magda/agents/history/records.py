@@ -64,7 +64,7 @@ class Records:
     diseases: Sequence[DiseaseRecord]  # in the plan's order
     events_used: int
     events_ignored: int
-    reports_read: int
+    chest_was_read: bool  # evidently, by the latest report, so that a disease which none mentions was not there
     texts_not_read: int  # in whole or in part, because they are not English
     labs_in_unknown_units: int
 
@@ -133,7 +133,7 @@ def read_records(diseases: Sequence[DiseaseFacts], history: History, weights: We
     reader = TextReader(diseases)
     events = earlier_events(history, lambda event: _uses(event, diseases, reader))
     reports = not_read = unknown_units = 0
-    has_report = False
+    has_report = chest_was_read = False
     for dated in events:
         if dated.event.kind == "lab":
             unknown_units += _read_lab(dated, pools)
@@ -142,6 +142,8 @@ def read_records(diseases: Sequence[DiseaseFacts], history: History, weights: We
         reading = reader.read(dated.event.text, is_report)
         _add_reading(reading, dated, pools, newer_reports=reports)
         if is_report and reading.has_english:  # A report that was not read whole outdates no other.
+            if not has_report:
+                chest_was_read = reading.reads_the_chest and dated.event.is_whole
             reports += dated.event.is_whole
             has_report = True
         if reading.has_foreign:
@@ -151,7 +153,7 @@ def read_records(diseases: Sequence[DiseaseFacts], history: History, weights: We
         diseases=[pool.record(max(reports, int(has_report)), has_unread) for pool in pools],
         events_used=len(events),
         events_ignored=len(history.events) - len(events),
-        reports_read=reports,
+        chest_was_read=chest_was_read,
         texts_not_read=not_read,
         labs_in_unknown_units=unknown_units,
     )

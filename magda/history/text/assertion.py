@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import Literal, NamedTuple
 
 from magda.history.text.denials import LIMITING_WORDS, state_of_denied
 from magda.history.text.mentions import Term, Vocabulary
 from magda.history.text.phrases import Phrase, phrases_of
 from magda.history.text.predicate import Predicate, predicates_of
-from magda.history.text.scope import AFFIRMING, SIDES, Scope, scopes_of
+from magda.history.text.scope import AFFIRMING, SIDES, VERBS, Scope, scopes_of
 from magda.history.text.words import ROLES, role_of
 
 State = Literal["present", "uncertain", "absent", "listed", "unclear"]
@@ -46,6 +46,10 @@ def assertions(words: list[str], vocabulary: Vocabulary) -> Iterator[Assertion]:
         if not state:
             continue
         if state == "absent" and _was_only_absent_before(phrases, place):
+            state = "unclear"
+        if state == "absent" and scope.denial == "open" and _denies_only_its_verb(phrases, place):
+            state = "unclear"
+        if state == "present" and "colon" in roles and _is_announced_as_absent(phrase, words):
             state = "unclear"
         if state == "present" and _is_only_an_earlier_event(phrase):
             state = "unclear"
@@ -101,6 +105,33 @@ def _was_only_absent_before(phrases: list[Phrase], place: int) -> bool:
     phrase, following = phrases[place], phrases[place + 1 : place + 2]
     is_of_the_past = "deny" in phrase.lead and "earlier" in phrase.tail
     return is_of_the_past and any(not later.mentions for later in following)
+
+
+def _denies_only_its_verb(phrases: list[Phrase], place: int) -> bool:
+    """As in "neither effusion nor edema has changed", where the list shares the verb at its end."""
+    for offset, phrase in enumerate(phrases[place : place + 12]):
+        if offset and phrase.joint not in {"or", "comma"}:
+            break
+        roles = phrase.tail if phrase.mentions else phrase.lead
+        if VERBS.isdisjoint(roles):
+            continue
+        if offset and (phrase.joint == "comma" or "deny" in phrase.lead):  # It has a clause of its own.
+            break
+        from_the_verb = dropwhile(lambda role: role not in VERBS, roles)
+        said = next((role for role in from_the_verb if role not in VERBS and role != "filler"), None)
+        return said in {"gone", "change", "large", "size", "care", "partly", "unknown verb"}
+    return False
+
+
+def _is_announced_as_absent(phrase: Phrase, words: list[str]) -> bool:
+    """As under "none of the following is seen:", whose denial is in no form that reaches the list."""
+    if ":" not in words or not AFFIRMING.isdisjoint(phrase.lead):
+        return False
+    heading = words[: words.index(":")]
+    roles = set(map(role_of, heading))
+    is_denying = not roles.isdisjoint({"deny", "not", "absent", "gone", "excluded", "unlikely"})
+    is_of_the_list = "following" in heading or roles <= {"gone", "excluded", "unlikely", "filler", "quality"}
+    return is_denying and is_of_the_list and "change" not in roles and phrase.mentions[0].places[0] > len(heading)
 
 
 def _is_only_an_earlier_event(phrase: Phrase) -> bool:

@@ -11,6 +11,10 @@ TESTS = {"culture", "smear", "sputum", "gram", "afb", "pcr", "covid", "hiv"}
 REMOVALS = {"removal", "removed", "withdrawn"}
 # Before "resolution", these say that some is left.
 DEGREES = {"significant", "significantly", "good", "considerable", "considerably", "marked", "moderate", "mild"}
+RESOLUTIONS = {"resolution", "clearance", "clearing of", "disappearance", "removal"}
+# Said of a resolution, these leave open whether it came about.
+SETBACKS = {"failed", "failure", "failing", "unsuccessful", "delayed", "delay", "poor", "inadequate", "insufficient"}
+SETBACKS |= {"suboptimal", "limited", "little", "stalled", "protracted", "prolonged", "attempted", "early", "late"}
 
 
 def settle_cues(words: list[str], roles: list[str], named: Container[int]) -> None:
@@ -45,12 +49,29 @@ def _settle_outcome(words: list[str], roles: list[str], place: int, named: Conta
     if negator is not None:
         roles[negator] = "filler"
         roles[place] = "remain" if role == "gone" else "not excluded"
+    elif words[place] in RESOLUTIONS and _has_a_setback(words, roles, place):
+        roles[place] = "unknown"
     elif role == "gone" and _is_unfinished(words, roles, near, place):
         roles[place] = "change"
     elif role == "exclude" or any(roles[other] in {"ask", "may"} for other in near):
         roles[place] = "ask"
     else:
         roles[place] = "gone"
+
+
+def _has_a_setback(words: list[str], roles: list[str], place: int) -> bool:
+    """As in "failure of resolution", and "resolution of the pneumonia is delayed"."""
+    for before in range(place - 1, max(place - 4, -1), -1):
+        if words[before] in SETBACKS:
+            return True
+        if roles[before] in JOINTS:
+            break
+    for later in range(place + 1, min(place + 12, len(words))):
+        if roles[later] in JOINTS:
+            break
+        if words[later] in SETBACKS and roles[later - 1] in {"is", "are", "show", "remain"}:
+            return True
+    return False
 
 
 def _just_before(roles: list[str], place: int, named: Container[int]) -> list[int]:

@@ -18,6 +18,9 @@ ANSWERING = {"deny", "absent", "not", "gone", "excluded", "unlikely", "normal", 
 AROUND_AN_ANSWER = {"seen", "evidence", "is", "are", "show", "ask", "dash", "comma", "of", "the"}
 DESCRIBING = {"seen", "size", "large", "hedge", "remain", "change", *SIDES}
 STRESSING = {"definite", "definitely", "clearly", "convincing", "obvious", "radiographic"}
+# A heading with one of these keeps the list under it from being plain findings.
+GOVERNING = {"deny", "absent", "not", "gone", "exclude", "excluded", "unlikely", "hardly", "ask", "hedge", "suggest"}
+GOVERNING |= {"may", "differential", "relative"}
 SHORT_ANSWERS = {"y": "yes", "n": "no", "-": "no", "+": "yes"}
 
 
@@ -53,6 +56,26 @@ def answers(label: str, line: str) -> bool:
 
 def has_several_answers(line: str) -> bool:
     return sum(role in {"deny", "absent", "yes"} for role in _roles(line)) > 1
+
+
+def is_table_without_borders(line: str, below: str) -> bool:
+    """As "Pneumothorax Effusion" above "None Small", where nothing shows which answer is whose."""
+    if len(below) > LONGEST_ROW or not is_name(line):
+        return False
+    names, values = _roles(line), _roles(below)
+    if names.count("thing") < 2 or not {"or", "and", "comma"}.isdisjoint(names):
+        return False
+    return len(values) > 1 and set(values) <= ANSWERING | DESCRIBING and not {"deny", "absent"}.isdisjoint(values)
+
+
+def governs(heading: str) -> bool:
+    return not GOVERNING.isdisjoint(_roles(heading[-LONGEST_ROW:]))
+
+
+def wants_an_object(heading: str) -> bool:
+    """As "please exclude" does."""
+    roles = _roles(heading)
+    return "thing" not in roles and roles[-1:] in (["exclude"], ["ask"], ["hedge"])
 
 
 def has_ticks_in_columns(passage: str) -> bool:

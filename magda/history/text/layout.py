@@ -17,6 +17,9 @@ class Sentence(NamedTuple):
     text: str
     section: Section
     is_understood: bool  # False if what denies it may lie outside it
+    follows_a_heading: bool
+    corrects: bool = False  # This and the next are set by context.py.
+    is_of_an_echo: bool = False
 
 
 LONGEST_SENTENCE = 1000
@@ -36,13 +39,13 @@ HEADINGS = {heading: kind for kind, headings in _HEADINGS.items() for heading in
 SECTIONS: dict[str, Section] = {"asked": "asked", "past": "past", "skipped": "skipped", "technical": "skipped"}
 HEADING_END = re.compile(r"[:\n]")
 # After these, "diagnosis:" and "history:" are not headings.
-QUALIFIERS = {"differential", "negative", "no", "social", "smoking"}
+QUALIFIERS = {"differential", "negative", "no", "social", "smoking", "following"}
 PARAGRAPH_END = re.compile(r"\n[ \t\r]*\n|\n(?=[A-Za-z][A-Za-z /]{1,30}:)")
 LINE_END = re.compile(r"[.?][ \t\r]{0,80}\n|\n[ \t\r]*\n")
 
 
 def sentences_of(text: str, is_report: bool) -> Iterator[Sentence]:
-    for section, passage in _passages(text, is_report):
+    for section, passage, has_heading in _passages(text, is_report):
         # Beside lines that start with a plus, a minus is no bullet.
         has_signs = passage.lstrip().startswith("+") or "\n+" in passage
         has_columns = "\n" in passage and has_ticks_in_columns(passage)
@@ -52,11 +55,11 @@ def sentences_of(text: str, is_report: bool) -> Iterator[Sentence]:
             if has_signs and plain.startswith("-"):
                 plain = f"no {plain[1:]}"
             if len(quote) <= LONGEST_SENTENCE:
-                yield Sentence(quote, plain, section, is_understood)
+                yield Sentence(quote, plain, section, is_understood, has_heading)
                 continue
             for start in range(0, len(quote), LONGEST_SENTENCE):
                 piece = quote[start : start + LONGEST_SENTENCE]
-                yield Sentence(piece, piece, section, False)
+                yield Sentence(piece, piece, section, False, has_heading)
 
 
 def _headings(text: str) -> Iterator[tuple[str, int, int]]:
@@ -85,7 +88,8 @@ def _headings(text: str) -> Iterator[tuple[str, int, int]]:
                 break
 
 
-def _passages(text: str, is_report: bool) -> Iterator[tuple[Section, str]]:
+def _passages(text: str, is_report: bool) -> Iterator[tuple[Section, str, bool]]:
+    """Each with its section, and whether any heading comes before it."""
     kind, start = "body", 0
     for next_kind, end, next_start in chain(_headings(text), [("", len(text), len(text))]):
         passage = text[start:end].strip()
@@ -102,8 +106,8 @@ def _passages(text: str, is_report: bool) -> Iterator[tuple[Section, str]]:
                 if kind == "asked" and not ending:  # The report must be somewhere.
                     ending = END.search(passage)
             split = ending.end() if ending else len(passage)
-            yield SECTIONS[kind], passage[:split]
+            yield SECTIONS[kind], passage[:split], True
             passage = passage[split:]
         if passage:
-            yield "body", passage
+            yield "body", passage, start > 0
         kind, start = next_kind, next_start

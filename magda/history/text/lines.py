@@ -10,10 +10,13 @@ from magda.history.text.forms import (
     answers,
     as_fields,
     cells_of,
+    governs,
     has_several_answers,
     is_header,
     is_name,
     is_row_of_answers,
+    is_table_without_borders,
+    wants_an_object,
 )
 
 LONGEST_HEADING = 40
@@ -31,6 +34,8 @@ END = re.compile(
     + r"(?! (?-i:or|for|of)\b)"
     # "Left effusion. This has resolved."
     + r"(?! (?:(?:this|it|these|they) (?:has|have|is|are) )?(?:(?:now|since) )?(?:resolved|cleared|gone|recurred)\.)"
+    + r"(?! (?:(?:this|it|they) (?:has|have) )?(?:(?:now|since|then) )?(?:recurred|reaccumulated|reappeared|relapsed)"
+    + r"(?: (?:today|yesterday|overnight|again|(?:on|this|last) \w{1,12}))?\.)"
     # A label may have a full stop, and its answer on the next line.
     + r"(?!\r?\n(?:none|no|nil|absent|negative|not seen)\.?(?:[\r\n]|$))"
     # A question mark may come before its word, or have an answer.
@@ -52,6 +57,10 @@ GOVERNS_A_LIST = re.compile(
     r"\b(?:no|not|negatives?|absent|without|excluded?|out|denies|risks?|complications|differentials?|ddx|if|for)\b",
     re.I,
 )
+ANNOUNCES_A_LIST = re.compile(r"\b(?:the following(?: \w+s)?|as follows)\.?$", re.I)
+# "No evidence of: 1. Pneumothorax 2. Effusion"
+LIST_ON_ONE_LINE = re.compile(r": 1[.)] .*")
+SPACE_BEFORE_A_NUMBER = re.compile(r" (?=\d{1,2}[.)] )")
 
 
 @dataclass(slots=True)
@@ -70,13 +79,15 @@ def _parts(passage: str) -> list[Part]:
         text = passage[start:end].strip()
         if text and (text[0].isalpha() or not RULE.fullmatch(text)):
             start = passage.index(text[0], start)
-            parts.append(Part(text, start, start + len(text), passage[end - 1] in ".!"))
+            is_finished = passage[end - 1] in ".!" and not text.endswith(("following.", "FOLLOWING."))
+            parts.append(Part(text, start, start + len(text), is_finished))
         start = end
     return parts
 
 
-def joined_lines(passage: str) -> Iterator[tuple[str, str, bool]]:
+def joined_lines(written: str) -> Iterator[tuple[str, str, bool]]:
     """Each as it is written, and on one line, and whether its layout is understood."""
+    passage = LIST_ON_ONE_LINE.sub(_one_item_a_line, written)
     parts = _parts(passage)
     place = 0
     may_be_listed = False
@@ -96,8 +107,13 @@ def joined_lines(passage: str) -> Iterator[tuple[str, str, bool]]:
         # After a list with no bullets, a bare name may be one more item.
         is_doubtful = may_be_listed and is_name(text)
         may_be_listed = is_doubtful or (is_list and not BULLET.match(parts[first + 1].text))
-        yield passage[start : parts[place].end], text, is_understood and not is_doubtful
+        yield written[start : parts[place].end], text, is_understood and not is_doubtful
         place += 1
+
+
+def _one_item_a_line(items: re.Match[str]) -> str:
+    """Of the same length, so that a place in it is the same place in the quote."""
+    return SPACE_BEFORE_A_NUMBER.sub("\n", items[0])
 
 
 def _line_breaks(passage: str, part: Part, following: Part) -> int:
@@ -107,8 +123,11 @@ def _line_breaks(passage: str, part: Part, following: Part) -> int:
 def _table(passage: str, parts: list[Part], first: int) -> tuple[int, str, bool] | None:
     """A header and its rows: the last part, the text, and whether each column has just one answer."""
     header = cells_of(parts[first].text)
-    if len(header) < 2 or not _line_breaks(passage, parts[first], parts[first + 1]):
+    if not _line_breaks(passage, parts[first], parts[first + 1]):
         return None
+    if len(header) < 2:
+        is_table = is_table_without_borders(parts[first].text, parts[first + 1].text)
+        return (first + 1, parts[first].text, False) if is_table else None
     row = cells_of(parts[first + 1].text)
     if not is_header(header, row):
         return None
@@ -123,8 +142,13 @@ def _heads_a_list(passage: str, part: Part, following: Part) -> bool:
         return False
     heading = part.text
     is_short = len(heading) < SHORTEST_WRAPPED_LINE and not following.text[0].islower()
-    is_open = heading.lower().endswith((" of", " for")) and (is_short or bool(BULLET.match(following.text)))
-    return (heading.endswith(":") or is_open) and bool(GOVERNS_A_LIST.search(heading.removesuffix(" for")))
+    has_bullets = bool(BULLET.match(following.text))
+    is_open = heading.lower().endswith((" of", " for")) and (is_short or has_bullets)
+    is_a_title = has_bullets and len(heading) < SHORTEST_WRAPPED_LINE and not BULLET.match(heading)
+    is_open = is_open or (is_a_title and wants_an_object(heading))
+    if not (heading.endswith(":") or is_open or ANNOUNCES_A_LIST.search(heading[-LONGEST_HEADING:])):
+        return False
+    return bool(GOVERNS_A_LIST.search(heading.removesuffix(" for"))) or governs(heading)
 
 
 def _list(passage: str, parts: list[Part], first: int) -> tuple[int, str]:
@@ -142,7 +166,7 @@ def _list(passage: str, parts: list[Part], first: int) -> tuple[int, str]:
             break
         items.append(_without_bullet(following.text))
         last += 1
-    return last, f"{_without_bullet(parts[first].text).removesuffix(':')}: {' , '.join(filter(None, items))}"
+    return last, f"{_without_bullet(parts[first].text).rstrip(':.')}: {' , '.join(filter(None, items))}"
 
 
 def _wrapped(passage: str, parts: list[Part], first: int) -> tuple[int, str, bool]:

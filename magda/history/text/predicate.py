@@ -82,7 +82,7 @@ def _read_tail(tail: list[str]) -> Predicate:
         elif role in {"hedge", "may", "suggest"}:
             if "ask" in tail[place:]:  # "May be missed"
                 return "asked"
-            if "unlikely" in tail[place:]:  # "Felt to be unlikely"
+            if "unlikely" in tail[place:] or _doubts_a_denial(tail[place + 1 :]):  # "Felt to be unlikely"
                 return "unclear"
             return "hedged" if _doubts_the_thing(role, tail[place + 1 :]) else predicate
         elif role == "ask" and is_main:
@@ -107,6 +107,16 @@ def _read_tail(tail: list[str]) -> Predicate:
         elif role in {"remain", "change", "yes"} and is_main:
             predicate = "affirmed"
     return predicate
+
+
+def _doubts_a_denial(rest: list[str]) -> bool:
+    """ "Probably not present" and "may have resolved" do, and "probably not calcified" does not."""
+    for place, role in enumerate(rest):
+        if role == "not":
+            return _read_denial(rest[place + 1 :]) != "affirmed"
+        if role not in VERBS and role not in {"filler", "quality"}:
+            return role in {"absent", "gone"}
+    return False
 
 
 def _doubts_the_thing(hedge: str, rest: list[str]) -> bool:

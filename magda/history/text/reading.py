@@ -8,9 +8,11 @@ from typing import Literal
 
 from magda.guidelines.model import DiseaseFacts
 from magda.history.text.assertion import Assertion, Side, assertions
+from magda.history.text.context import sentences_in_context, takes_back
 from magda.history.text.language import Language, language_of
-from magda.history.text.layout import Sentence, sentences_of
+from magda.history.text.layout import Sentence
 from magda.history.text.mentions import Kind, Vocabulary
+from magda.history.text.normal_chest import calls_the_chest_normal
 from magda.history.text.signs import spell_signs
 from magda.history.text.words import plain_words, tokens_of
 
@@ -51,6 +53,7 @@ class Reading:
     clues: list[TextClue]
     has_english: bool
     has_foreign: bool  # sentences in another language, which were not read
+    reads_the_chest: bool  # evidently, so that its silence on a disease means something
 
 
 class TextReader:
@@ -72,13 +75,20 @@ class TextReader:
         statements: dict[int, DiseaseStatement] = {}
         clues: dict[tuple[int, str, ClueKind], TextClue] = {}
         languages: Counter[Language] = Counter()
-        for sentence in sentences_of(text, is_report):
+        findings: list[str] = []
+        for sentence in sentences_in_context(text, is_report):
             language, asserted = self._parse(sentence)
             languages[language] += 1
             if language not in wanted:
                 continue
-            for term, state, side, active in asserted:
+            if sentence.section == "body":
+                findings.append(sentence.text)
+            for assertion in asserted:
+                term, state, side, active = assertion
                 row = term.disease
+                if sentence.corrects and row in statements and _is_retracted(statements[row], assertion, sentence):
+                    del statements[row]
+                    state, active = "unclear", True
                 if term.kind != "symptom" and state in ("present", "uncertain", "absent"):
                     statement = DiseaseStatement(state, sentence.quote, side, active)
                     if row in statements:
@@ -88,7 +98,10 @@ class TextReader:
                     topic, kind = " ".join(term.words), CLUE_KINDS[state]
                     clues.setdefault((row, topic, kind), TextClue(row, topic, sentence.quote, kind))
         has_english = any(languages[language] for language in wanted)
-        return Reading(statements, list(clues.values()), has_english, languages["foreign"] > 0), languages
+        has_a_statement = any(statement.active for statement in statements.values())
+        reads_the_chest = has_a_statement or any(map(calls_the_chest_normal, findings))
+        reading = Reading(statements, list(clues.values()), has_english, languages["foreign"] > 0, reads_the_chest)
+        return reading, languages
 
     def _parse(self, sentence: Sentence) -> tuple[Language, list[Assertion]]:
         if sentence not in self._parsed:
@@ -111,7 +124,7 @@ class TextReader:
             return
         found = list(assertions(words, self._vocabulary))
         for assertion in found:
-            if not sentence.is_understood:
+            if not sentence.is_understood or (sentence.is_of_an_echo and _may_be_pericardial(assertion, words)):
                 yield assertion._replace(state="unclear")
             elif len(found) == 1 and sentence.section != "asked" and _is_being_treated(words):
                 yield assertion._replace(active=True)
@@ -139,6 +152,19 @@ class TextReader:
         # "No pneumothorax" outdates a history of one, but a history of emphysema still holds.
         level = 3 if statement.active else 2 if self._is_chronic[row] else 0
         return level, statement.state == "present"
+
+
+def _is_retracted(statement: DiseaseStatement, later: Assertion, correction: Sentence) -> bool:
+    """Then neither counts, since an addendum's "no large effusion" may also leave a small one standing."""
+    if statement.state == "absent" or later.term.kind == "symptom":
+        return False
+    if later.side in ("left", "right") and statement.side not in (later.side, None):
+        return False
+    return later.state == "absent" or (later.state == "unclear" and takes_back(correction))
+
+
+def _may_be_pericardial(assertion: Assertion, words: list[str]) -> bool:
+    return assertion.term.words == ("effusion",) and assertion.side is None and "pleural" not in words
 
 
 def _is_being_treated(words: list[str]) -> bool:

@@ -30,6 +30,7 @@ class Scope:
     denial: Denial = "none"
     denies_a_list: bool = False  # "no evidence of" is followed by lists without "or"
     hedged: bool = False
+    hedges_a_list: bool = False  # under the heading "possible:"
     offered: bool = False  # as what something may represent
     listed: bool = False
     asked: bool = False
@@ -161,7 +162,8 @@ def _inherited(before: Scope, phrases: list[Phrase], place: int) -> Scope:
     return Scope(
         denial=denial,
         denies_a_list=before.denies_a_list or joint == "colon",
-        hedged=before.hedged and (joint != "comma" or before.offered),
+        hedged=before.hedged and (joint != "comma" or before.offered or before.hedges_a_list),
+        hedges_a_list=before.hedges_a_list or (before.hedged and joint == "colon"),
         offered=before.offered,
         listed=before.listed,
         asked=before.asked,

@@ -3,7 +3,7 @@
 import re
 
 # The hyphen in "left-sided" is none.
-ANY_SIGN = re.compile(r"[-+#\[(°øØ∅⊖⊕−–☐☑☒□■✓✔✅](?!(?<=[a-z]-)(?!ve)[a-z])|\.\.|Cap")  # noqa: RUF001
+ANY_SIGN = re.compile(r"[-+#\[(°øØ∅⊖⊕−–☐☑☒□■✓✔✅](?!(?<=[a-z]-)(?!ve)[a-z])|\.\.|Cap|0[./]|1/1")  # noqa: RUF001
 MINUS = "[-−–]"  # noqa: RUF001
 
 TICKED = r"(?:\[ ?[xX✓✔*] ?\]|\([xX✓✔]\)|[☑☒■✓✔✅]\ufe0f?)"
@@ -28,6 +28,9 @@ REPLACEMENTS = [
     for sign, pattern, words in [
         ("Cap", r"\b(?-i:Cap)\b(?! refill)", "capsule"),  # as against "CAP", a pneumonia
         ("+", r"\b[1-4]\+ o?edema|\bo?edema:? [1-4]\+", "pitting edema"),
+        # A score beside a name has a scale that the text does not give. No role knows the word put in its place.
+        ("/", r"(?<=[a-z])[ =]{1,3}\(?(?:0/\d{1,2}|1/1)(?![\d/])\)?", " unscaled "),
+        ("0.", r"(?<=[a-z])(?<!ctr)(?<!ratio)[ =]{1,3}\(?0\.\d{1,6}\)?(?= ?(?:[,;]|\.?$))", " unscaled "),
         ("..", r"\.{3,}", " : "),
         ("+", rf"\(?\+ ?/? ?{MINUS}\)?", " ± "),
         ("+", r"(?<=[a-z])\+{1,4}(?!\w)|(?<![+\d])\+{1,4}(?= {0,3}(?:[,;.]|$))|\+{2,4}", " positive "),
