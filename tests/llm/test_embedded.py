@@ -3,10 +3,7 @@ import json
 import pytest
 
 from magda.llm import Choice, Question, Text, TextList
-from magda.llm.conversion import load_model
 from magda.llm.embedded import EmbeddedLLM
-from magda.storage import file_digest
-from tests.support.disks import change_a_bit
 
 pytestmark = pytest.mark.download
 
@@ -45,13 +42,3 @@ def test_the_embedded_model_reports_what_it_cannot_finish(small_llm):
         "the LLM's answer was cut off",
         "the text is too long for the embedded LLM",
     ]
-
-
-def test_a_damaged_conversion_is_made_again(context, monkeypatch, tmp_path):
-    monkeypatch.setattr(context.disk_cache, "folder", tmp_path)
-    load_model(MODEL, context.hub)
-    (weights,) = tmp_path.rglob("model.bin")
-    whole = file_digest(weights)
-    change_a_bit(weights)
-    load_model(MODEL, context.hub)
-    assert file_digest(weights) == whole

@@ -33,7 +33,7 @@ class Stay:
 def jpeg(seed, shadow):
     pixels = np.array(phantom(seed, 224).picture, float)
     if shadow:
-        pixels[105:175, 47:99] = 0.3 * pixels[105:175, 47:99] + 150
+        pixels[95:175, 42:102] = 0.3 * pixels[95:175, 42:102] + 165
     return saved(pixels.astype(np.uint8), "JPEG")
 
 

@@ -15,7 +15,8 @@ def test_library_encoders_agree_with_their_libraries(family, tmp_path, twin):
     spec, reference = library_models.FAMILIES[family](tmp_path / "model", twin)
     magda = Magda(encoder=spec, cache=tmp_path / "cache", precision="float32")
     data = saved(real_film()[:, 100:-100])
-    findings = magda.diagnose(data, heat_maps=True).diagnoses[0].findings
+    diagnosis = magda.diagnose(data, heat_maps=True).diagnoses[0]
+    findings = [finding for finding in diagnosis.findings if finding.kind == "sign"]
     for finding in findings:
         expected = reference(read_radiograph(data).picture, [finding.positive, finding.negative]).softmax(0)[0].item()
         assert finding.probability == pytest.approx(expected, abs=2e-4)
