@@ -1,7 +1,9 @@
 """Split a description into clauses, and tell what a clause says of a sign in it."""
 
 import re
+from bisect import bisect_right
 from enum import Enum
+from functools import lru_cache
 from itertools import pairwise
 
 from magda.guidelines.lexicon import find_signs
@@ -17,6 +19,7 @@ class Stance(Enum):
     RARE = "the text calls it rare"
     COMPLICATION = "the text calls it a complication"
     COMPARISON = "the text names it only for comparison"
+    APPARENT = "the text says that it only seems so"
     CLINICAL = "it is not seen on a film"
 
     @property
@@ -58,6 +61,14 @@ COMPARES = _any_of(
     r"unlike|mimic\w*|mistaken for|confused with|rather than|instead of|as opposed to|in contrast (?:to|with)"
     r"|(?:distinguish|differentiat)\w+ (?:\w+ ){0,2}from|differentials?"
 )
+IS_MIMIC = _any_of(
+    r"(?:mimic|simulate|imitate|resemble|looks? like|(?:mistaken for|confused with))s? (?:it|this|the (?:disease|sign))"
+    r"|(?:is|are) (?:an? |the )?(?:\w+ )?(?:mimics?|pitfalls?)"
+)
+ONLY_SEEMS = _any_of(
+    r"(?:may|can) (?:look|seem) \w+ (?:because|owing|due)|falsely|spurious\w*|art[ei]factual\w*"
+    r"|(?:because of|owing to|due to) (?:\w+ ){0,2}(?:rotation|projection|magnification|technique)"
+)
 SOMETIMES = _any_of(
     r"may|can|might|sometimes|occasional\w*|(?:an?|one|two)[- ](?:thirds?|quarter|fifth)|(?:about|in|than) half"
     r"|minority|some (?:cases|patients)|in some|less (?:often|common\w*)|with or without|associated|accompan\w+"
@@ -77,7 +88,16 @@ def statements(sentence: str) -> list[str]:
     return [part for part in CONTRAST.split(sentence) if part.strip()]
 
 
-def clause_starts(statement: str) -> list[int]:
+def around(statement: str, start: int, end: int) -> tuple[str, str]:
+    """What stands before and after some words, within their clause."""
+    bounds = [*_clause_starts(statement), len(statement)]
+    return statement[bounds[bisect_right(bounds, start) - 1] : start], statement[
+        end : bounds[bisect_right(bounds, end - 1)]
+    ]
+
+
+@lru_cache(1)  # Each sign of a statement asks in turn.
+def _clause_starts(statement: str) -> list[int]:
     """A new clause starts at the last "and" or comma before a verb that has a subject of its own."""
     starts = [0]
     for earlier, later in pairwise(VERB.finditer(statement)):
@@ -95,8 +115,11 @@ def stance(before: str, words: str, after: str) -> Stance:
     before, after = before[-REACH:], after[:REACH]
     denied = DENIAL.search(words) or IS_ABSENT.search(after) or _reaches(DENIAL, before, after)
     names_another_disease = CONTRARY.search(before) and re.search(r"\b(such as|like|for example)\b", before)
-    if names_another_disease or _reaches(COMPARES, before, after):
+    own_predicate = AFTERTHOUGHT.split(after)[0]
+    if names_another_disease or _reaches(COMPARES, before, after) or IS_MIMIC.search(own_predicate):
         return Stance.COMPARISON
+    if ONLY_SEEMS.search(words + own_predicate):
+        return Stance.APPARENT
     if CONTRARY.search(after) or CONTRARY.search(before):
         # Where its absence speaks against the disease, the sign speaks for it.
         return Stance.USUAL if denied and not IS_ABSENT.search(after) else Stance.AGAINST
@@ -106,7 +129,6 @@ def stance(before: str, words: str, after: str) -> Stance:
         return Stance.COMPLICATION
     if IS_RARE.search(after) or RARELY.search(words) or _reaches(RARELY, before, after):
         return Stance.RARE
-    own_predicate = AFTERTHOUGHT.split(after)[0]
     return Stance.OCCASIONAL if SOMETIMES.search(f"{before} {own_predicate}") else Stance.USUAL
 
 

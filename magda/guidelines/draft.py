@@ -1,6 +1,7 @@
 """A disease on its way into the plan."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from magda.guidelines.mentions import Mention
@@ -26,6 +27,15 @@ class Draft:
     @property
     def clinical_name(self) -> str:
         return self.source.term or self.name
+
+    @cached_property
+    def text(self) -> str:
+        """The description, less what stood under headings such as Treatment."""
+        text = self.source.description
+        for aside in self.source.asides:
+            if aside.text:
+                text = "".join(text.rsplit(aside.text, 1))
+        return text.strip()
 
     def keys(self, *roles: str) -> set[str]:
         return {name_key(finding["name"]) for finding in self.findings if finding.get("role") in roles}

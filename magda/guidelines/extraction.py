@@ -25,7 +25,7 @@ def extract_findings(drafts: list[Draft], session: LLMSession) -> None:
             _note_unlisted_signs(draft)
     prose = [draft for draft in drafts if not draft.findings and not draft.failure]
     for draft in prose:
-        for mention in find_mentions(_text(draft)):
+        for mention in find_mentions(draft.text):
             _add_mention(draft, mention)
 
     def usable(row: int, answer: Answer) -> bool:
@@ -33,21 +33,12 @@ def extract_findings(drafts: list[Draft], session: LLMSession) -> None:
         return bool(draft.findings) or any(not _objection(draft, phrase) for phrase in _phrases(answer))
 
     slot = TextList("findings", LLM_FINDINGS)
-    questions = [question("extract_findings", slot, disease=d.clinical_name, description=_text(d)) for d in prose]
+    questions = [question("extract_findings", slot, disease=d.clinical_name, description=d.text) for d in prose]
     for draft, answer in zip(prose, session.ask(questions, usable), strict=True):
         if draft.accepts(answer):
             for phrase in _phrases(answer):
                 _add_phrase(draft, phrase)
             _note_unused_sentences(draft)
-
-
-def _text(draft: Draft) -> str:
-    """The description, less what stood under headings such as Treatment."""
-    text = draft.source.description
-    for aside in draft.source.asides:
-        if aside.text:
-            text = "".join(text.rsplit(aside.text, 1))
-    return text.strip()
 
 
 def _phrases(answer: Answer) -> list[str]:
@@ -66,7 +57,7 @@ def _add_mention(draft: Draft, mention: Mention) -> None:
 
 
 def _add_phrase(draft: Draft, phrase: str) -> None:
-    text = _text(draft)
+    text = draft.text
     is_part_of_a_finding = any(covers(name, phrase, 1) for name in draft.mentions)
     if is_part_of_a_finding or _kinds_of_sign(text) & _kinds_of_sign(phrase):
         return  # Code has read this sign, with its context.
@@ -99,7 +90,7 @@ def _add(draft: Draft, name: str, author: str, stance: Stance | None) -> bool:
 
 def _objection(draft: Draft, phrase: str) -> str | None:
     """Why a phrase of the LLM's is no finding."""
-    text = _text(draft)
+    text = draft.text
     if re.search(r"\b(no|not|normal)\b", phrase, re.I):
         return "what is not there cannot be seen"
     if not text:
@@ -128,7 +119,7 @@ def _stance_of(phrase: str, text: str) -> Stance | None:
 
 
 def _note_unused_sentences(draft: Draft) -> None:
-    text = _text(draft)
+    text = draft.text
     read = {mention.sentence for mention in find_mentions(text)}
     by_llm = [finding["name"] for finding in draft.findings if finding["name"] not in draft.mentions]
     for sentence in clauses.sentences(text):
@@ -138,6 +129,6 @@ def _note_unused_sentences(draft: Draft) -> None:
 
 def _note_unlisted_signs(draft: Draft) -> None:
     listed = {kind for finding in draft.findings for kind in _kinds_of_sign(finding["name"])}
-    for mention in find_mentions(_text(draft)):
+    for mention in find_mentions(draft.text):
         if mention.stance.is_finding and listed.isdisjoint(_kinds_of_sign(mention.words)):
             draft.leave_out(mention.words, "the description names it, but only the listed findings are used")

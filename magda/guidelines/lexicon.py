@@ -59,7 +59,16 @@ ANY_LESION = (
 OTHER_ORGAN = (
     r"(?:subcutaneous|surgical|soft[- ]tissues?|(?:para)?mediastin\w+|pericardi\w+|chest[- ]wall|ribs?|bon[ey]s?"
     r"|(?:para)?vertebra\w*|(?:para)?spin(?:e|al)|paratracheal|breasts?|nipples?|skin|neck|thyroid|thymic|axilla\w*"
-    r"|nodal|aort\w+|abdom\w+|liver|hepatic|joints?|shoulders?|myocardi\w+|(?:o?esophag)\w+|metallic|lytic|sclerotic)"
+    r"|nodal|aort\w+|abdom\w+|liver|hepatic|joints?|shoulders?|myocardi\w+|(?:o?esophag)\w+|metallic|lytic|sclerotic"
+    r"|extra-?pleural|extra-?thoracic|pectoral\w*)"
+)
+OTHER_BODY_PART = re.compile(
+    r"\b(?:ribs?|spine|spinal|vertebra\w*|bon[ey]s?|skelet\w+|cortex|clavic\w+|collar-?bones?|scapula\w*|stern(?:um|al)"
+    r"|humer\w+|shoulders?|joints?|(?:para)?mediastin\w+|aort\w+|trachea\w*|o?esophag\w+|thyroid|abdom\w+|bowels?"
+    r"|stomach|gastric|liver|colon\w?|sub-?(?:phrenic|diaphragmatic)|(?:under|beneath|below) (?:\w+ ){0,3}\w*diaphragms?"
+    r"|soft[- ]tissues?|subcutaneous|chest[- ]wall|muscles?|pectoral\w*|breasts?|skin|axilla\w*|neck(?! veins)"
+    r"|wires?|electrodes?|drains?|(?:central|venous) lines?|picc)\b",
+    re.I,
 )
 BODY = r"(?:ankles?|legs?|limbs?|feet|pedal|pitting|sacral|dependent|extremit\w+|cerebral|facial|nasal|laryngeal)"
 
@@ -96,6 +105,7 @@ SIGNS = (
         rf"{ANY_LESION} (?:in|of|over|within|along|from|around|arising \w+) {_words(3)}(?:{OTHER_ORGAN}|heart)",
         outside_lungs=True,
     ),
+    Sign(rf"emphysema {_words(3)}(?:into|to|through|across) {_words(2)}{OTHER_ORGAN}", outside_lungs=True),
     Sign(r"(?:air|gas)[- /–]fluid levels?|fluid levels?|(?:visceral )?pleural (?:line|edge)s?"),
     Sign(r"(?:lymph)?adenopathy|(?:lymph )?nodes?(?: enlargement)?|(?<!-)hilar enlargement"),
     Sign(r"(?<!pleural )(?<!chest )(?<!thoracic )cavit(?:y|ies|ations?)|cavit(?:ary|ating) (?:lesions?|disease)"),

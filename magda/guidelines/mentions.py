@@ -1,7 +1,6 @@
 """Find the signs that a text mentions, each with its place and with what the text says of it."""
 
 import re
-from bisect import bisect_right
 from dataclasses import dataclass, replace
 
 from magda.guidelines import clauses
@@ -95,15 +94,13 @@ def _mentions_in(statement: str, sentence: str) -> list[Mention]:
     gaps.append(statement[matches[-1].end :])
     phrases = [statement[start : match.end] for start, match in zip(starts, matches, strict=True)]
     zones = _zones(matches, phrases, gaps)
-    bounds = [*clauses.clause_starts(statement), len(statement)]
 
     mentions: list[Mention] = []
     for row, match in enumerate(matches):
         sign, phrase = match.sign, phrases[row]
         if row and sign is matches[row - 1].sign and gaps[row].strip() == "(":
             continue  # another word for the same sign
-        before = statement[bounds[bisect_right(bounds, match.start) - 1] : match.start]
-        after = statement[match.end : bounds[bisect_right(bounds, match.end - 1)]]
+        _, after = clauses.around(statement, match.start, match.end)
         own_words = f"{phrase} {re.split(r', and |, with | and | with ', gaps[row + 1])[0]}"
         takes_zone = sign.has_zone and not sign.outside_lungs and not EVERYWHERE.search(own_words)
         side = side_in(own_words)
@@ -113,7 +110,7 @@ def _mentions_in(statement: str, sentence: str) -> list[Mention]:
             Mention(
                 sign=sign,
                 words=sign.name or _as_noun_phrase(phrase),
-                stance=_stance(sign, before, statement[match.start : match.end], after),
+                stance=stance_of_sign(statement, match),
                 sentence=sentence,
                 zone=zones[row] if takes_zone or (sign.has_zone and zone_in(phrase)) else None,
                 side=side if sign.has_side else None,
@@ -125,7 +122,9 @@ def _mentions_in(statement: str, sentence: str) -> list[Mention]:
     return mentions
 
 
-def _stance(sign: Sign, before: str, words: str, after: str) -> Stance:
+def stance_of_sign(statement: str, match: SignMatch) -> Stance:
+    sign, words = match.sign, statement[match.start : match.end]
+    before, after = clauses.around(statement, match.start, match.end)
     context = f"{before[-clauses.REACH :]} {after[: clauses.REACH]}"
     if sign is BEDSIDE or (sign.also_clinical and CLINICAL.search(context) and not FILM.search(context)):
         return Stance.CLINICAL

@@ -6,12 +6,13 @@ from magda.guidelines.clauses import Stance
 from magda.guidelines.draft import Draft, DraftFinding, erase, fill
 from magda.guidelines.lexicon import NO_CONCEPT
 from magda.guidelines.mentions import Mention, find_mentions
+from magda.guidelines.outside import why_outside
 from magda.guidelines.reader import is_built_in
 from magda.llm import Choice
 from magda.llm.session import LLMSession
 from magda.prompts import question
 
-NOT_ON_THE_FILM = (Stance.DENIED, Stance.COMPARISON, Stance.CLINICAL)
+NOT_ON_THE_FILM = (Stance.DENIED, Stance.COMPARISON, Stance.APPARENT, Stance.CLINICAL)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ def _jobs(draft: Draft) -> list[Job]:
     ]
     if any(finding.get("concept", NO_CONCEPT) != NO_CONCEPT for finding in draft.findings):
         reason = "the guideline gives this disease's concepts itself"
+    elif outside := why_outside(draft):
+        reason = outside
+        if not jobs and not draft.source.findings:
+            draft.leave_out(draft.name, f"it got no concept, since {reason}")
     elif _sees_only_side_effects(draft, jobs, mentions):
         reason = "the disease's usual signs lie outside the lungs, and this one alone cannot show it"
     else:

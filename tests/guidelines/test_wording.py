@@ -1,0 +1,57 @@
+import pytest
+
+from tests.guidelines.test_routing import described, listed, queries
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The film shows a dark line across a rib. A pneumothorax or an effusion lies beside it.",
+        "Gas collects above the liver. There is basal atelectasis and a left effusion.",
+        "Air outlines the muscles. The emphysema tracks up into the neck. A pneumothorax is usual.",
+        "The mediastinum is wide. The cardiothoracic ratio is over 0.5, and there is an effusion.",
+        "The spine bends sideways, with volume loss on the inner side.",
+        "An effusion is common. The hallmark is a double outline of the aorta.",
+        "There is an effusion. The sternum is split, a vertebra is wedged and the soft tissues bulge.",
+    ],
+)
+def test_a_disease_that_shows_outside_the_lungs_is_not_routed(text):
+    disease = described(text)
+    assert not any(finding.concept or finding.measure for finding in disease.findings)
+    assert any("outside the lungs, pleura and heart" in note for note in disease.left_out)
+
+
+def test_the_first_listed_finding_leads():
+    assert queries(listed("a step in a rib", "an effusion")) == set()
+    assert queries(listed("an effusion", "a step in a rib")) == {"pleural-effusion"}
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "A cavity comes first.",
+        "The film shows enlarged hilar and mediastinal lymph nodes.",
+        "The film shows a hilar mass.",
+        "It can spread to the spine, the bones and the abdomen.",
+        "Patients have distended neck veins and abdominal pain.",
+        "It is caused by disease of the aortic valve.",
+        "The mediastinum is pushed to the other side.",
+        "The ribs are normal, and there is no fracture.",
+        "Below the clavicle, there is a cavity.",
+    ],
+)
+def test_another_organ_that_is_no_leading_sign_does_not_stop_routing(opening):
+    assert queries(described(f"{opening} There is consolidation.")) == {"consolidation"}
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Atelectasis can mimic it.",
+        "The heart may look large because the patient is turned.",
+        "An extrapleural opacity lies beside them.",
+        "The emphysema reaches into the neck.",
+    ],
+)
+def test_a_look_alike_gets_no_concept(sentence):
+    assert queries(described(f"The film shows nodules. {sentence}")) == {"lung-nodule"}
