@@ -20,6 +20,7 @@ class Stance(Enum):
     COMPLICATION = "the text calls it a complication"
     COMPARISON = "the text names it only for comparison"
     APPARENT = "the text says that it only seems so"
+    NORMAL = "the text gives it as the normal state"
     CLINICAL = "it is not seen on a film"
 
     @property
@@ -39,7 +40,7 @@ VERB = _any_of(
 )
 DENIAL = _any_of(
     r"no|(?<!with or )without|(?:not|never)(?! (?:only|always|uncommon\w*|infrequent\w*|unusual))|neither|nor"
-    r"|absen(?:t|ce of)|lack(?:s|ing)?|free of"
+    r"|absen(?:t|ce of)|lack(?:s|ing)?|free of|negative for"
 )
 ENDS_A_CUE = re.compile(r"\b(with|there|just|only|instead|and (?:an?|the|shows?|has))\b|, and\b|[:)]", re.I)
 IS = r"(?:is|are|remains?) (?:\w+ly |very |quite |often |almost )?"
@@ -61,6 +62,13 @@ COMPARES = _any_of(
     r"unlike|mimic\w*|mistaken for|confused with|rather than|instead of|as opposed to|in contrast (?:to|with)"
     r"|(?:distinguish|differentiat)\w+ (?:\w+ ){0,2}from|differentials?"
 )
+# These hold through a whole list, whatever joins its items.
+LISTS_OTHER_DISEASES = re.compile(
+    r"^\W*(?:the )?(?:differentials?(?: diagnos[ie]s)?|mimics) ?(?::|includes?\b|is\b|are\b)", re.I
+)
+LISTS_DENIALS = re.compile(
+    r"\b(?:negative for|(?:not seen|absent|negatives?):)(?:(?!\b(?:positive|with|shows?)\b)[^:])*$", re.I
+)
 IS_MIMIC = _any_of(
     r"(?:mimic|simulate|imitate|resemble|looks? like|(?:mistaken for|confused with))s? (?:it|this|the (?:disease|sign))"
     r"|(?:is|are) (?:an? |the )?(?:\w+ )?(?:mimics?|pitfalls?)"
@@ -70,7 +78,7 @@ ONLY_SEEMS = _any_of(
     r"|(?:because of|owing to|due to) (?:\w+ ){0,2}(?:rotation|projection|magnification|technique)"
 )
 SOMETIMES = _any_of(
-    r"may|can|might|sometimes|occasional\w*|(?:an?|one|two)[- ](?:thirds?|quarter|fifth)|(?:about|in|than) half"
+    r"may|can|might|possibl[ey]|sometimes|occasional\w*|(?:an?|one|two)[- ](?:thirds?|quarter|fifth)|(?:about|in|than) half"
     r"|minority|some (?:cases|patients)|in some|less (?:often|common\w*)|with or without|associated|accompan\w+"
     r"|(?:in|up to) (?:\w+ ){0,2}(?:\d+[-–])?(?:[1-5]?\d)(?= ?%)"
 )
@@ -85,6 +93,8 @@ def sentences(text: str) -> list[str]:
 
 def statements(sentence: str) -> list[str]:
     """The parts of a sentence that share no place."""
+    if LISTS_OTHER_DISEASES.match(sentence):
+        return [sentence]
     return [part for part in CONTRAST.split(sentence) if part.strip()]
 
 
@@ -112,8 +122,11 @@ def _clause_starts(statement: str) -> list[int]:
 
 def stance(before: str, words: str, after: str) -> Stance:
     """What a clause says of the sign that `words` name, given the rest of the clause."""
+    if LISTS_OTHER_DISEASES.match(before):
+        return Stance.COMPARISON
     before, after = before[-REACH:], after[:REACH]
     denied = DENIAL.search(words) or IS_ABSENT.search(after) or _reaches(DENIAL, before, after)
+    denied = denied or LISTS_DENIALS.search(before)
     names_another_disease = CONTRARY.search(before) and re.search(r"\b(such as|like|for example)\b", before)
     own_predicate = AFTERTHOUGHT.split(after)[0]
     if names_another_disease or _reaches(COMPARES, before, after) or IS_MIMIC.search(own_predicate):

@@ -6,6 +6,7 @@ from typing import Any
 
 from magda.guidelines.mentions import Mention
 from magda.guidelines.model import Disease, name_key
+from magda.guidelines.shorthand import spell_out
 from magda.llm import Answer
 
 DraftFinding = dict[str, Any]  # the fields of a `PlannedFinding` that are settled so far
@@ -35,7 +36,7 @@ class Draft:
         for aside in self.source.asides:
             if aside.text:
                 text = "".join(text.rsplit(aside.text, 1))
-        return text.strip()
+        return spell_out(text.strip())
 
     def keys(self, *roles: str) -> set[str]:
         return {name_key(finding["name"]) for finding in self.findings if finding.get("role") in roles}

@@ -9,12 +9,15 @@ from magda.guidelines.draft import Draft, DraftFinding, fill
 from magda.guidelines.lexicon import CLINICAL, FILM, find_signs
 from magda.guidelines.mentions import Mention, find_mentions
 from magda.guidelines.model import name_key
+from magda.guidelines.reader import is_built_in
+from magda.guidelines.shorthand import spell_out
 from magda.llm import Answer, TextList
 from magda.llm.answer_checks import covers
 from magda.llm.session import LLMSession
 from magda.prompts import question
 
 LLM_FINDINGS = 8
+IS_NORMAL = re.compile(r"\b(spared|unaffected)\b|^(an? )?(normal|sparing)\b|\b(normal|clear|sparing)\W*$", re.I)
 
 
 def extract_findings(drafts: list[Draft], session: LLMSession) -> None:
@@ -22,6 +25,7 @@ def extract_findings(drafts: list[Draft], session: LLMSession) -> None:
         for aside in draft.source.asides:
             draft.leave_out(aside.heading, "no finding is taken from this part of the text")
         if draft.findings:
+            _drop_listed_absences(draft)
             _note_unlisted_signs(draft)
     prose = [draft for draft in drafts if not draft.findings and not draft.failure]
     for draft in prose:
@@ -39,6 +43,37 @@ def extract_findings(drafts: list[Draft], session: LLMSession) -> None:
             for phrase in _phrases(answer):
                 _add_phrase(draft, phrase)
             _note_unused_sentences(draft)
+
+
+def _drop_listed_absences(draft: Draft) -> None:
+    """Every healthy film has "no cardiomegaly", so it must not count towards a diagnosis."""
+    if is_built_in(draft.source):
+        return
+    unweighed = [
+        finding["name"] for finding in draft.findings if not finding.keys() & {"role", "positive", "concept", "measure"}
+    ]
+    absences = {name: stance for name in unweighed if (stance := _absence(name))}
+    kept = [finding for finding in draft.findings if finding["name"] not in absences]
+    in_favour = sum(finding.get("role") != "against" for finding in kept)
+    if not absences or not in_favour:
+        return
+    for name, stance in absences.items():
+        draft.leave_out(name, stance.value)
+    draft.findings = kept
+    if draft.sufficient:
+        draft.sufficient = min(draft.sufficient, in_favour)
+
+
+def _absence(name: str) -> Stance | None:
+    """Why a listed finding names nothing to look for."""
+    mentions = find_mentions(name)
+    if not mentions:
+        return Stance.NORMAL if IS_NORMAL.search(spell_out(name)) else None
+    # A missing part of the body, as in "an absent breast shadow", is a sign.
+    absent = (Stance.DENIED, Stance.NORMAL, Stance.COMPARISON)
+    if all(mention.stance in absent and not mention.sign.outside_lungs for mention in mentions):
+        return mentions[0].stance
+    return None
 
 
 def _phrases(answer: Answer) -> list[str]:
@@ -69,7 +104,7 @@ def _add_phrase(draft: Draft, phrase: str) -> None:
 
 def _kinds_of_sign(text: str) -> set[str]:
     """Two wordings of one concept are of one kind."""
-    return {kind for match in find_signs(text) for kind in match.sign.concepts or [match.sign.pattern]}
+    return {kind for match in find_signs(spell_out(text)) for kind in match.sign.concepts or [match.sign.pattern]}
 
 
 def _add(draft: Draft, name: str, author: str, stance: Stance | None) -> bool:

@@ -18,6 +18,7 @@ from magda.guidelines.lexicon import (
 )
 from magda.guidelines.model import Side, Zone
 from magda.guidelines.places import EVERYWHERE, side_in, zone_in
+from magda.guidelines.shorthand import spell_out
 
 ADJECTIVE = re.compile(
     r"\w+(al|ar|ic|ous|ed|ive|oid|ary|ent)|\w+(-\w+)+|small|large|tiny|fine|coarse|dense|thin|thick|patchy|hazy|fluffy"
@@ -30,6 +31,7 @@ NOT_DESCRIPTIVE = re.compile(
     r"|give|have|leave|involve|associated|occasional|additional|eventual|frequent|absent|present|represent|x-ray",
     re.I,
 )
+NORM = re.compile(r"\b(normal(ly)?|healthy|should be)\b", re.I)
 MOST_ADJECTIVES = 6
 COORDINATED = re.compile(r",? ?(and|or|and/or|with)? ?(an? )?", re.I)
 ZONE_WORDS: dict[Zone, str] = {
@@ -71,7 +73,7 @@ class Mention:
 def find_mentions(text: str) -> list[Mention]:
     mentions: list[Mention] = []
     general_zone = None  # from a statement such as "It favours the apices", which names no sign
-    for sentence in clauses.sentences(text):
+    for sentence in clauses.sentences(spell_out(text)):
         for statement in clauses.statements(sentence):
             found = _mentions_in(statement, sentence)
             if not found and not EXAMINATION.search(statement):
@@ -128,6 +130,8 @@ def stance_of_sign(statement: str, match: SignMatch) -> Stance:
     context = f"{before[-clauses.REACH :]} {after[: clauses.REACH]}"
     if sign is BEDSIDE or (sign.also_clinical and CLINICAL.search(context) and not FILM.search(context)):
         return Stance.CLINICAL
+    if sign is RATIO_LIMIT and "below" in ratio_limit(words) and NORM.search(f"{context} {words}"):
+        return Stance.NORMAL
     return clauses.stance(before, words, after)
 
 

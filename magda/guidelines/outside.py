@@ -8,6 +8,7 @@ from magda.guidelines.clauses import Stance
 from magda.guidelines.draft import Draft
 from magda.guidelines.lexicon import CLINICAL, EXAMINATION, FILM, OTHER_BODY_PART, SignMatch, find_signs
 from magda.guidelines.mentions import stance_of_sign
+from magda.guidelines.shorthand import spell_out
 
 PHRASE = re.compile(r"(?:(?! and | with )[^,:()])+", re.I)
 CHARACTERISTIC = re.compile(
@@ -52,7 +53,9 @@ def why_outside(draft: Draft) -> str | None:
 def _listed_signs(draft: Draft) -> list[FilmSign]:
     names = [finding["name"] for finding in draft.findings if finding["role"] != "against"]
     # A listed finding that names no other organ is taken to lie in the lungs.
-    return [next(iter(_signs_in(name, tells_of_the_film=True)), FilmSign(name, False, False)) for name in names]
+    return [
+        next(iter(_signs_in(spell_out(name), tells_of_the_film=True)), FilmSign(name, False, False)) for name in names
+    ]
 
 
 def _described_signs(text: str) -> list[FilmSign]:

@@ -28,14 +28,27 @@ ELSEWHERE = re.compile(
     r"\b(spar(e[sd]?|ing)|not|rather than|more than|except|less (often|commonly)( in)?)\b[^,;]{0,40}"
     r"|\b(\w+ ){1,2}(sparing|(is|are) (\w+ )?(spared|clear|normal))"
     r"|\b(superior|apical) segments? of (the |a )?lower lobes?|\b(upper (and|or) lower|lower (and|or) upper) \w+"
-    r"|\b(more|larger|worse|greater) on the \w+",
+    r"|,[^,;]{0,60}\b(less (often|commonly|frequently)( \w+ed)?|(rarely|seldom) \w+ed|being spared)(?= ?([,;.)]|$))"
+    r"|\bthan (in|at) [^,;]{0,40}|\b(more|larger|worse|greater) on the \w+",
+    re.I,
+)
+LEVEL = r"(?:upper|middle|lower)"
+COMPARED_LEVELS = re.compile(
+    rf"(?P<less>\bless \w+ (?:in )?(?:the )?)?\b(?P<first>{LEVEL})(?: {PART})? (?:rather |more (?:\w+ )?)?than (?:in )?(?:the )?"
+    rf"(?P<second>{LEVEL}) {PART}",
     re.I,
 )
 
 
+def _usual_places(words: str) -> str:
+    """The words, less the places that they name only for contrast."""
+    words = COMPARED_LEVELS.sub(lambda match: f"{match['second' if match['less'] else 'first']} zones", words)
+    return ELSEWHERE.sub(" ", words)
+
+
 def zone_in(words: str) -> Zone | None:
     """The first that is named, since a textbook starts with the usual one."""
-    words = ELSEWHERE.sub(" ", words)
+    words = _usual_places(words)
     starts = {}
     for zone, pattern in ZONES.items():
         if match := re.search(rf"\b(?:{pattern})\b", words, re.I):
@@ -45,6 +58,6 @@ def zone_in(words: str) -> Zone | None:
 
 def side_in(words: str) -> Side | None:
     """None where the words allow several, as "one or both lungs" does."""
-    words = ELSEWHERE.sub(" ", words)
+    words = _usual_places(words)
     sides = [side for side, pattern in SIDES.items() if re.search(rf"\b(?:{pattern})\b", words, re.I)]
     return sides[0] if len(sides) == 1 else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from magda.errors import InputError
+from magda.guidelines.bullets import Bullet, flatten
 from magda.guidelines.headings import DISEASE_NAME, TITLE, Label, label_of
 from magda.guidelines.lexicon import FILM, find_signs
 from magda.guidelines.model import UNNAMED, Aside
@@ -21,7 +22,7 @@ class Section:
     name: str
     level: int = 0  # of its Markdown heading, if it has one
     paragraphs: list[list[str]] = field(default_factory=lambda: [[]])
-    findings: list[str] = field(default_factory=list)
+    findings: list[Bullet] = field(default_factory=list)
     asides: dict[str, list[str]] = field(default_factory=dict)  # heading -> its lines
     aside: list[str] | None = None  # the one that is being read
     lists_findings: bool = True
@@ -64,10 +65,11 @@ def read_prose(text: str) -> dict[str, Any]:
             sections.append(Section(heading, level))
             in_item = False
         elif (bullet := BULLET.fullmatch(line)) and section.lists_findings:
-            section.findings.append(bullet[1].rstrip(".;,"))
+            indent = len(raw.expandtabs(4)) - len(raw.expandtabs(4).lstrip())
+            section.findings.append(Bullet(indent, bullet[1].rstrip(".;,")))
             in_item = True
         elif in_item:
-            section.findings[-1] += f" {line.rstrip('.;,')}"
+            section.findings[-1].text += f" {line.rstrip('.;,')}"
         else:
             section.add_line(line)
     return {"diseases": _diseases(sections)}
@@ -129,7 +131,7 @@ def _diseases(sections: list[Section]) -> list[dict[str, Any]]:
 
 def _disease(section: Section) -> dict[str, Any]:
     asides = [Aside(heading=heading[:200], text=" ".join(lines)) for heading, lines in section.asides.items()]
-    return {"name": section.name, "description": section.text, "findings": section.findings, "asides": asides}
+    return {"name": section.name, "description": section.text, "findings": flatten(section.findings), "asides": asides}
 
 
 def _is_title(first: Section, others: list[Section]) -> bool:

@@ -12,7 +12,7 @@ from magda.llm import Choice
 from magda.llm.session import LLMSession
 from magda.prompts import question
 
-NOT_ON_THE_FILM = (Stance.DENIED, Stance.COMPARISON, Stance.APPARENT, Stance.CLINICAL)
+NOT_ON_THE_FILM = (Stance.DENIED, Stance.COMPARISON, Stance.APPARENT, Stance.NORMAL, Stance.CLINICAL)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.guidelines.test_routing import described, listed, queries
+from tests.guidelines.test_routing import described, listed, queries, query
 
 
 @pytest.mark.parametrize(
@@ -55,3 +55,47 @@ def test_another_organ_that_is_no_leading_sign_does_not_stop_routing(opening):
 )
 def test_a_look_alike_gets_no_concept(sentence):
     assert queries(described(f"The film shows nodules. {sentence}")) == {"lung-nodule"}
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Neg for effusion, cardiomegaly.",
+        "DDx: pulm. edema, lung mass; PTX.",
+        "The differential diagnosis includes a mass, an effusion and fibrosis.",
+        "A normal CTR is below 0.5.",
+        "Measure the heart (normal cardiothoracic ratio is under 50%).",
+        "A cardiothoracic ratio under 0.5 is normal.",
+    ],
+)
+def test_what_is_denied_or_normal_or_another_disease_is_no_finding(sentence):
+    assert [finding.name for finding in described(f"It shows nodules. {sentence}").findings] == ["nodules"]
+
+
+@pytest.mark.parametrize("name", ["No effusion", "Bases are spared", "Normal heart size", "Heart not enlarged"])
+def test_a_listed_absence_does_not_support_the_disease(name):
+    disease = listed("nodules", name)
+    assert [finding.name for finding in disease.findings] == ["nodules"]
+    assert name in disease.left_out[0]
+
+
+@pytest.mark.parametrize("name", ["no lung markings at the edge", "an absent breast shadow", "a mass without a cavity"])
+def test_a_sign_that_is_worded_with_a_denial_is_kept(name):
+    assert len(listed("nodules", name).findings) == 2
+
+
+def test_nested_items_keep_what_stands_above_them():
+    disease = described("- Lower lobes:\n  - scarring\n  - nodules\n- Not seen:\n  - effusion\n- consolidation")
+    assert list(map(query, disease.findings)) == ["pulmonary-fibrosis lower", "lung-nodule lower", "consolidation"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Nodules lie more often in the lower than the upper zones.", "lung-nodule lower"),
+        ("Nodules lie less often in the upper than in the lower lobes.", "lung-nodule lower"),
+        ("Nodules at the apices are usual, the right lung being involved less often.", "lung-nodule upper"),
+    ],
+)
+def test_the_rarer_place_is_not_taken(text, expected):
+    assert queries(described(text)) == {expected}
