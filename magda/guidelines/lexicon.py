@@ -50,6 +50,7 @@ RATIO = r"(?:cardio-?thoracic (?:ratio|index)(?: \(CTR\))?|CTR)"
 MORE = r"(?:>=?|≥|over|above|(?:more|greater|larger|higher|wider) than|exceed(?:s|ing)?|in excess of|at least)"
 LESS = r"(?:<=?|≤|under|below|(?:less|smaller|lower) than)"
 NUMBER = r"(?:0?[.,]\d+|\d\d(?:\.\d+)? ?(?:%|per ?cent)|(?:one[- ])?half)"
+FLUID = r"(?:fluid|water(?! (?:bottle|lily|density)))"
 VESSELS = r"(?:vessels|veins|vasculature|vascular markings)"
 # Words for what a lung may show, which mean something else when they are said of another organ.
 ANY_LESION = (
@@ -74,13 +75,14 @@ BODY = r"(?:ankles?|legs?|limbs?|feet|pedal|pitting|sacral|dependent|extremit\w+
 
 BEDSIDE = Sign(
     rf"(?:{BODY}|peripheral|systemic) (?:o?edema|(?:venous )?congestion)|(?:o?edema|fluid) (?:of|in) {_words(2)}{BODY}"
-    r"|fluid (?:retention|overload|intake|restriction)|cystic fibrosis|body mass|muscle mass|mass effect"
+    r"|(?:fluid|water) (?:retention|overload|intake|restriction|tablets?|pills?)"
+    r"|cystic fibrosis|body mass|muscle mass|mass effect"
     r"|(?:circulatory|cardiovascular|sudden) collapse|(?:erythema|rheumatoid) nod\w+"
 )
 RATIO_LIMIT = Sign(
     rf"{RATIO},? {_words(4)}\(?(?:{MORE}|{LESS}) ?{NUMBER}|{RATIO} ?(?:{MORE}|{LESS}) ?{NUMBER}"
     rf"|{RATIO} of {NUMBER} or (?:more|greater|above)"
-    rf"|{HEART} {_words(5)}{MORE} {NUMBER} {_words(5)}(?:chest|thorax|thoracic)",
+    rf"|{HEART} (?:(?!failure|disease){_words(3)}\w+, )?{_words(5)}{MORE} {NUMBER} {_words(5)}(?:chest|thorax|thoracic)",
     (CARDIOMEGALY,),
     has_zone=False,
     has_side=False,
@@ -109,6 +111,7 @@ SIGNS = (
     Sign(r"(?:air|gas)[- /–]fluid levels?|fluid levels?|(?:visceral )?pleural (?:line|edge)s?"),
     Sign(r"(?:lymph)?adenopathy|(?:lymph )?nodes?(?: enlargement)?|(?<!-)hilar enlargement"),
     Sign(r"(?<!pleural )(?<!chest )(?<!thoracic )cavit(?:y|ies|ations?)|cavit(?:ary|ating) (?:lesions?|disease)"),
+    Sign(rf"holes?(?! in {_words(2)}(?:heart|septum|\w*diaphragm|bowel|stomach|skull|bones?|ribs?))", name="a cavity"),
     Sign(r"cysts?|pneumatoc\w+les?|bronchiectasis|tram[- ]?(?:tracks?|lines?)|ring shadows?"),
     Sign(r"fractures?|notching|(?:broken|fractured) \w+|cortical (?:break|step)", outside_lungs=True),
     Sign(r"tubes?|catheters?|pacemakers?|foreign bod(?:y|ies)|coins?|batter(?:y|ies)", outside_lungs=True),
@@ -142,17 +145,31 @@ SIGNS = (
     _vessels(
         rf"(?:{VESSELS}|lungs) {_words(5)}(?<!neck veins are )(?:congested|engorged|distended)", "congested vessels"
     ),
-    Sign(r"kerley(?:'s)?(?:[- ][abc])?(?: lines?)?|septal (?:lines?|thickening)|thickened (?:\w+ )?septa", (EDEMA,)),
+    Sign(
+        r"kerley(?:'s)?(?:[- ][abc](?:'?s)?)?(?: lines?)?|septal (?:lines?|thickening)|thickened (?:\w+ )?septa",
+        (EDEMA,),
+    ),
     Sign(r"(?:peri-?)?bronchial cuff(?:ing|s)", (EDEMA,)),
     Sign(
         rf"(?:bat(?:'?s)?[- ]?wings?|butterfly)['\"”’]?(?: (?:{PATTERN}|distribution|o?edema|consolidation))?", (EDEMA,)
     ),
     Sign(r"(?:pulmonary|interstitial|alveolar|lung|air-?space) o?edema", (EDEMA,)),
+    Sign(rf"(?:peri-?hilar|central) (?:alveolar|air[- ]?space) (?:{SHADOW}|filling)", (EDEMA,)),
+    Sign(
+        rf"lungs? {_words(3)}(?:wet|waterlogged|soggy)(?: and (?:foggy|hazy|cloudy))?|(?:wet|waterlogged|soggy) lungs?",
+        (EDEMA,),
+        "fluid in the lungs",
+    ),
     # The pleura
     Sign(r"(?:hydro|ha?emo)?pneumothora(?:x|ces)", (PNEUMOTHORAX,), has_zone=False),
     Sign(r"(?:pleural )?effusions?|pleural fluid|(?:hydro|ha?emo)thorax|empyema", (EFFUSION,), has_zone=False),
-    Sign(rf"fluid {_words(5)}(?:pleura\w*(?: \w+)?|around the lungs?)", (EFFUSION,), "pleural fluid", has_zone=False),
-    Sign(rf"fluid {_words(4)}fissures?", (EFFUSION,), "fluid in the fissures", has_zone=False),
+    Sign(
+        rf"{FLUID} {_words(5)}(?:pleura\w*(?: \w+)?|around (?:the|a|one|both|each) (?:left |right )?lungs?)",
+        (EFFUSION,),
+        "pleural fluid",
+        has_zone=False,
+    ),
+    Sign(rf"{FLUID} {_words(4)}fissures?", (EFFUSION,), "fluid in the fissures", has_zone=False),
     Sign(
         rf"(?:blunt|obliterat)\w* {_words(4)}(?:angles?|recess(?:es)?|sulc(?:us|i))|costophrenic (?:angle )?blunting"
         rf"|(?:angles?|recess(?:es)?) {_words(3)}(?:blunt(?:ed|ing)?|obliterated)",
@@ -161,8 +178,10 @@ SIGNS = (
         has_zone=False,
     ),
     Sign(r"meniscus(?: sign)?", (EFFUSION,), has_zone=False),
-    Sign(rf"fluid {_words(5)}(?:bases?|angles?)", (EFFUSION, EDEMA), "fluid at the lung bases", has_zone=False),
-    Sign(rf"fluid {_words(5)}(?:lungs?|alveoli|air ?spaces|interstitium)", (EDEMA,), "fluid in the lungs"),
+    Sign(
+        rf"{FLUID} {_words(5)}(?:bases?|bottoms?|angles?)", (EFFUSION, EDEMA), "fluid at the lung bases", has_zone=False
+    ),
+    Sign(rf"{FLUID} {_words(5)}(?:lungs?|alveoli|air ?spaces|interstitium)", (EDEMA,), "fluid in the lungs"),
     Sign(
         r"pleural (?:thickening|plaques?|scarring|fibrosis|caps?)|thicken\w+ (?:of the )?pleura|apical cap(?:s|ping)?",
         (PLEURAL_THICKENING,),
@@ -204,10 +223,10 @@ SIGNS = (
     Sign(
         rf"infiltrat(?:es?|ions?)|ground[- ]glass(?: (?:haze|{PATTERN}))?|mottling|interstitial {PATTERN}"
         rf"|(?:patchy|hazy|fluffy|cloudy|(?:ill|poorly)[- ]defined|heterogeneous|parenchymal|lung|pulmonary) {SHADOW}"
-        r"|(?:white|cloudy|hazy) (?:patch(?:es)?|areas?)",
+        r"|(?:white|cloudy|foggy|hazy) (?:patch(?:es)?|areas?)",
         (INFILTRATE,),
     ),
-    Sign(rf"(?:lungs?|zones?|lobes?) {_words(2)}(?:hazy|cloudy|mottled)", (INFILTRATE,), "hazy opacities"),
+    Sign(rf"(?:lungs?|zones?|lobes?) {_words(2)}(?:hazy|cloudy|foggy|misty|mottled)", (INFILTRATE,), "hazy opacities"),
     # Vague words
     Sign(r"o?edema|congestion", (EDEMA,), also_clinical=True),
     Sign(r"mass(?:es)?", (MASS,), also_clinical=True),

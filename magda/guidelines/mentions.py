@@ -170,5 +170,6 @@ def _zones(matches: list[SignMatch], phrases: list[str], gaps: list[str]) -> lis
 def _as_noun_phrase(phrase: str) -> str:
     if re.search(r"(glass|reticular|nodular|miliary|fibrotic|fibrous)$", phrase, re.I):
         phrase += " opacities"
+    phrase = re.sub(r"(kerley(?:[- ][abc])?)(?:'?s)?$", r"\1 lines", phrase, flags=re.I)
     keeps_its_capital = phrase[:2].isupper() or phrase.startswith("Kerley")
     return phrase if keeps_its_capital else phrase[0].lower() + phrase[1:]

@@ -8,9 +8,10 @@ PART = r"(?:lobes?|zones?|lungs?|fields?|parts?|thirds?|hal(?:f|ves)|portions?|r
 WITH_MIDDLE = r"(?:[- ](?:and|or|to)[- ]mid(?:dle)?)?"
 ZONES: dict[Zone, str] = {
     "upper": rf"upper{WITH_MIDDLE}[- ]{PART}|(?:bi|sub)?apical(?:ly)?|apico\w+|apex|apices|tops? of (?:the|both|one)"
-    r"|(?:infra|sub)-?clavicular|[RL]UL",
+    r"|(?:infra|sub)-?clavicular|[RL]UL|(?:near|at|towards?) the tops?(?! of)",
     "lower": rf"(?:mid(?:dle)?[- ](?:and|or|to)[- ])?lower{WITH_MIDDLE}[- ]{PART}|(?:bi-?)?bas(?:al(?:ly)?|ilar)|bases"
-    r"|(?:lung|left|right|the|one) base|bottoms? of (?:the|both|one)|[RL]LL",
+    r"|(?:lung|left|right|the|one) base|bottoms? of (?:the|both|one)|[RL]LL"
+    r"|(?:near|at|towards?) the bottoms?(?! of)",
     "middle": rf"mid(?:dle)?[- ]?{PART}|lingular?",
     "perihilar": r"p(?:eri|ara)-?hilar|central(?:ly)?(?! (?:nervous|venous))"
     r"|(?:around|from|near) (?:the |both |each )?hil(?:a|um)",

@@ -99,3 +99,24 @@ def test_nested_items_keep_what_stands_above_them():
 )
 def test_the_rarer_place_is_not_taken(text, expected):
     assert queries(described(text)) == {expected}
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "expected"),
+    [
+        ("The lungs seem wet and hazy.", "fluid in the lungs", "pulmonary-edema"),
+        ("Water gathers at the bottom of both lungs.", "fluid at the lung bases", "pleural-effusion both"),
+        ("There is water around one lung.", "pleural fluid", "pleural-effusion one"),
+        ("It leaves scars near the top.", "scars in the upper zones", "pulmonary-fibrosis upper"),
+        ("The lung has holes.", "a cavity", ""),
+        ("CXR: b/l effusions.", "bilateral effusions", "pleural-effusion both"),
+        ("Unilat. effusion.", "unilateral effusion", "pleural-effusion one"),
+        ("Small PTX.", "small pneumothorax", "pneumothorax"),
+        ("Pulm edema.", "pulmonary edema", "pulmonary-edema"),
+        ("Look for Kerley.", "Kerley lines", "pulmonary-edema"),
+        ("It gives perihilar airspace opacities.", "perihilar airspace opacities", "pulmonary-edema perihilar"),
+        ("The heart is big, filling over half of the chest.", "a cardiothoracic ratio above 0.5", "cardiomegaly"),
+    ],
+)
+def test_lay_and_terse_wording(text, name, expected):
+    assert [(finding.name, query(finding)) for finding in described(text).findings] == [(name, expected)]
