@@ -6,7 +6,7 @@ from collections import Counter
 from magda.guidelines.clauses import SOMETIMES
 from magda.guidelines.draft import Draft, DraftFinding, erase, fill
 from magda.guidelines.extraction import extract_findings
-from magda.guidelines.lexicon import NO_CONCEPT
+from magda.guidelines.lexicon import CONCEPTS, NO_CONCEPT, WHOLE_FILM_CONCEPTS, nearest_concept
 from magda.guidelines.model import UNNAMED, Disease, DiseaseFacts, GuidelineSet, SetFacts, name_key
 from magda.guidelines.plan import (
     Plan,
@@ -232,9 +232,22 @@ def _finished_finding(draft: Draft, finding: DraftFinding) -> PlannedFinding:
     fields.pop("written_for", None)
     if fields.get("concept") == NO_CONCEPT:
         del fields["concept"]
-    if "where" in fields and "concept" not in fields:
-        draft.leave_out(finding["name"], "its `where` is not used, since it has no concept")
+    _note_unusable_queries(draft, fields)
     planned = PlannedFinding.model_validate(fields)
     if is_built_in(draft.source):
         return planned
     return planned.model_copy(update={"measured": what_is_measured(planned)})
+
+
+def _note_unusable_queries(draft: Draft, finding: DraftFinding) -> None:
+    name, concept = finding["name"], finding.get("concept")
+    if "where" in finding and not concept:
+        draft.leave_out(name, "its `where` is not used, since it has no concept")
+    if "where" in finding and concept in WHOLE_FILM_CONCEPTS:
+        erase(finding, "where")
+        draft.leave_out(name, f"its `where` is not used, since `{concept}` lies in no part of the lungs")
+    # The concept stays in the plan, since another classifier may know it.
+    if concept and concept not in CONCEPTS:
+        nearest = nearest_concept(concept)
+        hint = f"; the nearest that it knows is `{nearest}`" if nearest else ""
+        draft.leave_out(name, f"compact does not know the concept `{concept}`{hint}")

@@ -5,6 +5,7 @@ Model-written from textbook radiology and not clinically reviewed.
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 ATELECTASIS = "atelectasis"
 CARDIOMEGALY = "cardiomegaly"
@@ -21,6 +22,7 @@ PLEURAL_THICKENING = "pleural-thickening"
 PNEUMONIA = "pneumonia"
 PNEUMOTHORAX = "pneumothorax"
 NO_CONCEPT = "none"
+WHOLE_FILM_CONCEPTS = frozenset({CARDIOMEGALY, HERNIA})  # They lie in no part of the lungs.
 
 
 @dataclass(frozen=True)
@@ -268,6 +270,13 @@ def find_signs(text: str) -> list[SignMatch]:
                 claimed.update(characters)
                 matches.append(SignMatch(sign, match.start(), match.end()))
     return sorted(matches, key=lambda match: match.start)
+
+
+def nearest_concept(unknown: str) -> str | None:
+    """People often type only the last word of a concept, such as "effusion"."""
+    spellings = {spelling: concept for concept in sorted(CONCEPTS) for spelling in (concept, concept.split("-")[-1])}
+    close = get_close_matches(unknown, spellings, n=1)
+    return spellings[close[0]] if close else None
 
 
 def ratio_limit(words: str) -> dict[str, float]:

@@ -9,6 +9,7 @@ from magda.guidelines import lexicon
 from magda.guidelines.catalogue import built_in_plans
 from magda.guidelines.plan import read_plan
 from magda.tools.compact.concepts import CONCEPTS
+from magda.tools.compact.tool import OUTSIDE_THE_LUNGS
 from tests.guidelines.test_compiler import answering, compiled
 from tests.support.scripted import ScriptedLLM
 
@@ -35,6 +36,29 @@ def queries(disease, role="supporting"):
 
 def test_the_lexicon_has_the_concepts_of_compact():
     assert set(CONCEPTS) == lexicon.CONCEPTS
+    assert OUTSIDE_THE_LUNGS == lexicon.WHOLE_FILM_CONCEPTS
+
+
+@pytest.mark.parametrize("concept", sorted(lexicon.WHOLE_FILM_CONCEPTS))
+def test_a_place_that_cannot_be_used_is_not_shown_as_measured(concept):
+    disease = listed({"name": "a bulge", "concept": concept, "where": "upper"})
+    assert "upper" not in disease.findings[0].measured
+    assert "`where` is not used" in disease.left_out[0]
+
+
+@pytest.mark.parametrize(
+    ("typed", "ending"),
+    [
+        ("effusion", "`pleural-effusion`."),
+        ("atelactasis", "`atelectasis`."),
+        ("oedema", "`pulmonary-edema`."),
+        ("xyz", "`xyz`."),
+    ],
+)
+def test_an_unknown_concept_is_named_with_the_nearest_known_one(typed, ending):
+    disease = listed({"name": "a sign", "concept": typed})
+    assert disease.findings[0].concept == typed
+    assert disease.left_out[0].endswith(ending)
 
 
 @pytest.mark.parametrize(
