@@ -78,7 +78,8 @@ ONLY_SEEMS = _any_of(
     r"|(?:because of|owing to|due to) (?:\w+ ){0,2}(?:rotation|projection|magnification|technique)"
 )
 SOMETIMES = _any_of(
-    r"may|can|might|possibl[ey]|sometimes|occasional\w*|(?:an?|one|two)[- ](?:thirds?|quarter|fifth)|(?:about|in|than) half"
+    r"may|can|might|possibl[ey]|sometimes|occasional\w*|(?:an?|one|two)[- ](?:thirds?|quarter|fifth)"
+    r"|(?:about|in|than) half"
     r"|minority|some (?:cases|patients)|in some|less (?:often|common\w*)|with or without|associated|accompan\w+"
     r"|(?:in|up to) (?:\w+ ){0,2}(?:\d+[-–])?(?:[1-5]?\d)(?= ?%)"
 )

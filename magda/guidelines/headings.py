@@ -16,10 +16,10 @@ FILM_WORDS = _words("""
 """)
 OTHER_WORDS = _words("""
     about aetiology affected against background cause causes classification clinical complication complications course
-    ct ddx definition description diagnoses diagnosis differential differentials epidemiology etiology examination factors
-    follow gets history introduction investigations lab laboratory management mimics mri note notes outcome overview
-    pathology pathophysiology pitfalls presentation prevention prognosis reading references risk sources staging steps
-    summary symptoms tests therapy treatment ultrasound
+    ct ddx definition description diagnoses diagnosis differential differentials epidemiology etiology examination
+    factors follow gets history introduction investigations lab laboratory management mimics mri note notes outcome
+    overview pathology pathophysiology pitfalls presentation prevention prognosis reading references risk sources
+    staging steps summary symptoms tests therapy treatment ultrasound
 """)
 FILLER_WORDS = _words("""
     a additional and are at characteristic chest classic common diagnostic early expect for frontal further how in is

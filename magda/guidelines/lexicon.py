@@ -68,7 +68,8 @@ OTHER_ORGAN = (
 OTHER_BODY_PART = re.compile(
     r"\b(?:ribs?|spine|spinal|vertebra\w*|bon[ey]s?|skelet\w+|cortex|clavic\w+|collar-?bones?|scapula\w*|stern(?:um|al)"
     r"|humer\w+|shoulders?|joints?|(?:para)?mediastin\w+|aort\w+|trachea\w*|o?esophag\w+|thyroid|abdom\w+|bowels?"
-    r"|stomach|gastric|liver|colon\w?|sub-?(?:phrenic|diaphragmatic)|(?:under|beneath|below) (?:\w+ ){0,3}\w*diaphragms?"
+    r"|stomach|gastric|liver|colon\w?|sub-?(?:phrenic|diaphragmatic)"
+    r"|(?:under|beneath|below) (?:\w+ ){0,3}\w*diaphragms?"
     r"|soft[- ]tissues?|subcutaneous|chest[- ]wall|muscles?|pectoral\w*|breasts?|skin|axilla\w*|neck(?! veins)"
     r"|wires?|electrodes?|drains?|(?:central|venous) lines?|picc)\b",
     re.I,
@@ -84,7 +85,8 @@ BEDSIDE = Sign(
 RATIO_LIMIT = Sign(
     rf"{RATIO},? {_words(4)}\(?(?:{MORE}|{LESS}) ?{NUMBER}|{RATIO} ?(?:{MORE}|{LESS}) ?{NUMBER}"
     rf"|{RATIO} of {NUMBER} or (?:more|greater|above)"
-    rf"|{HEART} (?:(?!failure|disease){_words(3)}\w+, )?{_words(5)}{MORE} {NUMBER} {_words(5)}(?:chest|thorax|thoracic)",
+    rf"|{HEART} (?:(?!failure|disease){_words(3)}\w+, \w+ing )?{_words(5)}{MORE} {NUMBER} "
+    rf"{_words(5)}(?:chest|thorax|thoracic)",
     (CARDIOMEGALY,),
     has_zone=False,
     has_side=False,

@@ -35,7 +35,8 @@ ELSEWHERE = re.compile(
 )
 LEVEL = r"(?:upper|middle|lower)"
 COMPARED_LEVELS = re.compile(
-    rf"(?P<less>\bless \w+ (?:in )?(?:the )?)?\b(?P<first>{LEVEL})(?: {PART})? (?:rather |more (?:\w+ )?)?than (?:in )?(?:the )?"
+    rf"(?P<less>\bless \w+ (?:in )?(?:the )?)?\b(?P<first>{LEVEL})(?: {PART})? "
+    r"(?:rather |more (?:\w+ )?)?than (?:in )?(?:the )?"
     rf"(?P<second>{LEVEL}) {PART}",
     re.I,
 )

@@ -11,6 +11,7 @@ from tests.guidelines.test_routing import described, listed, queries, query
         "Air outlines the muscles. The emphysema tracks up into the neck. A pneumothorax is usual.",
         "The mediastinum is wide. The cardiothoracic ratio is over 0.5, and there is an effusion.",
         "The spine bends sideways, with volume loss on the inner side.",
+        "Most patients have a widened mediastinum due to bleeding. An effusion is usual.",
         "An effusion is common. The hallmark is a double outline of the aorta.",
         "There is an effusion. The sternum is split, a vertebra is wedged and the soft tissues bulge.",
     ],
@@ -30,6 +31,10 @@ def test_the_first_listed_finding_leads():
     "opening",
     [
         "A cavity comes first.",
+        "The trachea is central.",
+        "It is a disease of the lungs, bones and joints.",
+        "It may follow a fracture.",
+        "There is mediastinal widening from enlarged lymph nodes.",
         "The film shows enlarged hilar and mediastinal lymph nodes.",
         "The film shows a hilar mass.",
         "It can spread to the spine, the bones and the abdomen.",
