@@ -30,6 +30,7 @@ ELSEWHERE = re.compile(
     r"|\b(\w+ ){1,2}(sparing|(is|are) (\w+ )?(spared|clear|normal))"
     r"|\b(superior|apical) segments? of (the |a )?lower lobes?|\b(upper (and|or) lower|lower (and|or) upper) \w+"
     r"|,[^,;]{0,60}\b(less (often|commonly|frequently)( \w+ed)?|(rarely|seldom) \w+ed|being spared)(?= ?([,;.)]|$))"
+    r"|\b(trachea|mediastinum) (\w+ ){0,2}central"
     r"|\bthan (in|at) [^,;]{0,40}|\b(more|larger|worse|greater) on the \w+",
     re.I,
 )
