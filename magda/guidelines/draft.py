@@ -1,10 +1,12 @@
 """A disease on its way into the plan."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from magda.guidelines.mentions import Mention
 from magda.guidelines.model import Disease, name_key
+from magda.guidelines.shorthand import spell_out
 from magda.llm import Answer
 
 DraftFinding = dict[str, Any]  # the fields of a `PlannedFinding` that are settled so far
@@ -26,6 +28,15 @@ class Draft:
     @property
     def clinical_name(self) -> str:
         return self.source.term or self.name
+
+    @cached_property
+    def text(self) -> str:
+        """The description, less what stood under headings such as Treatment."""
+        text = self.source.description
+        for aside in self.source.asides:
+            if aside.text:
+                text = "".join(text.rsplit(aside.text, 1))
+        return spell_out(text.strip())
 
     def keys(self, *roles: str) -> set[str]:
         return {name_key(finding["name"]) for finding in self.findings if finding.get("role") in roles}

@@ -5,6 +5,7 @@ Model-written from textbook radiology and not clinically reviewed.
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 ATELECTASIS = "atelectasis"
 CARDIOMEGALY = "cardiomegaly"
@@ -21,6 +22,7 @@ PLEURAL_THICKENING = "pleural-thickening"
 PNEUMONIA = "pneumonia"
 PNEUMOTHORAX = "pneumothorax"
 NO_CONCEPT = "none"
+WHOLE_FILM_CONCEPTS = frozenset({CARDIOMEGALY, HERNIA})  # They lie in no part of the lungs.
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ RATIO = r"(?:cardio-?thoracic (?:ratio|index)(?: \(CTR\))?|CTR)"
 MORE = r"(?:>=?|≥|over|above|(?:more|greater|larger|higher|wider) than|exceed(?:s|ing)?|in excess of|at least)"
 LESS = r"(?:<=?|≤|under|below|(?:less|smaller|lower) than)"
 NUMBER = r"(?:0?[.,]\d+|\d\d(?:\.\d+)? ?(?:%|per ?cent)|(?:one[- ])?half)"
+FLUID = r"(?:fluid|water(?! (?:bottle|lily|density)))"
 VESSELS = r"(?:vessels|veins|vasculature|vascular markings)"
 # Words for what a lung may show, which mean something else when they are said of another organ.
 ANY_LESION = (
@@ -59,19 +62,31 @@ ANY_LESION = (
 OTHER_ORGAN = (
     r"(?:subcutaneous|surgical|soft[- ]tissues?|(?:para)?mediastin\w+|pericardi\w+|chest[- ]wall|ribs?|bon[ey]s?"
     r"|(?:para)?vertebra\w*|(?:para)?spin(?:e|al)|paratracheal|breasts?|nipples?|skin|neck|thyroid|thymic|axilla\w*"
-    r"|nodal|aort\w+|abdom\w+|liver|hepatic|joints?|shoulders?|myocardi\w+|(?:o?esophag)\w+|metallic|lytic|sclerotic)"
+    r"|nodal|aort\w+|abdom\w+|liver|hepatic|joints?|shoulders?|myocardi\w+|(?:o?esophag)\w+|metallic|lytic|sclerotic"
+    r"|extra-?pleural|extra-?thoracic|pectoral\w*)"
+)
+OTHER_BODY_PART = re.compile(
+    r"\b(?:ribs?|spine|spinal|vertebra\w*|bon[ey]s?|skelet\w+|cortex|clavic\w+|collar-?bones?|scapula\w*|stern(?:um|al)"
+    r"|humer\w+|shoulders?|joints?|(?:para)?mediastin\w+|aort\w+|trachea\w*|o?esophag\w+|thyroid|abdom\w+|bowels?"
+    r"|stomach|gastric|liver|colon\w?|sub-?(?:phrenic|diaphragmatic)"
+    r"|(?:under|beneath|below) (?:\w+ ){0,3}\w*diaphragms?"
+    r"|soft[- ]tissues?|subcutaneous|chest[- ]wall|muscles?|pectoral\w*|breasts?|skin|axilla\w*|neck(?! veins)"
+    r"|wires?|electrodes?|drains?|(?:central|venous) lines?|picc)\b",
+    re.I,
 )
 BODY = r"(?:ankles?|legs?|limbs?|feet|pedal|pitting|sacral|dependent|extremit\w+|cerebral|facial|nasal|laryngeal)"
 
 BEDSIDE = Sign(
     rf"(?:{BODY}|peripheral|systemic) (?:o?edema|(?:venous )?congestion)|(?:o?edema|fluid) (?:of|in) {_words(2)}{BODY}"
-    r"|fluid (?:retention|overload|intake|restriction)|cystic fibrosis|body mass|muscle mass|mass effect"
+    r"|(?:fluid|water) (?:retention|overload|intake|restriction|tablets?|pills?)"
+    r"|cystic fibrosis|body mass|muscle mass|mass effect"
     r"|(?:circulatory|cardiovascular|sudden) collapse|(?:erythema|rheumatoid) nod\w+"
 )
 RATIO_LIMIT = Sign(
     rf"{RATIO},? {_words(4)}\(?(?:{MORE}|{LESS}) ?{NUMBER}|{RATIO} ?(?:{MORE}|{LESS}) ?{NUMBER}"
     rf"|{RATIO} of {NUMBER} or (?:more|greater|above)"
-    rf"|{HEART} {_words(5)}{MORE} {NUMBER} {_words(5)}(?:chest|thorax|thoracic)",
+    rf"|{HEART} (?:(?!failure|disease){_words(3)}\w+, \w+ing )?{_words(5)}{MORE} {NUMBER} "
+    rf"{_words(5)}(?:chest|thorax|thoracic)",
     (CARDIOMEGALY,),
     has_zone=False,
     has_side=False,
@@ -96,9 +111,11 @@ SIGNS = (
         rf"{ANY_LESION} (?:in|of|over|within|along|from|around|arising \w+) {_words(3)}(?:{OTHER_ORGAN}|heart)",
         outside_lungs=True,
     ),
+    Sign(rf"emphysema {_words(3)}(?:into|to|through|across) {_words(2)}{OTHER_ORGAN}", outside_lungs=True),
     Sign(r"(?:air|gas)[- /–]fluid levels?|fluid levels?|(?:visceral )?pleural (?:line|edge)s?"),
     Sign(r"(?:lymph)?adenopathy|(?:lymph )?nodes?(?: enlargement)?|(?<!-)hilar enlargement"),
     Sign(r"(?<!pleural )(?<!chest )(?<!thoracic )cavit(?:y|ies|ations?)|cavit(?:ary|ating) (?:lesions?|disease)"),
+    Sign(rf"holes?(?! in {_words(2)}(?:heart|septum|\w*diaphragm|bowel|stomach|skull|bones?|ribs?))", name="a cavity"),
     Sign(r"cysts?|pneumatoc\w+les?|bronchiectasis|tram[- ]?(?:tracks?|lines?)|ring shadows?"),
     Sign(r"fractures?|notching|(?:broken|fractured) \w+|cortical (?:break|step)", outside_lungs=True),
     Sign(r"tubes?|catheters?|pacemakers?|foreign bod(?:y|ies)|coins?|batter(?:y|ies)", outside_lungs=True),
@@ -132,17 +149,31 @@ SIGNS = (
     _vessels(
         rf"(?:{VESSELS}|lungs) {_words(5)}(?<!neck veins are )(?:congested|engorged|distended)", "congested vessels"
     ),
-    Sign(r"kerley(?:'s)?(?:[- ][abc])?(?: lines?)?|septal (?:lines?|thickening)|thickened (?:\w+ )?septa", (EDEMA,)),
+    Sign(
+        r"kerley(?:'s)?(?:[- ][abc](?:'?s)?)?(?: lines?)?|septal (?:lines?|thickening)|thickened (?:\w+ )?septa",
+        (EDEMA,),
+    ),
     Sign(r"(?:peri-?)?bronchial cuff(?:ing|s)", (EDEMA,)),
     Sign(
         rf"(?:bat(?:'?s)?[- ]?wings?|butterfly)['\"”’]?(?: (?:{PATTERN}|distribution|o?edema|consolidation))?", (EDEMA,)
     ),
     Sign(r"(?:pulmonary|interstitial|alveolar|lung|air-?space) o?edema", (EDEMA,)),
+    Sign(rf"(?:peri-?hilar|central) (?:alveolar|air[- ]?space) (?:{SHADOW}|filling)", (EDEMA,)),
+    Sign(
+        rf"lungs? {_words(3)}(?:wet|waterlogged|soggy)(?: and (?:foggy|hazy|cloudy))?|(?:wet|waterlogged|soggy) lungs?",
+        (EDEMA,),
+        "fluid in the lungs",
+    ),
     # The pleura
     Sign(r"(?:hydro|ha?emo)?pneumothora(?:x|ces)", (PNEUMOTHORAX,), has_zone=False),
     Sign(r"(?:pleural )?effusions?|pleural fluid|(?:hydro|ha?emo)thorax|empyema", (EFFUSION,), has_zone=False),
-    Sign(rf"fluid {_words(5)}(?:pleura\w*(?: \w+)?|around the lungs?)", (EFFUSION,), "pleural fluid", has_zone=False),
-    Sign(rf"fluid {_words(4)}fissures?", (EFFUSION,), "fluid in the fissures", has_zone=False),
+    Sign(
+        rf"{FLUID} {_words(5)}(?:pleura\w*(?: \w+)?|around (?:the|a|one|both|each) (?:left |right )?lungs?)",
+        (EFFUSION,),
+        "pleural fluid",
+        has_zone=False,
+    ),
+    Sign(rf"{FLUID} {_words(4)}fissures?", (EFFUSION,), "fluid in the fissures", has_zone=False),
     Sign(
         rf"(?:blunt|obliterat)\w* {_words(4)}(?:angles?|recess(?:es)?|sulc(?:us|i))|costophrenic (?:angle )?blunting"
         rf"|(?:angles?|recess(?:es)?) {_words(3)}(?:blunt(?:ed|ing)?|obliterated)",
@@ -151,8 +182,10 @@ SIGNS = (
         has_zone=False,
     ),
     Sign(r"meniscus(?: sign)?", (EFFUSION,), has_zone=False),
-    Sign(rf"fluid {_words(5)}(?:bases?|angles?)", (EFFUSION, EDEMA), "fluid at the lung bases", has_zone=False),
-    Sign(rf"fluid {_words(5)}(?:lungs?|alveoli|air ?spaces|interstitium)", (EDEMA,), "fluid in the lungs"),
+    Sign(
+        rf"{FLUID} {_words(5)}(?:bases?|bottoms?|angles?)", (EFFUSION, EDEMA), "fluid at the lung bases", has_zone=False
+    ),
+    Sign(rf"{FLUID} {_words(5)}(?:lungs?|alveoli|air ?spaces|interstitium)", (EDEMA,), "fluid in the lungs"),
     Sign(
         r"pleural (?:thickening|plaques?|scarring|fibrosis|caps?)|thicken\w+ (?:of the )?pleura|apical cap(?:s|ping)?",
         (PLEURAL_THICKENING,),
@@ -194,10 +227,10 @@ SIGNS = (
     Sign(
         rf"infiltrat(?:es?|ions?)|ground[- ]glass(?: (?:haze|{PATTERN}))?|mottling|interstitial {PATTERN}"
         rf"|(?:patchy|hazy|fluffy|cloudy|(?:ill|poorly)[- ]defined|heterogeneous|parenchymal|lung|pulmonary) {SHADOW}"
-        r"|(?:white|cloudy|hazy) (?:patch(?:es)?|areas?)",
+        r"|(?:white|cloudy|foggy|hazy) (?:patch(?:es)?|areas?)",
         (INFILTRATE,),
     ),
-    Sign(rf"(?:lungs?|zones?|lobes?) {_words(2)}(?:hazy|cloudy|mottled)", (INFILTRATE,), "hazy opacities"),
+    Sign(rf"(?:lungs?|zones?|lobes?) {_words(2)}(?:hazy|cloudy|foggy|misty|mottled)", (INFILTRATE,), "hazy opacities"),
     # Vague words
     Sign(r"o?edema|congestion", (EDEMA,), also_clinical=True),
     Sign(r"mass(?:es)?", (MASS,), also_clinical=True),
@@ -239,6 +272,13 @@ def find_signs(text: str) -> list[SignMatch]:
                 claimed.update(characters)
                 matches.append(SignMatch(sign, match.start(), match.end()))
     return sorted(matches, key=lambda match: match.start)
+
+
+def nearest_concept(unknown: str) -> str | None:
+    """People often type only the last word of a concept, such as "effusion"."""
+    spellings = {spelling: concept for concept in sorted(CONCEPTS) for spelling in (concept, concept.split("-")[-1])}
+    close = get_close_matches(unknown, spellings, n=1)
+    return spellings[close[0]] if close else None
 
 
 def ratio_limit(words: str) -> dict[str, float]:

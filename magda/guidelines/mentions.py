@@ -1,7 +1,6 @@
 """Find the signs that a text mentions, each with its place and with what the text says of it."""
 
 import re
-from bisect import bisect_right
 from dataclasses import dataclass, replace
 
 from magda.guidelines import clauses
@@ -19,6 +18,7 @@ from magda.guidelines.lexicon import (
 )
 from magda.guidelines.model import Side, Zone
 from magda.guidelines.places import EVERYWHERE, side_in, zone_in
+from magda.guidelines.shorthand import spell_out
 
 ADJECTIVE = re.compile(
     r"\w+(al|ar|ic|ous|ed|ive|oid|ary|ent)|\w+(-\w+)+|small|large|tiny|fine|coarse|dense|thin|thick|patchy|hazy|fluffy"
@@ -31,6 +31,7 @@ NOT_DESCRIPTIVE = re.compile(
     r"|give|have|leave|involve|associated|occasional|additional|eventual|frequent|absent|present|represent|x-ray",
     re.I,
 )
+NORM = re.compile(r"\b(normal(ly)?|healthy|should be)\b", re.I)
 MOST_ADJECTIVES = 6
 COORDINATED = re.compile(r",? ?(and|or|and/or|with)? ?(an? )?", re.I)
 ZONE_WORDS: dict[Zone, str] = {
@@ -72,7 +73,7 @@ class Mention:
 def find_mentions(text: str) -> list[Mention]:
     mentions: list[Mention] = []
     general_zone = None  # from a statement such as "It favours the apices", which names no sign
-    for sentence in clauses.sentences(text):
+    for sentence in clauses.sentences(spell_out(text)):
         for statement in clauses.statements(sentence):
             found = _mentions_in(statement, sentence)
             if not found and not EXAMINATION.search(statement):
@@ -95,15 +96,13 @@ def _mentions_in(statement: str, sentence: str) -> list[Mention]:
     gaps.append(statement[matches[-1].end :])
     phrases = [statement[start : match.end] for start, match in zip(starts, matches, strict=True)]
     zones = _zones(matches, phrases, gaps)
-    bounds = [*clauses.clause_starts(statement), len(statement)]
 
     mentions: list[Mention] = []
     for row, match in enumerate(matches):
         sign, phrase = match.sign, phrases[row]
         if row and sign is matches[row - 1].sign and gaps[row].strip() == "(":
             continue  # another word for the same sign
-        before = statement[bounds[bisect_right(bounds, match.start) - 1] : match.start]
-        after = statement[match.end : bounds[bisect_right(bounds, match.end - 1)]]
+        _, after = clauses.around(statement, match.start, match.end)
         own_words = f"{phrase} {re.split(r', and |, with | and | with ', gaps[row + 1])[0]}"
         takes_zone = sign.has_zone and not sign.outside_lungs and not EVERYWHERE.search(own_words)
         side = side_in(own_words)
@@ -113,7 +112,7 @@ def _mentions_in(statement: str, sentence: str) -> list[Mention]:
             Mention(
                 sign=sign,
                 words=sign.name or _as_noun_phrase(phrase),
-                stance=_stance(sign, before, statement[match.start : match.end], after),
+                stance=stance_of_sign(statement, match),
                 sentence=sentence,
                 zone=zones[row] if takes_zone or (sign.has_zone and zone_in(phrase)) else None,
                 side=side if sign.has_side else None,
@@ -125,10 +124,14 @@ def _mentions_in(statement: str, sentence: str) -> list[Mention]:
     return mentions
 
 
-def _stance(sign: Sign, before: str, words: str, after: str) -> Stance:
+def stance_of_sign(statement: str, match: SignMatch) -> Stance:
+    sign, words = match.sign, statement[match.start : match.end]
+    before, after = clauses.around(statement, match.start, match.end)
     context = f"{before[-clauses.REACH :]} {after[: clauses.REACH]}"
     if sign is BEDSIDE or (sign.also_clinical and CLINICAL.search(context) and not FILM.search(context)):
         return Stance.CLINICAL
+    if sign is RATIO_LIMIT and "below" in ratio_limit(words) and NORM.search(f"{context} {words}"):
+        return Stance.NORMAL
     return clauses.stance(before, words, after)
 
 
@@ -167,5 +170,6 @@ def _zones(matches: list[SignMatch], phrases: list[str], gaps: list[str]) -> lis
 def _as_noun_phrase(phrase: str) -> str:
     if re.search(r"(glass|reticular|nodular|miliary|fibrotic|fibrous)$", phrase, re.I):
         phrase += " opacities"
+    phrase = re.sub(r"(kerley(?:[- ][abc])?)(?:'?s)?$", r"\1 lines", phrase, flags=re.I)
     keeps_its_capital = phrase[:2].isupper() or phrase.startswith("Kerley")
     return phrase if keeps_its_capital else phrase[0].lower() + phrase[1:]
