@@ -126,8 +126,8 @@ def stance(before: str, words: str, after: str) -> Stance:
     if LISTS_OTHER_DISEASES.match(before):
         return Stance.COMPARISON
     before, after = before[-REACH:], after[:REACH]
-    denied = DENIAL.search(words) or IS_ABSENT.search(after) or _reaches(DENIAL, before, after)
-    denied = denied or LISTS_DENIALS.search(before)
+    denied = bool(DENIAL.search(words) or IS_ABSENT.search(after) or _reaches(DENIAL, before, after))
+    denied = denied or bool(LISTS_DENIALS.search(before))
     names_another_disease = CONTRARY.search(before) and re.search(r"\b(such as|like|for example)\b", before)
     own_predicate = AFTERTHOUGHT.split(after)[0]
     if names_another_disease or _reaches(COMPARES, before, after) or IS_MIMIC.search(own_predicate):
