@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 # What the tests run magda against
 PROGRAMS := cc chromium dciodvfy dsrdump openssl /usr/sbin/Orthanc
 PACKAGES := chromium dicom3tools dcmtk gcc libc6-dev openssl orthanc orthanc-dicomweb
 
-.PHONY: demo serve pacs test bench plans programs
+.PHONY: demo serve pacs test lint test-quick test-slow bench plans programs
 
 demo: .venv/demo
 	$(BIN)/magda demo
@@ -17,11 +18,19 @@ pacs: .venv/demo programs
 	$(BIN)/magda listen --trial --encoder compact --guidelines nih
 
 test: .venv/test programs
+	$(MAKE) --jobs 2 lint test-quick
+
+lint: .venv/test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-quick: .venv/test programs
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/test programs
+	$(PYTEST) -m slow
 
 bench: .venv/test
 	$(BIN)/python -m benchmarks.speed

@@ -2,6 +2,8 @@ import subprocess
 import sys
 import textwrap
 
+import pytest
+
 from tests.support.films import RG1
 
 
@@ -24,6 +26,7 @@ def test_a_warm_start_imports_no_heavy_library(biovil, twin):
     assert run_python(code, f"biovil-t:{twin}", RG1).split() == ["[]", "[]"]
 
 
+@pytest.mark.slow
 def test_nothing_reaches_for_the_network_once_the_models_are_on_disk(compact, context, tmp_path):
     """Even while the engines are built and the LLM is loaded, and with CI unset, which some telemetry heeds."""
     from magda.llm.conversion import load_model

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 
 from magda.engines.spec import relative_error
@@ -21,6 +22,7 @@ def test_a_prior_image_is_compared_for_each_disease(compact):
     ]
 
 
+@pytest.mark.slow
 def test_the_temporal_path_agrees_with_hi_ml(biovil, twin):
     films = [read_radiograph(saved(film)) for film in varied_films(6, seed=2)]
     pairs = list(zip(films, [*films[1:], films[0]], strict=True))

@@ -9,6 +9,7 @@ from tests.support.processes import serving
 
 
 @pytest.mark.ray
+@pytest.mark.slow
 def test_two_replicas_on_ray_give_the_single_processs_answers(compact):
     with serving(
         "--encoder", "compact", "--guidelines", "nih", "--ray-replicas", 2, stderr=subprocess.DEVNULL

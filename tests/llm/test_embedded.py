@@ -5,7 +5,7 @@ import pytest
 from magda.llm import Choice, Question, Text, TextList
 from magda.llm.embedded import EmbeddedLLM
 
-pytestmark = pytest.mark.download
+pytestmark = [pytest.mark.download, pytest.mark.slow]
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

@@ -28,6 +28,7 @@ SIGLIP = "google/siglip-base-patch16-224"
 
 
 @pytest.mark.download
+@pytest.mark.slow
 def test_the_real_siglip_agrees_with_transformers_own_logits(compact, context):
     magda = Magda(encoder=f"transformers:{SIGLIP},compact", precision="float32")
     report = magda.diagnose(data := saved(real_film()), "nih")
