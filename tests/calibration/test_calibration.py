@@ -131,6 +131,7 @@ def test_figures_are_not_quoted_where_another_disease_can_now_change_the_verdict
     assert (report.calibrated, report["Effusion"].performance) == (True, None)
 
 
+@pytest.mark.slow
 def test_a_validated_tool_gives_up_a_disease_only_to_one_that_is_clearly_better(compact, data):
     class Knowing(ScriptedClip):
         def measure(self, film):

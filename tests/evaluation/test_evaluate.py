@@ -148,6 +148,7 @@ def test_all_ablations_embed_each_image_once(scripted, data, tmp_path):
     assert "| MAGDA | 46.18 / 39.58 |" in as_markdown(found, {})
 
 
+@pytest.mark.slow
 def test_a_run_says_whether_it_was_zero_shot_and_ablate_uses_the_first_encoder(cli, data, tmp_path, twin_on_the_hub):
     output = cli("evaluate", datasets.make_nih(data), *QUICK, "--out", tmp_path / "run").stdout
     assert "Not zero-shot" in output

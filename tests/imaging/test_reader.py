@@ -148,6 +148,7 @@ def test_every_form_gives_the_clean_picture(form):
 
 
 @pytest.mark.parametrize("model", ["compact", "biovil"])
+@pytest.mark.slow
 def test_every_form_scores_as_the_clean_png(model, request):
     magda = request.getfixturevalue(model)
 

@@ -97,6 +97,7 @@ def test_a_film_is_shown_with_its_diseases_reasoning_and_heat_map(page, compact)
     assert page.evaluate(shade) < before - 40
 
 
+@pytest.mark.slow
 def test_undetermined_never_looks_like_not_detected(page):
     page.select_option("#guidelines", "chexpert")
     upload(page, dicom(real_film(), ViewPosition="AP"))
@@ -111,6 +112,7 @@ def test_undetermined_never_looks_like_not_detected(page):
     )
 
 
+@pytest.mark.slow
 def test_a_refusal_replaces_the_report_and_says_what_to_do(page):
     upload(page, RG1.read_bytes())
     expect(page.locator(".disease")).to_have_count(14)
@@ -122,6 +124,7 @@ def test_a_refusal_replaces_the_report_and_says_what_to_do(page):
     expect(page.locator("#report")).to_contain_text("only because the gate was overridden")
 
 
+@pytest.mark.slow
 def test_a_wrong_key_is_asked_for_again(blank_page, service):
     blank_page.goto(service.url)
     blank_page.get_by_label("Key", exact=True).fill("wrong")
@@ -130,6 +133,7 @@ def test_a_wrong_key_is_asked_for_again(blank_page, service):
     assert_accessible(blank_page)
 
 
+@pytest.mark.slow
 def test_a_guideline_is_edited_compiled_tried_and_downloaded_and_its_markup_stays_text(page):
     upload(page, dicom(real_film(), PatientName=MARKUP), name="<img src=x onerror=alert(1)>")
     page.click("#edit")
@@ -155,6 +159,7 @@ def test_a_guideline_is_edited_compiled_tried_and_downloaded_and_its_markup_stay
     expect(page.locator("img")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_history_gives_a_timeline_and_does_not_follow_the_next_study(page):
     history = {
         "study_time": "2025-03-14T12:00",
@@ -170,6 +175,7 @@ def test_a_history_gives_a_timeline_and_does_not_follow_the_next_study(page):
     expect(page.locator(".timeline")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_saved_report_opens_without_a_server(blank_page, cli, tmp_path):
     history = {
         "study_time": "2025-03-14T12:00",
@@ -182,6 +188,7 @@ def test_a_saved_report_opens_without_a_server(blank_page, cli, tmp_path):
     expect(blank_page.locator(".timeline q")).to_have_text(f"Mass {MARKUP}")
 
 
+@pytest.mark.slow
 def test_swagger_ui_diagnoses_with_a_key(blank_page, service):
     blank_page.goto(f"{service.url}/docs")
     blank_page.get_by_role("button", name="Authorize").first.click()

@@ -27,6 +27,8 @@ from tests.support.cohorts import (
 from tests.support.films import dicom
 from tests.support.scripted import ScriptedLLM
 
+pytestmark = pytest.mark.slow
+
 SMALL = ["--width", 16, "--heads", 2, "--layers", 1, "--lr", 0.01, "--seeds", 1, "--epochs", 8, "--batch-size", 32]
 
 
@@ -58,7 +60,6 @@ def tiny(tmp_path_factory, twin):
 
 
 @pytest.mark.parametrize("signal", ["labs", "notes", "cxr"])
-@pytest.mark.slow
 def test_each_modalitys_signal_is_found_there_and_nowhere_else(tmp_path, tiny, signal):
     arms = [part for each in ("labs", "notes", "cxr", "labs,notes,cxr") for part in ("--modalities", each)]
     encoders = ["--image-encoder", tiny, "--text-encoder", tiny]
@@ -70,13 +71,11 @@ def test_each_modalitys_signal_is_found_there_and_nowhere_else(tmp_path, tiny, s
 
 
 @pytest.mark.parametrize("encoding", ["rope", "sine-cosine", "learned", "none"])
-@pytest.mark.slow
 def test_a_signal_in_timing_alone_needs_a_time_encoding(tmp_path, encoding):
     (auroc,) = aurocs(mortality(tmp_path, make_stays("timing"), "--time-encoding", encoding, "--epochs", 20)).values()
     assert 0.35 < auroc < 0.65 if encoding == "none" else auroc > 0.85
 
 
-@pytest.mark.slow
 def test_the_controls_expose_a_confound_in_note_presence(tmp_path, tiny):
     summary = mortality(
         tmp_path, make_stays("presence", count=400), "--modalities", "labs,notes", "--text-encoder", tiny
@@ -90,7 +89,6 @@ def test_the_controls_expose_a_confound_in_note_presence(tmp_path, tiny):
     assert "read the controls" in (tmp_path / "out" / "summary.md").read_text()
 
 
-@pytest.mark.slow
 def test_shuffled_labels_give_chance(tmp_path):
     stays = make_stays("labs", "timing", count=400)
     for stay, died in zip(stays, random.Random(0).sample([each.died for each in stays], len(stays)), strict=True):
@@ -117,7 +115,6 @@ def test_events_after_the_window_change_nothing(tmp_path, tiny):
     assert len(results[0]) == 2 and results[0] == results[1]
 
 
-@pytest.mark.slow
 def test_a_large_cohort_is_held_out_recorded_and_honest_about_prevalence(tmp_path):
     stays = make_stays(count=700)
     root, out = write_mimic(tmp_path / "mimic", stays), tmp_path / "out"
@@ -294,7 +291,6 @@ def followed(tmp_path_factory, tiny):
     )
 
 
-@pytest.mark.slow
 def test_history_adds_to_the_image_and_the_ablations_show_how(followed):
     found = {name.removeprefix("image+reports_"): auroc for name, auroc in aurocs(followed[1]).items()}
     both = [found[name] for name in ("image+reports", "logistic", "transformer-vilt-rope-30days")]
@@ -310,7 +306,6 @@ def reports(latest, older):
     return {"study_time": "2025-03-14 09:30", "events": events}
 
 
-@pytest.mark.slow
 def test_the_second_opinion_stands_beside_the_verdicts(followed, scripted, cli, tmp_path):
     model, film = followed[0] / "out" / "history-image+reports_transformer-vilt-rope_seed0", jpeg(0, False)
     magda, history = scripted(history_model=model), reports("Effusion", "Clear lungs")
@@ -331,7 +326,6 @@ def test_the_second_opinion_stands_beside_the_verdicts(followed, scripted, cli, 
 
 
 @pytest.mark.parametrize("family", ["open_clip_timm", "backbones", "biovil-t"])
-@pytest.mark.slow
 def test_tuned_encoders_are_trained_saved_and_served(tmp_path, twin, family):
     if family == "backbones":
         image, text = library_models.backbones(tmp_path, twin)

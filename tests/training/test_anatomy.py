@@ -12,6 +12,8 @@ from magda.training.anatomy_changes import altered, reframe, sicken
 from magda.training.anatomy_films import outlined_films, outlined_paths
 from tests.support import datasets
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def data(tmp_path):

@@ -2,6 +2,8 @@ import pytest
 
 from tests.support import datasets
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def data(tmp_path):

@@ -9,6 +9,8 @@ from magda.tools import Prompts, check_tool
 from tests.support import library_models
 from tests.support.films import real_film, saved
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("family", library_models.FAMILIES)
 def test_library_encoders_agree_with_their_libraries(family, tmp_path, twin):
@@ -28,7 +30,6 @@ SIGLIP = "google/siglip-base-patch16-224"
 
 
 @pytest.mark.download
-@pytest.mark.slow
 def test_the_real_siglip_agrees_with_transformers_own_logits(compact, context):
     magda = Magda(encoder=f"transformers:{SIGLIP},compact", precision="float32")
     report = magda.diagnose(data := saved(real_film()), "nih")
