@@ -23,6 +23,8 @@ TOTALS = {"total", "totals", "sum"}
 # What a spreadsheet or pandas makes of an identifier that it takes for a number
 FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:(?:[,' ]\d{3})+|(?:\.\d{3}){2,})|\d+)(?:[.,]00?)?")
 WITH_EXPONENT = re.compile(r"(\d)[.,]?(\d*)e\+(\d{1,3})")
+# The apostrophe by which `as_text` keeps a spreadsheet from running a cell, or from rounding its digits
+TEXT_MARK = re.compile(r"^'(?=\s*[=+\-@]|\d+$)")
 ERROR_CELL = re.compile(r"#(n/a|div/0!|ref!|value!|name\?|num!|null!)")
 
 
@@ -36,6 +38,11 @@ class Row:
         """The cell under the first of these columns that exists, or nothing."""
         column = self.table.find(*names)
         return "" if column is None else self.cells[column]
+
+    def text(self, *names: str) -> str:
+        """A cell of free text, without what pandas or a spreadsheet writes for none."""
+        text = self.get(*names)
+        return "" if text.casefold() in NO_VALUE or ERROR_CELL.fullmatch(text.casefold()) else text
 
     def word(self, *names: str) -> str:
         """A cell that holds one of a few words, whatever its case and punctuation."""
@@ -130,7 +137,7 @@ class Table:
         reader = csv.reader(StringIO(self._text), delimiter=separator, skipinitialspace=True)
         try:
             for cells in reader:
-                yield reader.line_num, [cell.strip() for cell in cells]
+                yield reader.line_num, [TEXT_MARK.sub("", cell.strip()) for cell in cells]
         except csv.Error as error:
             raise InputError(f"{self.path.name}, line {reader.line_num}: {error}.") from None
 
@@ -144,7 +151,11 @@ def as_cell(value: object) -> str:
     """Text that a spreadsheet will not run as a formula, on one line."""
     if not isinstance(value, str):
         return "" if value is None else str(value)
-    text = value.replace("\r", "\\r").replace("\n", "\\n")
+    return as_text(value.replace("\r", "\\r").replace("\n", "\\n"))
+
+
+def as_text(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 

@@ -33,6 +33,8 @@ class Case:
     view: str = ""
     history: Mapping[str, Any] | None = None
     race: str = ""
+    report: str = field(default="", repr=False)  # the radiologist's, of this very study
+    abnormal: int = UNCERTAIN  # set by labelling.relabelled
 
     def images_digest(self) -> str:
         """Of the files' contents, or empty if one cannot be read."""
@@ -51,6 +53,8 @@ class Dataset:
     cases: list[Case]
     other_patients: frozenset[str] = frozenset()  # those of the other splits
     single_label: bool = False
+    unreadable: Mapping[str, str] = field(default_factory=dict)  # the columns that hold no labels, and why not
+    from_reports: bool = False  # whether some labels were read from free text
 
     def __post_init__(self) -> None:
         if not self.cases:
@@ -68,7 +72,7 @@ class Dataset:
         contents = []
         for case in self.cases:
             files = [(path.name, path.stat().st_size) for path in case.images if path.is_file()]
-            contents.append((case.id, case.patient, case.labels, case.history, files))
+            contents.append((case.id, case.patient, case.labels, case.abnormal, case.history, files))
         return digest(contents)
 
 
@@ -90,7 +94,8 @@ def merged(rows: Iterable[tuple[Row, Case]]) -> list[Case]:
         if (first.labels, first.patient) != (case.labels, case.patient):
             raise row.error("an earlier row gives this study other labels or another patient")
         images = tuple(dict.fromkeys(first.images + case.images))
-        cases[case.id] = replace(first, images=images, view=first.view or case.view)
+        report = first.report if case.report in first.report else f"{first.report}\n\n{case.report}".strip()
+        cases[case.id] = replace(first, images=images, view=first.view or case.view, report=report)
     return list(cases.values())
 
 

@@ -1,5 +1,7 @@
-"""A site's own cases: a CSV with a row for each image and a column for each disease."""
+"""A site's own cases: a CSV with a row for each image, and a column for each disease or the report's text."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from magda.datasets.cases import UNCERTAIN, WORDS, Case, Dataset, label_in, merged, required_file
@@ -7,9 +9,25 @@ from magda.errors import InputError
 from magda.guidelines.model import name_key
 from magda.tables import Row, Table
 
-IMAGE = ("image", "file", "filename", "file name", "path")
+IMAGE = (
+    *("image", "file", "filename", "file name", "path"),
+    *("image path", "image file", "image name", "file path", "film", "dicom path"),
+)
 PATIENT, STUDY, SEX = ("patient", "patient id"), ("study", "study id"), ("sex", "gender")
-NOT_LABELS = {*IMAGE, *PATIENT, *STUDY, *SEX, "age", "view", "race", "split", "date"}
+# The columns of free text, with the heading that each has in a whole report
+REPORT = {
+    **dict.fromkeys(("report", "reports", "report text", "radiology report", "radiologist report", "rad report"), ""),
+    **dict.fromkeys(("full report", "final report", "report body", "text", "free text", "full text"), ""),
+    **dict.fromkeys(("findings", "report findings", "findings text"), "FINDINGS:\n"),
+    **dict.fromkeys(("impression", "impressions", "report impression", "impression text"), "IMPRESSION:\n"),
+    **dict.fromkeys(("conclusion", "conclusions"), "IMPRESSION:\n"),
+    "addendum": "ADDENDUM:\n",
+}
+# How HL7, JSON and Excel's own format leave a line break in an export
+ESCAPED_LINE_BREAK = re.compile(r"\\\.br\\|(?:\\r)?\\n|_x000D_\n?|<br ?/?>")
+# These two are written by `magda label`.
+SOURCE, QUOTE = "labelled by", " quote"
+NOT_LABELS = {*IMAGE, *PATIENT, *STUDY, *SEX, "age", "view", "race", "split", "date", SOURCE, "reviewed", "checked"}
 SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("val", "valid", "validate", "validation"), "val"),
@@ -17,50 +35,110 @@ SPLITS = {
 }
 
 
-def read(root: Path, split: str) -> Dataset:
+class SiteTable:
     """`root` is the CSV, or a folder with labels.csv. Images are named relative to the CSV."""
-    path = root if root.is_file() else required_file(root, "labels.csv")
-    table = Table(path, IMAGE)
-    lines = list(table)
-    labels = label_columns(table, lines)
-    if not labels:
-        raise InputError(f"{path.name} has no column of labels. Add one for each disease, with 1 or 0.")
 
-    def case_in(row: Row) -> Case:
+    def __init__(self, root: Path) -> None:
+        self.path = root if root.is_file() else required_file(root, "labels.csv")
+        self.table = Table(self.path, IMAGE)
+        self.rows = list(self.table)
+        faults = {column: _first_fault(column, self.rows) for column in _named_columns(self.table)}
+        self.labels = [column for column, fault in faults.items() if not fault]
+        self.unreadable = {column: fault for column, fault in faults.items() if fault}
+        self._texts = self._text_columns()
+        self.labels = [column for column in self.labels if column not in self._texts]
+
+    @property
+    def has_reports(self) -> bool:
+        return bool(self._texts)
+
+    def image_in(self, row: Row) -> str:
         if not (image := row.get(*IMAGE).replace("\\", "/")):
             raise row.error("it names no image")
-        patient, study = row.identifier(*PATIENT), row.identifier(*STUDY)
+        return image
+
+    def report_in(self, row: Row) -> str:
+        parts = [heading + text for column, heading in self._texts.items() if (text := row.text(column))]
+        return ESCAPED_LINE_BREAK.sub("\n", "\n\n".join(parts))
+
+    def case_in(self, row: Row) -> Case:
+        image, patient, study = self.image_in(row), row.identifier(*PATIENT), row.identifier(*STUDY)
         name = "/".join(filter(None, (patient, study))) if study else image
-        known = {label: label_in(row, label, blank=UNCERTAIN) for label in labels}
         return Case(
             name,
             patient or name,
-            (path.parent / image,),
-            known,
+            (self.path.parent / image,),
+            {label: label_in(row, label, blank=UNCERTAIN) for label in self.labels},
             row.word(*SEX).upper(),
             row.number("age"),
             row.word("view").upper(),
             race=row.word("race").title(),
+            report=self.report_in(row),
         )
 
-    rows = [(row, case_in(row)) for row in lines]
-    if table.find("split") is None:
-        return Dataset("csv", "all", path.parent, None, merged(rows))
-    others = frozenset(case.patient for row, case in rows if split_of(row) != split)
-    chosen = [(row, case) for row, case in rows if split_of(row) == split]
-    return Dataset("csv", split, path.parent, None, merged(chosen), others)
+    def check_labelled(self) -> None:
+        """An export of reports has many columns of other things. In a table of labels, they are likelier typos."""
+        if self.has_reports:
+            return
+        if not (columns := label_columns(self.table, self.rows)):
+            raise InputError(
+                f"{self.path.name} has no column of labels. Add one for each disease, with 1 or 0, or one `report`."
+            )
+        for column in (column for column in columns if column in self.unreadable):
+            raise InputError(self.unreadable[column])
+
+    def _text_columns(self) -> dict[str, str]:
+        places = {self.table.find(name): heading for name, heading in REPORT.items()}
+        found = {self.table.columns[place]: heading for place, heading in places.items() if place is not None}
+        # A column "Findings" may also hold 1 and 0.
+        return {
+            column: heading
+            for column, heading in found.items()
+            if column in self.unreadable or not any(row.text(column) for row in self.rows)
+        }
+
+
+def read(root: Path, split: str) -> Dataset:
+    return read_splits(root, [split])
+
+
+def read_splits(root: Path, splits: Sequence[str], need_labels: bool = True) -> Dataset:
+    """A table with no column `split` is used whole."""
+    site = SiteTable(root)
+    if need_labels:
+        site.check_labelled()
+    rows = [(row, site.case_in(row)) for row in site.rows]
+    if site.table.find("split") is None:
+        return Dataset("csv", "all", site.path.parent, None, merged(rows), unreadable=site.unreadable)
+    others = frozenset(case.patient for row, case in rows if split_of(row) not in splits)
+    chosen = [(row, case) for row, case in rows if split_of(row) in splits]
+    return Dataset("csv", ",".join(splits), site.path.parent, None, merged(chosen), others, unreadable=site.unreadable)
 
 
 def label_columns(table: Table, rows: list[Row]) -> list[str]:
-    others = {table.find(name) for name in NOT_LABELS}
-    named = [column for place, column in enumerate(table.columns) if place not in others and name_key(column)]
-    return [column for column in named if not _is_remark(column, rows)]
+    return [column for column in _named_columns(table) if not _is_remark(column, rows)]
 
 
 def split_of(row: Row) -> str:
     if row.word("split") not in SPLITS:
         raise row.error("its split must be train, val or test")
     return SPLITS[row.word("split")]
+
+
+def _named_columns(table: Table) -> list[str]:
+    others = {table.find(name) for name in NOT_LABELS}
+    named = [column for place, column in enumerate(table.columns) if place not in others and name_key(column)]
+    return [column for column in named if not name_key(column).endswith(QUOTE)]
+
+
+def _first_fault(column: str, rows: list[Row]) -> str | None:
+    """Why the column cannot be read as labels."""
+    try:
+        for row in rows:
+            label_in(row, column)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def _is_remark(column: str, rows: list[Row]) -> bool:
