@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from magda.datasets.cases import NEGATIVE, POSITIVE, UNCERTAIN, Case, Dataset
 from magda.datasets.columns import ABNORMAL_NAMES, NORMAL_NAMES, columns_of, is_among, is_own_name
-from magda.datasets.report_labels import ReportLabeller
+from magda.datasets.other_findings import DEVICES, other_findings
+from magda.datasets.report_labels import ReportLabeller, ReportLabels
 from magda.errors import InputError
 from magda.guidelines.model import DiseaseFacts, name_key
+from magda.reporting.writer import NO_FINDING
 
 OPPOSITE = {POSITIVE: NEGATIVE, NEGATIVE: POSITIVE, UNCERTAIN: UNCERTAIN}
-NO_FINDING = "No Finding"
 
 
 class Diseases(Protocol):
@@ -31,7 +32,8 @@ class Labelled:
     labels: NDArray[np.int_]  # (cases, the plan's diseases)
     abnormal: NDArray[np.int_]  # (cases,)
     unmatched: list[str]  # the label columns that are no disease of the plan
-    from_reports: bool  # whether any label was read from free text
+    from_reports: bool  # whether any label was read from free text, now or by `magda label`
+    reports: Sequence[ReportLabels] = ()  # for each case, if its report was needed
 
 
 def labelled_for(dataset: Dataset, plan: Diseases) -> Labelled:
@@ -42,20 +44,17 @@ def labelled_for(dataset: Dataset, plan: Diseases) -> Labelled:
     for row, disease in enumerate(plan.diseases):
         if columns[row]:
             labels[:, row] = _merged(dataset, disease, columns[row])
-    overall = _overall_columns(dataset.labels)
-    abnormal = np.array([_abnormal(case, overall, dataset.kind) for case in dataset.cases])
+    overall = overall_columns(dataset.labels)
     without_column = [row for row, names in enumerate(columns) if not names]
-    from_reports = False
+    reports = []
     if any(case.report for case in dataset.cases) and (without_column or not overall):
         labeller = ReportLabeller(plan.diseases)
-        for place, case in enumerate(dataset.cases):
-            read = labeller.label(case.report)
-            labels[place, without_column] = [read.diseases[row].value for row in without_column]
-            if not overall and abnormal[place] == UNCERTAIN:
-                abnormal[place] = read.abnormal.value
-        from_reports = True
-    matched = {name for names in columns for name in names} | overall.keys()
-    return Labelled(labels, abnormal, [name for name in dataset.labels if name not in matched], from_reports)
+        reports = [labeller.label(case.report) for case in dataset.cases]
+        labels[:, without_column] = [[read.diseases[row].value for row in without_column] for read in reports]
+    matched = {name for names in columns for name in names}
+    unmatched = [name for name in dataset.labels if name not in matched and name not in overall]
+    abnormal = _abnormal(dataset, overall, matched, reports)
+    return Labelled(labels, abnormal, unmatched, dataset.from_reports or bool(reports), reports)
 
 
 def relabelled(dataset: Dataset, plan: Diseases) -> Dataset:
@@ -66,7 +65,7 @@ def relabelled(dataset: Dataset, plan: Diseases) -> Dataset:
     rows = {
         spelled.get(name_key(disease.name), disease.name): row
         for row, disease in enumerate(plan.diseases)
-        if columns[row] or labelled.from_reports
+        if columns[row] or labelled.reports
     }
     # "No Finding" is scored as a label too, as CheXpert and NIH-CXR-LT define it.
     kept = [label for label in dataset.labels if label in labelled.unmatched or name_key(label) == name_key(NO_FINDING)]
@@ -81,7 +80,7 @@ def relabelled(dataset: Dataset, plan: Diseases) -> Dataset:
 def _check_readable(dataset: Dataset, plan: Diseases) -> None:
     """A column of other things than labels is harmless, unless it is named as if it held labels."""
     named = [name for names in columns_of(plan.diseases, dataset.unreadable) for name in names]
-    for name in (*named, *_overall_columns(list(dataset.unreadable))):
+    for name in (*named, *overall_columns(list(dataset.unreadable))):
         raise InputError(dataset.unreadable[name])
 
 
@@ -99,18 +98,32 @@ def _merged(dataset: Dataset, disease: DiseaseFacts, columns: list[str]) -> NDAr
     return np.select([(values == POSITIVE).any(1), negative], [POSITIVE, NEGATIVE], UNCERTAIN)
 
 
-def _overall_columns(columns: Sequence[str]) -> dict[str, bool]:
+def overall_columns(columns: Sequence[str]) -> dict[str, bool]:
     """Those that speak of the whole film, and whether a 1 in them means abnormal."""
     overall = [column for column in columns if is_among(column, (*ABNORMAL_NAMES, *NORMAL_NAMES))]
     return {column: is_among(column, ABNORMAL_NAMES) for column in overall}
 
 
-def _abnormal(case: Case, overall: Mapping[str, bool], kind: str) -> int:
+def _abnormal(
+    dataset: Dataset, overall: Mapping[str, bool], matched: set[str], reports: Sequence[ReportLabels]
+) -> NDArray[np.int_]:
+    findings = {name for name in dataset.labels if name not in overall}
+    if reports or dataset.from_reports:
+        # An export has other columns of yes and no, such as "portable".
+        known = {name for names in columns_of(other_findings(), findings) for name in names}
+        findings = {name for name in matched | known if not is_among(name, [DEVICES])}
+    has_finding = np.array([any(case.labels[name] == POSITIVE for name in findings) for case in dataset.cases])
     if overall:
-        said = {case.labels[name] if means else OPPOSITE[case.labels[name]] for name, means in overall.items()}
-        known = said - {UNCERTAIN}
-        return known.pop() if len(known) == 1 else UNCERTAIN
-    if POSITIVE in case.labels.values():
-        return POSITIVE
+        stated = np.array([_stated_overall(case, overall) for case in dataset.cases])
+        # A reviewer who corrects a disease to 1 may not think of the machine's 0 under Abnormal.
+        return np.where(has_finding & dataset.from_reports, POSITIVE, stated)
+    if reports:
+        return np.where(has_finding, POSITIVE, [read.abnormal.value for read in reports])
     # NIH's table says "No Finding" where it lists none of its labels. A site's table may just lack the column.
-    return NEGATIVE if kind == "nih" else UNCERTAIN
+    return np.where(has_finding, POSITIVE, NEGATIVE if dataset.kind == "nih" else UNCERTAIN)
+
+
+def _stated_overall(case: Case, overall: Mapping[str, bool]) -> int:
+    said = {case.labels[name] if means else OPPOSITE[case.labels[name]] for name, means in overall.items()}
+    known = said - {UNCERTAIN}
+    return known.pop() if len(known) == 1 else UNCERTAIN

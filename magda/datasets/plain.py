@@ -25,9 +25,12 @@ REPORT = {
 }
 # How HL7, JSON and Excel's own format leave a line break in an export
 ESCAPED_LINE_BREAK = re.compile(r"\\\.br\\|(?:\\r)?\\n|_x000D_\n?|<br ?/?>")
-# These two are written by `magda label`.
-SOURCE, QUOTE = "labelled by", " quote"
-NOT_LABELS = {*IMAGE, *PATIENT, *STUDY, *SEX, "age", "view", "race", "split", "date", SOURCE, "reviewed", "checked"}
+# What `magda label` writes: a column, its cells, and the ending of a column of quotes
+SOURCE, MACHINE_READ, QUOTE = "labelled by", "machine-read", " quote"
+NOT_LABELS = {
+    *(*IMAGE, *PATIENT, *STUDY, *SEX, "age", "view", "race", "split", "date"),
+    *("id", "accession", "accession number", SOURCE, "reviewed", "checked"),
+}
 SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("val", "valid", "validate", "validation"), "val"),
@@ -45,12 +48,12 @@ class SiteTable:
         faults = {column: _first_fault(column, self.rows) for column in _named_columns(self.table)}
         self.labels = [column for column, fault in faults.items() if not fault]
         self.unreadable = {column: fault for column, fault in faults.items() if fault}
-        self._texts = self._text_columns()
-        self.labels = [column for column in self.labels if column not in self._texts]
+        self.text_columns = self._text_columns()  # each with its heading
+        self.labels = [column for column in self.labels if column not in self.text_columns]
 
     @property
     def has_reports(self) -> bool:
-        return bool(self._texts)
+        return bool(self.text_columns)
 
     def image_in(self, row: Row) -> str:
         if not (image := row.get(*IMAGE).replace("\\", "/")):
@@ -58,7 +61,7 @@ class SiteTable:
         return image
 
     def report_in(self, row: Row) -> str:
-        parts = [heading + text for column, heading in self._texts.items() if (text := row.text(column))]
+        parts = [heading + text for column, heading in self.text_columns.items() if (text := row.text(column))]
         return ESCAPED_LINE_BREAK.sub("\n", "\n\n".join(parts))
 
     def case_in(self, row: Row) -> Case:
@@ -74,6 +77,20 @@ class SiteTable:
             row.word("view").upper(),
             race=row.word("race").title(),
             report=self.report_in(row),
+        )
+
+    def dataset(self, splits: Sequence[str] | None = None) -> Dataset:
+        """Of these splits, or of every row."""
+        rows = [(row, self.case_in(row)) for row in self.rows]
+        return Dataset(
+            "csv",
+            ",".join(splits or ["all"]),
+            self.path.parent,
+            None,
+            merged((row, case) for row, case in rows if not splits or split_of(row) in splits),
+            frozenset(case.patient for row, case in rows if splits and split_of(row) not in splits),
+            unreadable=self.unreadable,
+            from_reports=any(MACHINE_READ in row.get(SOURCE) for row in self.rows),
         )
 
     def check_labelled(self) -> None:
@@ -107,12 +124,7 @@ def read_splits(root: Path, splits: Sequence[str], need_labels: bool = True) -> 
     site = SiteTable(root)
     if need_labels:
         site.check_labelled()
-    rows = [(row, site.case_in(row)) for row in site.rows]
-    if site.table.find("split") is None:
-        return Dataset("csv", "all", site.path.parent, None, merged(rows), unreadable=site.unreadable)
-    others = frozenset(case.patient for row, case in rows if split_of(row) not in splits)
-    chosen = [(row, case) for row, case in rows if split_of(row) in splits]
-    return Dataset("csv", ",".join(splits), site.path.parent, None, merged(chosen), others, unreadable=site.unreadable)
+    return site.dataset(splits if site.table.find("split") is not None else None)
 
 
 def label_columns(table: Table, rows: list[Row]) -> list[str]:

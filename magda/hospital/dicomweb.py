@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import date
 from io import BytesIO
 from typing import NamedTuple
 
@@ -26,6 +27,8 @@ EARLIER_STUDIES = 20
 OBJECTS_A_STUDY = 2 * limits.IMAGES
 # A server need not return all of these unless it is asked.
 STUDY_FIELDS = ["IssuerOfPatientID", "PatientBirthDate", "PatientName", "StudyDescription"]
+# A report of a study that has one of these may describe what no radiograph shows.
+OTHER_IMAGING = {"CT", "MR", "US", "PT", "NM", "MG", "XA", "RF"}
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,23 @@ class Pacs:
         lacks_reports = lacks_reports or Unread.NO_TEXT in unread
         history = History(events, now, unread=tuple(unread), lacks_reports=lacks_reports) if events or unread else None
         return EarlierStudies(history, images, notices)
+
+    def chest_studies(self, first: date, last: date) -> list[str]:
+        """The UIDs of the studies of these days that may be chest radiographs, the earliest first."""
+        with _reaching():
+            found = self._client.search_for_studies(
+                search_filters={"StudyDate": f"{first:%Y%m%d}-{last:%Y%m%d}"},
+                fields=["StudyDescription", "ModalitiesInStudy"],
+                get_remaining=True,
+            )
+            studies = [study for study in map(Dataset.from_json, found) if _may_be_a_chest_film(study)]
+            dated = {(taken.start.date(), str(study.StudyInstanceUID)) for study in studies if (taken := _taken(study))}
+        return [uid for day, uid in sorted(dated) if first <= day <= last]
+
+    def report_of(self, study_uid: str, image: Dataset) -> str:
+        """The text of the study's own radiology report, with any addendum after it. Empty if it has none."""
+        texts = [text for report in self._reports(study_uid, image) if (text := report_text(report))]
+        return "\n\n".join(sorted(dict.fromkeys(texts), key=lambda text: "addend" in text.casefold()))
 
     def store(self, data: bytes) -> None:
         with _reaching():
@@ -179,6 +199,13 @@ def _is_of_other_part(study: Dataset) -> bool:
     return is_other_body_part(str(study.get("StudyDescription") or ""))
 
 
+def _may_be_a_chest_film(study: Dataset) -> bool:
+    stated = study.get("ModalitiesInStudy") or ""
+    modalities = {stated} if isinstance(stated, str) else set(stated)
+    may_have_films = bool(modalities & (RADIOGRAPHS | UNSPECIFIC))
+    return may_have_films and not modalities & OTHER_IMAGING and not _is_of_other_part(study)
+
+
 def _identity(tags: Dataset) -> dict[str, str]:
     """What it states of the patient."""
     keywords = ("PatientID", "IssuerOfPatientID", "PatientBirthDate", "PatientName")
@@ -191,7 +218,7 @@ def _identity(tags: Dataset) -> dict[str, str]:
 
 def _is_another_patient(tags: Dataset, image: Dataset) -> bool:
     """Servers may match ids loosely, and two hospitals may issue the same one."""
-    if str(tags.get("PatientID")).strip() != str(image.PatientID).strip():
+    if str(tags.get("PatientID") or "").strip() != str(image.get("PatientID") or "").strip():
         return True
     theirs, ours = _identity(tags), _identity(image)
     return any(theirs[keyword] != ours[keyword] for keyword in theirs.keys() & ours.keys())
