@@ -26,6 +26,10 @@ REQUESTS, CLIENTS, PHASES = 5000, 32, 5
 OWN = stated_guidelines(1, 2)
 
 
+def timeless(response):
+    return response.json() | {"read_at": None}
+
+
 def load(client, service, llm_port):
     def send(number):
         """Every tenth request needs the LLM, and every fiftieth is not an image."""
@@ -37,7 +41,7 @@ def load(client, service, llm_port):
         response, wanted = send(number), expected[number % 100]
         if response.status_code in {429, 503} and "retry-after" in response.headers:
             return "busy"
-        if (response.status_code, response.content) == (wanted.status_code, wanted.content):
+        if response.status_code == wanted.status_code and timeless(response) == timeless(wanted):
             return "correct"
         assert number % 10 == 0 and {each["verdict"] for each in response.json()["diagnoses"]} == {"undetermined"}
         return "undetermined"

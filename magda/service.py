@@ -35,7 +35,7 @@ from magda.storage import digest
 from magda.study import Study, check_patient, check_prior, history_for
 from magda.tools.anatomy import AnatomyTool
 from magda.tools.loading import LoadedTools, given_tools, load_tools
-from magda.tools.measured import MeasuredStudy
+from magda.tools.measured import MeasuredStudy, MeasuredView
 from magda.tools.protocol import Tool, ToolContext
 
 if TYPE_CHECKING:
@@ -171,6 +171,14 @@ class Magda:
             previews=previews,
         )
 
+    def with_prior(self, study: Study, prior: MeasuredView, method: Method | None = None) -> Study | None:
+        """The study beside the stored measurements of an earlier film, or None if they cannot be compared.
+
+        The caller vouches that the film is this patient's, and that it was measured with these `digests`.
+        """
+        measured = replace(study.measured, prior=prior)
+        return replace(study, measured=measured) if self._pipeline_for(method).accepts(measured) else None
+
     def present_diseases(self, measured: MeasuredStudy, plan: Plan) -> list[bool]:
         """The verdicts of `compiled` from stored measurements, in the plan's order."""
         session = LLMSession(self.llm, self._answers)
@@ -237,6 +245,11 @@ class Magda:
     @property
     def calibrations(self) -> tuple[Calibration, ...]:
         return self._all_tools.thresholds.calibrations
+
+    def digests(self, method: Method | None = None) -> dict[str, str]:
+        """Of each model that measures a film, the anatomy too, by its name."""
+        tools = [tool.info for tool in self._pipeline_for(method).tools]
+        return {tool.name: tool.digest for tool in [*tools, self._anatomy.info]}
 
     def follows_lungs(self, tool: Tool) -> bool:
         """Whether its crop, if it has one, is moved where it would cut the lungs."""

@@ -24,6 +24,11 @@ class Study:
     def used_images(self) -> list[StudyImage]:
         return [image for image in self.images if image.used]
 
+    @property
+    def films(self) -> list[Radiograph]:
+        """All that were sent, and first those that were read."""
+        return [image.radiograph for image in sorted(self.images, key=lambda image: not image.used)]
+
 
 def taken_at(film: Radiograph) -> Moment | None:
     return dicom_moment(film.tag("StudyDate"), film.tag("StudyTime"), film.tag("TimezoneOffsetFromUTC"))

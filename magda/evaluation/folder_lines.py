@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from magda.errors import InputError
 from magda.guidelines.plan import Plan
-from magda.reporting.report import Report
+from magda.reporting.report import IDENTITY, Report
 from magda.tables import as_cell, csv_line
 
 
@@ -29,7 +29,7 @@ class JsonLines:
 
     def line(self, entry: Entry, detail: str, report: Report | None) -> str:
         head = json.dumps({"file": entry.file, "setup": entry.setup, "status": entry.status, "detail": detail})
-        body = report.model_dump_json() if report else "null"
+        body = report.model_dump_json(exclude=IDENTITY) if report else "null"
         return f'{head[:-1]}, "report": {body}, "sha256": "{entry.sha256}"}}\n'
 
     def entry(self, line: bytes, _first_line: bytes) -> Entry | None:

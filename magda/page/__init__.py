@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
-from magda.reporting.report import DISCLAIMER, Report
+from magda.reporting.report import DISCLAIMER, IDENTITY, Report
 
 FOLDER = Path(__file__).parent
 READING = ("dom.js", "viewer.js", "report.js")
@@ -23,7 +23,7 @@ def render_page(report: Report | None = None) -> str:
         f"connect-src {'none' if report else 'self'!r}; base-uri 'none'; form-action 'none'"
     )
     template = Environment(loader=PackageLoader(__name__, ""), autoescape=True).get_template("index.html")
-    saved = report and report.model_dump(mode="json")
+    saved = report and report.model_dump(mode="json", exclude=IDENTITY)  # A saved page is passed around.
     return template.render(script=script, style=style, policy=policy, report=saved, disclaimer=DISCLAIMER)
 
 

@@ -48,6 +48,7 @@ class DiagnosisWriter:
         return Diagnosis(
             name=disease.name,
             verdict=decision.verdict,
+            certainty="possible" if decision.is_present else None,
             checked=decision.is_present or not isinstance(decision.basis, NotChecked),
             tipped_by_history=conclusion.is_tipped_by_history,
             score=self._score(decision),

@@ -1,5 +1,6 @@
 """What magda answers. These descriptions are also the API's documentation."""
 
+from datetime import datetime
 from typing import Literal
 
 from jinja2 import Environment, PackageLoader
@@ -15,6 +16,8 @@ NOT_CHECKED = "not checked"
 TIPPED = "tipped by the history"
 URGENCIES = ("urgent", "soon", "routine")
 FEW_POSITIVES = 100  # A model that was tested on fewer is called unproven.
+# The fields of a report that tell whose it is and when it was read. Batch files leave them out.
+IDENTITY = {"id", "read_at", "patient", "study"}
 TRENDS = {"new": "New.", "persisting": "Persisting.", "no_longer_detected": "Reported before, not detected now."}
 
 
@@ -190,6 +193,8 @@ class SecondOpinion(FrozenModel):
 class Diagnosis(FrozenModel):
     name: str
     verdict: Verdict
+    certainty: Literal["likely", "possible"] | None = Field(None, description="Null unless the verdict is present.")
+    probability: float | None = Field(None, description="Calibrated, or null.")
     checked: bool = Field(True, description="False where the verdict is undetermined because no tool can assess it.")
     tipped_by_history: bool = Field(False, description="True where the film alone would not make it present.")
     score: float | None = Field(description="For ranking, not a probability; null if nothing was assessed.")
@@ -324,21 +329,45 @@ class Provenance(FrozenModel):
         return f"magda {self.magda} with {made_with}; guidelines {self.guidelines}; method {self.method}."
 
 
+class Patient(FrozenModel):
+    id: str | None = None
+    name: str | None = Field(None, description="As DICOM writes it: family^given.")
+
+
+class StudyIdentity(FrozenModel):
+    uid: str | None = None
+    time: str | None = Field(None, description="ISO 8601, with as much of the time and the zone as the DICOM states.")
+    accession: str | None = None
+
+
+class Abnormal(FrozenModel):
+    probability: float | None = Field(None, description="That anything is wrong with the film, whatever the set.")
+
+
 class Report(FrozenModel):
-    diagnoses: list[Diagnosis]
+    impression: str
+    urgency: Urgency | None = Field(description="The highest among the present diseases.")
     no_finding: bool | None = Field(description="True only if every disease is absent; null if that is undetermined.")
     label: str | None = Field(description="A single-label set's one label; null if undetermined, and for other sets.")
-    urgency: Urgency | None = Field(description="The highest among the present diseases.")
+    abnormal: Abnormal = Abnormal()
+    notices: list[str] = Field(description="What a reader must know before relying on this report.")
+    id: str | None = Field(None, description="The same whenever this study is read, and its name in the worklist.")
+    read_at: datetime | None = None
+    patient: Patient | None = Field(None, description="From the DICOM, or null.")
+    study: StudyIdentity | None = Field(None, description="From the DICOM, or null.")
     findings_text: str
-    impression: str
     measurements: Measurements = Measurements()
+    diagnoses: list[Diagnosis]
     views: list[View]
     history: HistorySummary | None = None
     gate_overridden: bool = Field(description="True if an image was read although the gate objected.")
     calibrated: bool = Field(description="True if every assessed disease has calibrated thresholds.")
-    notices: list[str] = Field(description="What a reader must know before relying on this report.")
     provenance: Provenance
     disclaimer: str = DISCLAIMER
+
+    def __eq__(self, other: object) -> bool:
+        """Two reports are equal if they say the same, whenever they were made."""
+        return isinstance(other, Report) and dict(self, read_at=None) == dict(other, read_at=None)
 
     def __getitem__(self, disease: str) -> Diagnosis:
         """By its name, whatever the case or punctuation."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from magda import __version__
 from magda.agents.conclusion import Interpretation
@@ -9,6 +10,7 @@ from magda.agents.history.records import Records
 from magda.agents.method import Method
 from magda.guidelines.plan import Plan
 from magda.reporting.diagnoses import DiagnosisWriter
+from magda.reporting.identity import id_of, patient_of, study_of
 from magda.reporting.location import region_seen
 from magda.reporting.measurements import measurements_of
 from magda.reporting.notices import (
@@ -99,7 +101,12 @@ def write_report(
         for image in study.images
     ]
     read = [*study.used_images, *filter(None, [study.prior])]
+    films = study.films
     return Report(
+        id=id_of(films),
+        read_at=datetime.now(UTC),
+        patient=patient_of(films),
+        study=study_of(films),
         diagnoses=diagnoses,
         no_finding=no_finding_of(diagnoses),
         label=_label(interpretation, diagnoses) if setup.plan.single_label else None,

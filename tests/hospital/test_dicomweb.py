@@ -40,7 +40,8 @@ def test_studies_and_earlier_ones_come_from_dicomweb(tmp_path, serve, compact):
     with orthanc.running():
         for data in (ours, *map(written, (theirs, now, before, *unrelated))):
             orthanc.upload(data)
-        assert by_uid(now.StudyInstanceUID).json() == client.post("/diagnose", files={"image": written(now)}).json()
+        fetched, sent = by_uid(now.StudyInstanceUID), client.post("/diagnose", files={"image": written(now)})
+        assert fetched.json() | {"read_at": None} == sent.json() | {"read_at": None}
         assert [by_uid(uid).status_code for uid in ("1.2.999", "../../system", f"{orthanc.url}/system")] == [422] * 3
         earlier = Pacs(settings).earlier(now)
         assert [dcmread(BytesIO(image)).SOPInstanceUID for image in earlier.images] == [before.SOPInstanceUID]
