@@ -5,7 +5,6 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from threading import Event
 from typing import Any
 
 import httpx
@@ -17,7 +16,14 @@ from magda.llm.protocol import CUT_OFF, Answer, Question
 from magda.llm.thinking import Thinking, answer_text, shows_thinking, with_thinking
 from magda.settings import Settings
 
-UNREACHABLE = Answer(failure="the LLM server could not be reached or did not answer in time", worth_retrying=False)
+UNREACHABLE = "could not be reached. Check MAGDA_LLM_URL, and that the server is running"
+TOO_SLOW = "did not answer in time. Check its load, or raise MAGDA_LLM_TIMEOUT_SECONDS"
+STATUS_HINTS = {
+    400: " (the prompt may be too long)",
+    401: ". Check MAGDA_LLM_API_KEY",
+    403: ". Check MAGDA_LLM_API_KEY",
+    404: ". Check MAGDA_LLM_URL and MAGDA_LLM_MODEL",
+}
 
 
 class ServerLLM:
@@ -48,25 +54,27 @@ class ServerLLM:
         try:
             first, *others = self._request("GET", "models")["data"]
             return [str(model["id"]) for model in (first, *others)]
-        except (httpx.HTTPError, ValueError, LookupError, TypeError) as error:
-            raise UnavailableError(f"{_failure(error).failure}. Check MAGDA_LLM_URL and MAGDA_LLM_API_KEY.") from None
+        except (ValueError, LookupError, TypeError):
+            raise UnavailableError("the LLM server lists no model. Check MAGDA_LLM_URL, or load a model.") from None
+        except httpx.HTTPError as error:
+            raise UnavailableError(f"{_failure(error).failure}.") from None
 
     def ask(self, questions: Sequence[Question]) -> list[Answer]:
         try:
             self._model_name()
         except UnavailableError as error:
             return [Answer(failure=str(error).rstrip("."), worth_retrying=False)] * len(questions)
-        down = Event()  # Once one question has waited in vain, those queued behind it need not.
-        return list(self._pool.map(lambda question: self._answer(question, down), questions))
+        outages: list[Answer] = []  # Once one question has waited in vain, those queued behind it need not.
+        return list(self._pool.map(lambda question: self._answer(question, outages), questions))
 
-    def _answer(self, question: Question, down: Event) -> Answer:
-        if down.is_set():
-            return UNREACHABLE
+    def _answer(self, question: Question, outages: list[Answer]) -> Answer:
+        if outages:
+            return outages[0]
         try:
             return self._complete(question)
         except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
             if isinstance(error, httpx.TransportError):
-                down.set()
+                outages.append(_failure(error))
             return _failure(error)
 
     def _complete(self, question: Question) -> Answer:
@@ -143,8 +151,9 @@ def _is_transient(error: BaseException) -> bool:
 def _failure(error: Exception) -> Answer:
     if isinstance(error, httpx.HTTPStatusError):
         status = error.response.status_code
-        hint = {400: " (the prompt may be too long)", 401: " (wrong API key)", 404: " (unknown model or path)"}
-        return Answer(failure=f"the LLM server answered {status}{hint.get(status, '')}", worth_retrying=False)
+        hint = STATUS_HINTS.get(status, ". Check the server's log")
+        return Answer(failure=f"the LLM server answered {status}{hint}", worth_retrying=False)
     if isinstance(error, httpx.TransportError):
-        return UNREACHABLE
+        cause = TOO_SLOW if isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout) else UNREACHABLE
+        return Answer(failure=f"the LLM server {cause}", worth_retrying=False)
     return Answer(failure="the LLM server's reply was unreadable")

@@ -88,3 +88,19 @@ def test_conversations_run_at_once_and_obey_mixtrals_template(scripted):
         "yes",
         "no",
     ]
+
+
+@pytest.mark.parametrize("model", [None, "served-model"])
+def test_a_server_that_is_down_is_not_blamed_on_the_key(scripted, tmp_path, model):
+    (tmp_path / "own.yaml").write_text("name: A\nfindings: [haze]")
+    magda = scripted(llm_url=f"http://127.0.0.1:{free_port()}", llm_attempts=1, llm_model=model)
+    with pytest.raises(UnavailableError, match="Check MAGDA_LLM_URL, and that the server is running") as raised:
+        magda.diagnose(chest(), tmp_path / "own.yaml")
+    assert "API_KEY" not in str(raised.value)
+
+
+@pytest.mark.parametrize(("fault", "setting"), [("401", "MAGDA_LLM_API_KEY"), ("slow", "MAGDA_LLM_TIMEOUT_SECONDS")])
+def test_a_failure_names_the_setting_that_mends_it(scripted, fault, setting):
+    with scripted_server(FAULTS[fault]) as server:
+        llm = scripted(llm_url=server.url, llm_attempts=1, llm_timeout_seconds=0.3 if fault == "slow" else 30).llm
+        assert setting in llm.ask([Question(("Hi",))])[0].failure
