@@ -69,7 +69,13 @@ def _as_objection(error: InputError) -> str:
 def _refusal(views: list[StudyImage]) -> str:
     subjects = [f"Image {view.number}" for view in views] if len(views) > 1 else ["The image"]
     reasons = [f"{subject} was refused: {view.objection}." for subject, view in zip(subjects, views, strict=True)]
-    return f"{' '.join(reasons)} Send an upright frontal chest radiograph or, if it is one, override the gate."
+    are_small = [min(view.radiograph.size) < limits.SHORTEST_SIDE for view in views]
+    remedies = []
+    if any(are_small):  # Overriding the gate would give verdicts that the small size has changed.
+        remedies.append("Export the film again at its full size: enlarging a small copy brings no detail back.")
+    if not all(are_small):
+        remedies.append("Send an upright frontal chest radiograph or, if it is one, override the gate.")
+    return " ".join(reasons + remedies)
 
 
 def _check_one_study(radiographs: Sequence[Radiograph]) -> None:

@@ -94,3 +94,9 @@ def test_a_film_is_read_while_another_thread_imports_pydicom(scripted, monkeypat
     magda = scripted()
     monkeypatch.setitem(sys.modules, "pydicom", ModuleType("pydicom"))
     assert magda.diagnose(chest()).diagnoses
+
+
+def test_the_remedy_for_a_small_film_is_its_full_size_and_not_the_override(gate):
+    with pytest.raises(NotAChestFilmError, match=r"too small.*full size") as raised:
+        admit([saved(small_film()[::2, ::2])], gate)
+    assert "override" not in str(raised.value)
