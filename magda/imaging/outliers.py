@@ -1,4 +1,4 @@
-"""The range of a deep film's own values, without hot pixels, dead lines, markers and burned-in text."""
+"""The range of a film's own values, without hot pixels, dead lines, markers and burned-in text."""
 
 from typing import Any
 
@@ -13,6 +13,7 @@ NEAR = 0.5  # 98 films in 100 have no value further out.
 GAP = 0.15  # Nor does anatomy leave a gap this wide between its values.
 APART = 3  # Two groups of values are apart if the gap is this many times as wide as either.
 SAMPLE_SIDE = 128
+MOST_STRAY_PIXELS = 16  # that are left out at each end of an 8-bit film's range
 
 
 def film_range(pixels: NDArray[Any]) -> tuple[float, float]:
@@ -20,9 +21,10 @@ def film_range(pixels: NDArray[Any]) -> tuple[float, float]:
     lowest, highest = float(pixels.min()), float(pixels.max())
     if not np.isfinite(highest - lowest):
         raise InputError("The image holds values that are not finite numbers. Export it again as PNG or DICOM.")
-    if pixels.itemsize == 1:  # BioViL-T's reference stretches 8 bits from minimum to maximum.
-        return lowest, highest
     sample = sample_of(pixels)
+    is_8_bit = pixels.itemsize == 1
+    if is_8_bit and _well_filled_width(sample) >= (1 - GAP) * (highest - lowest):
+        return lowest, highest  # As for most films, and the rest of the work is saved.
     low, high = _bulk(sample)
     if low == high:
         return lowest, highest
@@ -31,6 +33,9 @@ def film_range(pixels: NDArray[Any]) -> tuple[float, float]:
     if floor <= lowest and highest <= ceiling:
         return lowest, highest
     floor, ceiling = _limits(pixels[(pixels < low) | (pixels > high)], low, high)
+    if is_8_bit:  # BioViL-T's reference stretches 8 bits from minimum to maximum, labels and markers included.
+        floor = floor if np.count_nonzero(pixels < floor) <= MOST_STRAY_PIXELS else lowest
+        ceiling = ceiling if np.count_nonzero(pixels > ceiling) <= MOST_STRAY_PIXELS else highest
     outlying = (pixels < floor) | (pixels > ceiling)
     if not outlying.any():
         return lowest, highest
@@ -41,6 +46,12 @@ def film_range(pixels: NDArray[Any]) -> tuple[float, float]:
 def sample_of(pixels: NDArray[Any]) -> NDArray[Any]:
     down, across = (max(1, side // SAMPLE_SIDE) for side in pixels.shape)
     return pixels[::down, ::across]
+
+
+def _well_filled_width(sample: NDArray[Any]) -> float:
+    """The width of its range, without as many values at each end as could be stray."""
+    inner = np.sort(sample, axis=None, kind="stable")[MOST_STRAY_PIXELS:-MOST_STRAY_PIXELS]
+    return float(inner[-1]) - float(inner[0]) if inner.size else 0.0
 
 
 def _bulk(sample: NDArray[Any]) -> tuple[float, float]:

@@ -95,10 +95,21 @@ def test_a_small_film_on_a_noisy_plate_is_no_outlier():
     assert decoded(saved(plate))[:326, :307].std() > 20
 
 
-def test_8_bits_are_always_stretched_from_minimum_to_maximum():
+def test_a_marker_in_8_bits_stays_in_the_range_as_in_biovil_ts_reference():
     film = small_film() // 8
-    film[0, 0] = 255
+    film[:10, :10] = 255
     assert np.abs(decoded(saved(film)) - film).max() <= 1
+
+
+@pytest.mark.parametrize("write", [saved, lambda pixels: dicom(pixels, bits=8)])
+@pytest.mark.parametrize("strays", [[255], [0], [0, 255, 250]])
+@pytest.mark.parametrize("place", [0, 101])
+def test_stray_pixels_in_8_bits_change_no_other_pixel(write, strays, place):
+    film = small_film() // 3 + 80
+    film[-1, :2] = film.min(), film.max()
+    marked = film.copy()
+    marked[place, place : place + len(strays)] = strays
+    assert np.array_equal(decoded(write(marked))[marked == film], decoded(write(film))[marked == film])
 
 
 @pytest.mark.parametrize("rows", [60, 150])
