@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from typing import Annotated, Literal, Self, TypeVar, get_args
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, StringConstraints, model_validator
 
 from magda import limits
+from magda.guidelines.places import stated_place
 
 T = TypeVar("T")
 
@@ -47,6 +48,14 @@ MEASURE_RANGES = {
 }
 
 
+def _measure(value: object) -> object:
+    keyword = _keyword(value)
+    is_ctr = isinstance(keyword, str) and re.fullmatch(
+        r"ctr|(c[-/:]?t|cardio-?thoracic)-(ratio|index)(-\(ctr\))?", keyword
+    )
+    return "cardiothoracic-ratio" if is_ctr else keyword
+
+
 def _share(value: object) -> object:
     is_percentage = isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)? ?%", value.strip())
     return float(str(value).strip(" %")) / 100 if is_percentage else value
@@ -72,10 +81,14 @@ class Where(Part):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_one_word(cls, value: object) -> object:
-        if not isinstance(value, str):
-            return value
-        return {"side" if _keyword(value) in get_args(SIDES) else "zone": value}
+    def _from_words(cls, value: object) -> object:
+        """As "right upper lobe", `[right, apical]` or `{zone: apical, side: right}`."""
+        parts = value
+        if isinstance(value, dict) and value.keys() <= {"zone", "side"}:
+            parts = [part for part in value.values() if part is not None]
+        if isinstance(parts, list) and parts and all(isinstance(part, str) for part in parts):
+            return stated_place(" ".join(parts))
+        return stated_place(value) if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _names_a_part(self) -> Self:
@@ -91,7 +104,7 @@ class FindingFacts(Part):
     role: Role | None = None
     concept: Annotated[Name, BeforeValidator(_keyword)] | None = None
     where: Where | None = None  # where to look for the concept's pattern
-    measure: Annotated[Name, BeforeValidator(_keyword)] | None = None
+    measure: Annotated[Name, BeforeValidator(_measure)] | None = None
     above: Share | None = None
     below: Share | None = None
 

@@ -1,8 +1,12 @@
 """Read a part of the lungs from words."""
 
-import re
+from __future__ import annotations
 
-from magda.guidelines.model import Side, Zone
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from magda.guidelines.model import Side, Zone
 
 PART = r"(?:lobes?|zones?|lungs?|fields?|parts?|thirds?|hal(?:f|ves)|portions?|regions?|predominan\w+)"
 WITH_MIDDLE = r"(?:[- ](?:and|or|to)[- ]mid(?:dle)?)?"
@@ -41,6 +45,38 @@ COMPARED_LEVELS = re.compile(
     rf"(?P<second>{LEVEL}) {PART}",
     re.I,
 )
+
+# A `where` holds nothing but a place, so these short forms are plain there, though not in a sentence.
+SHORT_FORMS = {
+    r"left (?:and|&) right|right (?:and|&) left|b/l|bilat": "bilateral",
+    r"one|either": "unilateral",
+    r"rml": "right middle",
+    r"r|rt": "right",
+    r"l|lt": "left",
+    r"(upper|lower|middle|mid)": r"\1 zone",
+    r"(peri|para|sub|bi) (hilar|pleural|basal|basilar|apical)": r"\1\2",
+    r"hil(?:ar|a|um)": "perihilar",
+    r"base": "bases",
+}
+LINKING_WORDS = rf"{PART}|the|in|at|on|of|sides?|sided|hemithorax|chest"
+
+
+def stated_place(words: str) -> dict[str, str]:
+    """The `zone` and `side` that a guideline's `where` names. Every word must be understood."""
+    plain = " ".join(re.sub(r"[-_,.]", " ", words.lower()).split())
+    for short, spelled_out in SHORT_FORMS.items():
+        plain = re.sub(rf"\b(?:{short})\b", spelled_out, plain)
+    zones = [zone for zone, pattern in ZONES.items() if re.search(rf"\b(?:{pattern})\b", plain, re.I)]
+    sides = [side for side, pattern in SIDES.items() if re.search(rf"\b(?:{pattern})\b", plain, re.I)]
+    if len(zones) > 1 or len(sides) > 1 or re.search(r"\b(?:and|or|to)\b", plain):
+        raise ValueError("it names more than one place. Give one zone and one side at most, and a finding for each")
+    understood = "|".join([*ZONES.values(), *SIDES.values(), LINKING_WORDS])
+    if re.sub(rf"\b(?:{understood})\b", "", plain, flags=re.I).strip() or not (zones or sides):
+        raise ValueError(
+            f"it is no part of the lungs that magda knows. Give a zone ({', '.join(ZONES)}), a side "
+            f"({', '.join(SIDES)}) or both, or leave it out for anywhere"
+        )
+    return {field: found[0] for field, found in (("zone", zones), ("side", sides)) if found}
 
 
 def _usual_places(words: str) -> str:

@@ -158,3 +158,53 @@ def test_any_structure_is_a_guideline_or_a_clear_error(data):
 )
 def test_a_heading_is_a_disease_or_a_part_of_one(text, expected):
     assert {each.name: [finding.name for finding in each.findings] for each in read(text).diseases} == expected
+
+
+def finding_with(fields):
+    return read(f"name: A\nfindings:\n  - {{name: haze, {fields}}}").diseases[0].findings[0]
+
+
+@pytest.mark.parametrize(
+    ("where", "zone", "side"),
+    [
+        ("right upper lobe", "upper", "right"),
+        ("RUL", "upper", "right"),
+        ("RML", "middle", "right"),
+        ("apical", "upper", None),
+        ("Bilateral", None, "both"),
+        ("left and right", None, "both"),
+        ("bibasal", "lower", "both"),
+        ("L base", "lower", "left"),
+        ("both lower zones", "lower", "both"),
+        ("peri-hilar", "perihilar", None),
+        ("left-sided", None, "left"),
+        ("one", None, "one"),
+        ("[left, mid]", "middle", "left"),
+        ("{zone: apices, side: bilateral}", "upper", "both"),
+        *((zone, zone, None) for zone in ("upper", "middle", "lower", "perihilar", "peripheral")),
+    ],
+)
+def test_a_place_may_be_typed_as_a_clinician_would(where, zone, side):
+    place = finding_with(f"where: {where}").where
+    assert (place.zone, place.side) == (zone, side)
+
+
+@pytest.mark.parametrize(
+    ("where", "cause"),
+    [
+        ("upper and middle zones", "more than one place"),
+        ("left or right", "more than one place"),
+        ("apical segment of the lower lobe", "more than one place"),
+        ("not apical", "no part of the lungs"),
+        ("left retrocardiac", "no part of the lungs"),
+        ("lungs", "leave it out"),
+    ],
+)
+def test_an_ambiguous_place_is_refused_with_its_cause(where, cause):
+    with pytest.raises(InputError, match=f"where: .*{cause}"):
+        finding_with(f"where: {where}")
+
+
+@pytest.mark.parametrize("measure", ["CTR", "CT ratio", "Cardio-thoracic ratio", "cardiothoracic index"])
+def test_the_cardiothoracic_ratio_is_known_by_its_usual_names(measure):
+    assert finding_with(f"measure: {measure}, above: 50%").measure == "cardiothoracic-ratio"
