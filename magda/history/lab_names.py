@@ -15,6 +15,7 @@ _SAME_TESTS = [
     "PCT; procalcitonin; 33959-8; 75241-0",
     "BNP; natriuretic peptide B; B-type natriuretic peptide; brain natriuretic peptide; 30934-4; 42637-9",
     "NT-proBNP; NTproBNP; NT-pro-BNP; NT-BNP; proBNP; pro-BNP; N-terminal proBNP; N-terminal pro-BNP; "
+    "NTpro-BNP; pro B-type natriuretic peptide; pro-brain natriuretic peptide; NT-pro natriuretic peptide; "
     "natriuretic peptide B prohormone N-terminal; NT-pro B-type natriuretic peptide; "
     "N-terminal pro B-type natriuretic peptide; N-terminal pro-brain natriuretic peptide; 33762-6; 83107-3",
 ]
@@ -25,6 +26,13 @@ HARMLESS = frozenset(
     | {"mass", "moles", "volume", "mcnc", "concentration", "level", "quantitative", "quant", "result", "test", "assay"}
     | {"in", "or", "by", "method", "immunoassay", "ia", "poc", "poct", "stat"}
 )
+# An assay's maker or generation, as in "proBNP II". Beside other tests these matter: factor II is not factor III.
+ASSAY_WORDS = frozenset(
+    {"ii", "iii", "2", "3", "4", "gen", "generation", "elecsys", "roche", "brahms", "vidas", "architect", "triage"}
+    | {"ultrasensitive", "wide", "range", "latex"}
+)
+# In g/mol, for the tests that are reported both by mass and by amount
+MOLAR_MASSES = {"BNP": 3464.0, "NT-proBNP": 8457.0}
 SERUM_OR_PLASMA_PREFIX = re.compile(r"^[SP] ?- ?")  # as in "P-CRP"
 
 
@@ -37,6 +45,10 @@ def is_test(lab: Lab, name: str, unit: str, code: str | None = None) -> bool:
     if code and any(_is_named(code, same_test) for same_test in SAME_TESTS):
         return False
     return _is_named(name.replace(f"({unit})", ""), lab.names)
+
+
+def molar_mass(lab: Lab) -> float | None:
+    return next((mass for name, mass in MOLAR_MASSES.items() if _is_named(name, lab.names)), None)
 
 
 @lru_cache(256)
@@ -54,9 +66,15 @@ def _is_named(name: str, names: tuple[str, ...]) -> bool:
     """In any order, and perhaps twice over, as in "BNP (B-type natriuretic peptide)"."""
     words = _words(name)
     found = [spelling for spelling in _spellings(names) if spelling <= words]
-    return bool(found) and frozenset().union(*found) == words
+    other_words = words.difference(*found)
+    if not KNOWN_SPELLINGS.isdisjoint(found):
+        other_words -= ASSAY_WORDS
+    return bool(found) and not other_words
 
 
 def _words(name: str) -> Words:
     words = frozenset(name_key(SERUM_OR_PLASMA_PREFIX.sub("", name)).split())
     return words - HARMLESS or words
+
+
+KNOWN_SPELLINGS = frozenset(_words(name) for same_test in SAME_TESTS for name in same_test)

@@ -6,6 +6,7 @@ import re
 from magda.errors import InputError
 from magda.guidelines.model import Lab, name_key
 from magda.history.events import Event
+from magda.history.lab_names import molar_mass
 
 PREFIXES = {
     "": 1.0,
@@ -44,16 +45,19 @@ def lab_key(name: str) -> str:
 
 def is_raised(event: Event, lab: Lab) -> bool | None:
     """None where the units cannot be compared."""
-    if (value := converted(event.value or 0, event.unit, lab.unit, event.name)) is None:
+    if (value := converted(event.value or 0, event.unit, lab.unit, event.name, molar_mass(lab))) is None:
         return None
     return event.value is not None and value > lab.above * (1 + 1e-9)
 
 
-def converted(value: float, unit: str, wanted: str, name: str) -> float | None:
+def converted(value: float, unit: str, wanted: str, name: str, grams_per_mole: float | None = None) -> float | None:
     """None where the units cannot be compared."""
     if lab_key(name) in SINGLY_CHARGED:
         unit, wanted = (each.casefold().replace("eq/", "mol/") for each in (unit, wanted))
     (scale, base), (wanted_scale, wanted_base) = _in_base_units(unit), _in_base_units(wanted)
+    if grams_per_mole and {base, wanted_base} == {"g/l", "mol/l"}:
+        factor = grams_per_mole if base == "mol/l" else 1 / grams_per_mole
+        return value * scale * factor / wanted_scale
     return value * scale / wanted_scale if base == wanted_base else None
 
 

@@ -2,6 +2,8 @@ import pytest
 
 from magda.guidelines.model import Lab
 from magda.history.lab_names import is_test
+from magda.history.labs import is_raised
+from magda.history.reader import read_history
 from tests.support.films import chest
 from tests.support.histories import lab, read, report
 
@@ -83,3 +85,29 @@ def test_bnp_under_its_loinc_name_speaks_for_edema(scripted):
     result = lab("Natriuretic peptide B [Mass/volume] in Serum or Plasma", 900, "ng/L")
     edema = read(scripted(), result)["Edema"]
     assert edema.score > edema.history.score_without_history
+
+
+@pytest.mark.parametrize("name", ["Pro BNP II", "proBNP II", "NT-proBNP Gen 2", "Elecsys proBNP II STAT", "NTpro BNP"])
+def test_an_assays_maker_or_generation_makes_no_other_test(name):
+    assert is_test(Lab(names=["NT-proBNP"], above=1800, unit="pg/mL"), name, "pg/mL")
+    assert not is_test(Lab(names=["BNP"], above=400, unit="pg/mL"), name, "pg/mL")
+
+
+def test_a_numeral_matters_in_a_test_that_magda_does_not_know():
+    assert not is_test(Lab(names=["Angiotensin"], above=1, unit="pg/mL"), "Angiotensin II", "pg/mL")
+
+
+@pytest.mark.parametrize(
+    ("name", "level", "unit", "equal_value", "other_unit"),
+    [
+        ("NT-proBNP", 1800, "pg/mL", 212.8, "pmol/L"),
+        ("BNP", 400, "ng/L", 115.5, "pmol/l"),
+        ("BNP", 115.5, "pmol/L", 400, "pg/mL"),
+    ],
+)
+def test_natriuretic_peptides_are_converted_between_mass_and_amount(name, level, unit, equal_value, other_unit):
+    def raised(value):
+        (event,) = read_history({"events": [lab(name, value, other_unit)]}).events
+        return is_raised(event, Lab(names=[name], above=level, unit=unit))
+
+    assert (raised(equal_value * 0.99), raised(equal_value * 1.01)) == (False, True)
