@@ -5,8 +5,12 @@ from typing import Literal
 from magda.history.text.cues import JOINTS
 from magda.history.text.mentions import Mention
 
-# These deny one kind of the disease, or more of it. All but "tension" reach along a list.
-QUALIFIERS = {"new", "newly", "additional", "other", "another", "further", "second", "tension"}
+# "No large effusion" leaves room for a small one.
+DEGREES = {"large", "big", "massive", "huge", "sizable", "sizeable", "moderate", "extensive", "severe", "marked"}
+# These belong to one disease. The other qualifiers reach along a list.
+SUBTYPES = {"tension", "displaced", "loculated"}
+# These deny one kind of the disease, or more of it.
+QUALIFIERS = {"new", "newly", "additional", "other", "another", "further", "second"} | DEGREES | SUBTYPES
 EXCEPTIONS = {"except", "except for", "apart from", "aside from", "other than", "besides", "save for"}
 RETURNS = {"recurred", "reaccumulated", "reappeared", "redeveloped", "relapsed", "returned", "back", "recurring"}
 RETURNS |= {"recur", "recurrent", "recurrence", "reaccumulation", "reaccumulating", "relapse", "again"}
@@ -42,7 +46,9 @@ def _qualifiers(place: int, words: list[str], roles: list[str]) -> set[str]:
     for before in range(place - 1, -1, -1):
         word, role = words[before], roles[before]
         if role in DENYING:
-            return own | (shared - {"tension"})
+            # In "no edema, large effusion or pneumothorax", only the effusion is large.
+            opening = words[before + 1 : _phrase_end(before, roles)]
+            return own | (shared - SUBTYPES - DEGREES.difference(opening))
         if role == "gone":
             return set()
         if role in JOINTS and role not in LIST_JOINTS:
@@ -50,7 +56,11 @@ def _qualifiers(place: int, words: list[str], roles: list[str]) -> set[str]:
         is_own = is_own and role not in JOINTS
         if word in QUALIFIERS:
             (own if is_own else shared).add(word)
-    return set() if "gone" in roles[place:] else own
+    if "gone" in roles[place:]:
+        return set()
+    # "The large effusion is no longer seen" only says which one is meant.
+    is_a_known_one = "no longer" in words or not {"the", "earlier"}.isdisjoint(roles[:place])
+    return own - DEGREES if is_a_known_one else own
 
 
 def _phrase_end(place: int, roles: list[str]) -> int:

@@ -46,7 +46,7 @@ denial:
   "No masses, nodules, or areas of consolidation.": {Mass: absent, Nodule: absent, Consolidation: absent}
   "No large effusion, pneumothorax, or overt edema.": {Effusion: absent, Pneumothorax: absent, Edema: absent}
   "No effusion, pneumothorax, consolidation.": {Effusion: absent, Pneumothorax: absent, Consolidation: absent}
-  "Negative for acute displaced rib fracture.": {Fracture: absent}
+  "Negative for acute displaced rib fracture.": {}
   "There are no findings to suggest active tuberculosis.": {Tuberculosis: absent}
   "Nothing to suggest pneumonia.": {Pneumonia: absent}
   "The film fails to demonstrate any pneumothorax.": {Pneumothorax: absent}
@@ -73,7 +73,7 @@ denial:
   "No evidence of an effusion on either side.": {Effusion: absent}
   "There is no edema, and no effusion.": {Edema: absent, Effusion: absent}
   "No pneumothorax, small or large.": {Pneumothorax: absent}
-  "No consolidation, large effusion or pneumothorax.": {Consolidation: absent, Effusion: absent, Pneumothorax: absent}
+  "No consolidation, large effusion or pneumothorax.": {Consolidation: absent, Pneumothorax: absent}
   "No pneumothorax is seen on the left or on the right.": {Pneumothorax: absent}
 
 where a denial ends:

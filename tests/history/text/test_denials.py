@@ -120,3 +120,20 @@ def test_what_can_be_read_both_ways_is_only_a_clue(text, disease):
 )
 def test_a_plain_denial_stays_one(text):
     assert NEITHER.items() <= labels(text).items()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("No large effusion.", {}),
+        ("No sizeable pleural effusion or pneumothorax.", {}),
+        ("No moderate to large effusion.", {}),
+        ("Large effusion: no", {}),
+        ("No displaced fracture or pneumothorax.", {"Pneumothorax": "absent"}),
+        ("No pneumothorax or large effusion.", {"Pneumothorax": "absent"}),
+        ("The large effusion has resolved.", {"Effusion": "absent"}),
+        ("The large effusion is no longer seen.", {"Effusion": "absent"}),
+    ],
+)
+def test_denying_a_large_one_leaves_room_for_a_small_one(text, expected):
+    assert labels(text) == expected
