@@ -47,6 +47,11 @@ def built_in(name: str) -> GuidelineSet:
     return read_guideline_file(BUILT_IN / f"{name}.yaml")
 
 
+def built_in_disease(name: str) -> Disease:
+    """As `use:` gives it in a set of its own."""
+    return Disease.model_validate(_with_library([{"use": name}])[0])
+
+
 def is_built_in(disease: Disease) -> bool:
     """Whether its findings are those that a `use:` gives."""
     return disease.findings in _library_findings()

@@ -61,11 +61,14 @@ def trend_of(
         return Change.NO_LONGER_DETECTED
     if not decision.is_present:
         return None
-    if record.is_reported or (comparison and comparison.prior.is_present):
+    if record.is_reported:
         return Change.PERSISTING
+    if comparison and comparison.prior.is_present:
+        # A text that denies it or calls it healed contradicts the earlier film, or else it went and came back.
+        return None if record.latest else Change.PERSISTING
     if comparison:
         return Change.NEW if comparison.change is Change.NEW else None
-    if record.may_lack_a_report:
+    if record.may_lack_a_report or (record.latest and record.latest.is_past):  # Today's may be the old one's scar.
         return None
     return Change.NEW if record.latest or (records.chest_was_read and not record.clues) else None
 

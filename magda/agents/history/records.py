@@ -1,10 +1,11 @@
 """Pool a patient's earlier reports, notes and labs into one record for each disease."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from magda.agents.history.order import DatedEvent, earlier_events
+from magda.agents.history.unlisted import unlisted_diseases
 from magda.guidelines.model import DiseaseFacts
 from magda.history.events import Event, History
 from magda.history.lab_names import is_test
@@ -38,6 +39,7 @@ class LatestStatement(NamedTuple):
     time: Moment
     side: Side | None
     active: bool  # reported or suspected of late, and not as old or healed
+    is_past: bool = False  # over, as far as the statement tells, so that it says nothing of today
 
 
 class WeighedClue(NamedTuple):
@@ -56,12 +58,13 @@ class DiseaseRecord:
 
     @property
     def is_reported(self) -> bool:
-        return self.latest is not None and self.latest.state != "absent"
+        return self.latest is not None and self.latest.state != "absent" and not self.latest.is_past
 
 
 @dataclass(frozen=True)
 class Records:
     diseases: Sequence[DiseaseRecord]  # in the plan's order
+    active_unlisted: Mapping[str, LatestStatement]  # by clinical name: grave diseases that the plan leaves out
     events_used: int
     events_ignored: int
     chest_was_read: bool  # evidently, by the latest report, so that a disease which none mentions was not there
@@ -80,6 +83,8 @@ class _Pool:
     clues: dict[str, WeighedClue | None] = field(default_factory=dict)  # by topic; none where the latest word denies it
     unclear: list[WeighedClue] = field(default_factory=list)
     denied_sides: set[str] = field(default_factory=set)
+    past: LatestStatement | None = None  # the latest mention of it as past, which stands in if there is no `latest`
+    ended: dict[str, Moment] = field(default_factory=dict)  # by side: when it was last called old or healed
 
     @property
     def fading(self) -> float:
@@ -87,8 +92,12 @@ class _Pool:
 
     def add_statement(self, statement: DiseaseStatement, dated: DatedEvent, newer_reports: int) -> None:
         course, time = self.disease.course, dated.event.time
-        if not statement.active and course != "chronic":
-            return  # A history of pneumonia says nothing of today, though one of emphysema does.
+        # A history of pneumonia or tuberculosis says nothing of today, though one of emphysema does.
+        if not statement.active and (statement.is_over or statement.heals or course != "chronic"):
+            self._add_past(statement, time)
+            return
+        if self.past and (dated.days > ACTIVE_DAYS[course] or self._has_ended(statement.side, time)):
+            return
         if self._is_latest(statement, time):
             is_active = statement.active and statement.state != "absent" and dated.days <= ACTIVE_DAYS[course]
             self.latest = LatestStatement(statement.state, statement.quote, time, statement.side, is_active)
@@ -96,6 +105,17 @@ class _Pool:
             self.denied_sides |= sides_of(statement.side)
         age_weight = 0.5 ** (dated.days / HALF_LIFE_DAYS[course])
         self.total += STATE_VALUES[statement.state] * self.fading**newer_reports * age_weight
+
+    def _add_past(self, statement: DiseaseStatement, time: Moment) -> None:
+        if statement.is_over:
+            self.ended = dict.fromkeys(sides_of(statement.side), time) | self.ended
+        if self.past is None and (statement.is_over or statement.heals):
+            self.past = LatestStatement(statement.state, statement.quote, time, statement.side, False, is_past=True)
+
+    def _has_ended(self, side: Side | None, time: Moment) -> bool:
+        """Whether a later text calls it old or healed. An old fracture on the left does not end one on the right."""
+        ended = {ended_side for ended_side, when in self.ended.items() if when != time}
+        return sides_of(side) <= ended if side else bool(ended)
 
     def _is_latest(self, statement: DiseaseStatement, time: Moment) -> bool:
         if self.latest is None:
@@ -125,12 +145,15 @@ class _Pool:
         clues = [clue for clue in self.clues.values() if clue]
         strength = min(1.0, strength + sum(clue.weight for clue in clues))
         recent = [clue for clue in clues if clue.weight > CLUE_WEIGHT / 10]
-        return DiseaseRecord(self.latest, recent, self.unclear, round(strength, 4), has_unread or bool(self.unclear))
+        latest = self.latest or self.past
+        return DiseaseRecord(latest, recent, self.unclear, round(strength, 4), has_unread or bool(self.unclear))
 
 
 def read_records(diseases: Sequence[DiseaseFacts], history: History, weights: Weights | None = None) -> Records:
-    pools = [_Pool(disease, weights or Weights()) for disease in diseases]
-    reader = TextReader(diseases)
+    sought = [*diseases, *unlisted_diseases(diseases)]
+    pools = [_Pool(disease, weights or Weights()) for disease in sought]
+    listed, unlisted = pools[: len(diseases)], pools[len(diseases) :]
+    reader = TextReader(sought)
     events = earlier_events(history, lambda event: _uses(event, diseases, reader))
     reports = not_read = unknown_units = 0
     has_report = chest_was_read = False
@@ -150,7 +173,10 @@ def read_records(diseases: Sequence[DiseaseFacts], history: History, weights: We
             not_read += 1
     has_unread = history.lacks_reports or not_read > 0
     return Records(
-        diseases=[pool.record(max(reports, int(has_report)), has_unread) for pool in pools],
+        diseases=[pool.record(max(reports, int(has_report)), has_unread) for pool in listed],
+        active_unlisted={
+            pool.disease.clinical_name: pool.latest for pool in unlisted if pool.latest and pool.latest.active
+        },
         events_used=len(events),
         events_ignored=len(history.events) - len(events),
         chest_was_read=chest_was_read,

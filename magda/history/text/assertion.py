@@ -6,6 +6,7 @@ from itertools import dropwhile, takewhile
 from typing import Literal, NamedTuple
 
 from magda.history.text.denials import LIMITING_WORDS, state_of_denied
+from magda.history.text.endings import is_called_over
 from magda.history.text.mentions import Term, Vocabulary
 from magda.history.text.phrases import Phrase, phrases_of
 from magda.history.text.predicate import Predicate, predicates_of
@@ -27,6 +28,7 @@ class Assertion(NamedTuple):
     state: State
     side: Side | None
     active: bool
+    is_over: bool = False  # past, and said to be old, healed or the like
 
 
 def assertions(words: list[str], vocabulary: Vocabulary) -> Iterator[Assertion]:
@@ -61,6 +63,7 @@ def assertions(words: list[str], vocabulary: Vocabulary) -> Iterator[Assertion]:
         if state == "absent" and (other_side := _side_still_affected(phrases, place, side)):
             state, side = "present", other_side
         active = state == "absent" or _is_active(phrase, scope, predicate)
+        is_over = not active and is_called_over(phrase.mentions[0], words, roles, predicate == "past")
         # "Pleural effusion" and the "effusion" in it are one mention.
         terms = {(term.disease, term.kind): term for term, _ in reversed(phrase.mentions)}
         for term in terms.values():
@@ -71,7 +74,7 @@ def assertions(words: list[str], vocabulary: Vocabulary) -> Iterator[Assertion]:
                 yield Assertion(term, state, side, active and "known" not in words and "chronic" not in words)
             elif not _is_elsewhere(term, phrase, roles):
                 is_central = not CENTRAL.isdisjoint(term.words)
-                yield Assertion(term, state, None if is_central else side, active)
+                yield Assertion(term, state, None if is_central else side, active, is_over)
 
 
 def _state(phrase: Phrase, scope: Scope, predicate: Predicate) -> State | None:

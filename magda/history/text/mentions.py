@@ -59,10 +59,19 @@ class Vocabulary:
             if len(term.words) == 2 and term._replace(words=term.words[::-1]) not in terms:
                 self._starting.setdefault(term.words[1], []).append((term, term.words[:1], True))
 
-        self._keys = {_key(term.words) for term in terms if term.kind != "lookalike"}
+        self._by_key: dict[str, list[frozenset[str]]] = {}
+        for term in terms:
+            if term.kind != "lookalike":
+                self._by_key.setdefault(_key(term.words), []).append(frozenset(term.words))
+        self._keys = frozenset(self._by_key)
+        self.words_of_names = {word for term in terms if term.kind == "disease" for word in term.words}
 
     def may_occur(self, words: list[str]) -> bool:
-        return not self._keys.isdisjoint(words)
+        """Whether the sentence has all the words of any term."""
+        if self._keys.isdisjoint(words):
+            return False
+        present = set(words)
+        return any(needed <= present for key in self._keys & present for needed in self._by_key[key])
 
     def mentions(self, words: list[str], roles: list[str]) -> list[Mention]:
         found = []

@@ -9,12 +9,14 @@ from typing import Literal
 from magda.guidelines.model import DiseaseFacts
 from magda.history.text.assertion import Assertion, Side, assertions
 from magda.history.text.context import sentences_in_context, takes_back
+from magda.history.text.endings import heals
 from magda.history.text.language import Language, language_of
 from magda.history.text.layout import Sentence
 from magda.history.text.mentions import Kind, Vocabulary
 from magda.history.text.normal_chest import calls_the_chest_normal
 from magda.history.text.signs import spell_signs
-from magda.history.text.words import plain_words, tokens_of
+from magda.history.text.spelling import Speller
+from magda.history.text.words import plain_words, role_of, tokens_of
 
 State = Literal["present", "uncertain", "absent"]
 ClueKind = Literal["symptom", "denied_symptom", "listed", "unclear"]
@@ -37,6 +39,8 @@ class DiseaseStatement:
     quote: str
     side: Side | None
     active: bool  # False for old, healed, treated or latent disease, and for a "history of" it
+    is_over: bool = False  # said to be old, healed or the like, as against a mere "history of" it
+    heals: bool = False  # as tuberculosis does, though it is chronic
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +65,7 @@ class TextReader:
 
     def __init__(self, diseases: Sequence[DiseaseFacts]) -> None:
         self._vocabulary = _vocabulary(tuple(map(_terms, diseases)))
+        self._speller = Speller(self._vocabulary.words_of_names)
         self._is_chronic = [disease.course == "chronic" for disease in diseases]
         self._parsed: dict[Sentence, tuple[Language, list[Assertion]]] = {}
 
@@ -84,13 +89,13 @@ class TextReader:
             if sentence.section == "body":
                 findings.append(sentence.text)
             for assertion in asserted:
-                term, state, side, active = assertion
+                term, state, side, active, is_over = assertion
                 row = term.disease
                 if sentence.corrects and row in statements and _is_retracted(statements[row], assertion, sentence):
                     del statements[row]
                     state, active = "unclear", True
                 if term.kind != "symptom" and state in ("present", "uncertain", "absent"):
-                    statement = DiseaseStatement(state, sentence.quote, side, active)
+                    statement = DiseaseStatement(state, sentence.quote, side, active, is_over, heals(term.words))
                     if row in statements:
                         statement = self._stronger(row, statements[row], statement)
                     statements[row] = statement
@@ -120,18 +125,25 @@ class TextReader:
                 return
             # The referrer's question states only what it calls known.
             words = words[words.index("known") :]
-        if not self._vocabulary.may_occur(words):
-            return
-        found = list(assertions(words, self._vocabulary))
+        found = list(assertions(words, self._vocabulary)) if self._vocabulary.may_occur(words) else []
+        if corrected := self._speller.corrected(words):
+            yield from self._misspelt(words, corrected)
         for assertion in found:
             if not sentence.is_understood or (sentence.is_of_an_echo and _may_be_pericardial(assertion, words)):
                 yield assertion._replace(state="unclear")
             elif len(found) == 1 and sentence.section != "asked" and _is_being_treated(words):
-                yield assertion._replace(active=True)
+                yield assertion._replace(active=True, is_over=False)
             elif sentence.section == "past":
                 yield assertion._replace(active=assertion.state == "absent")
             elif sentence.section == "body" or (assertion.state == "present" and _is_known(assertion, words)):
                 yield assertion
+
+    def _misspelt(self, words: list[str], corrected: list[str]) -> Iterator[Assertion]:
+        """The diseases that the sentence names only once its spelling is mended."""
+        named = {term.disease for term, _ in self._vocabulary.mentions(words, list(map(role_of, words)))}
+        for term, _ in self._vocabulary.mentions(corrected, list(map(role_of, corrected))):
+            if term.kind == "disease" and term.disease not in named:
+                yield Assertion(term, "unclear", None, True)
 
     def _stronger(self, row: int, first: DiseaseStatement, second: DiseaseStatement) -> DiseaseStatement:
         """A sentence that finds a disease outweighs one that denies it elsewhere in the chest."""
@@ -146,12 +158,12 @@ class TextReader:
         with_side, without_side = (first, second) if first.side else (second, first)
         return without_side if first.state == "absent" else with_side
 
-    def _rank(self, row: int, statement: DiseaseStatement) -> tuple[int, bool]:
+    def _rank(self, row: int, statement: DiseaseStatement) -> tuple[int, bool, bool]:
         if statement.state == "absent":
-            return 1, False
+            return 1, False, False
         # "No pneumothorax" outdates a history of one, but a history of emphysema still holds.
         level = 3 if statement.active else 2 if self._is_chronic[row] else 0
-        return level, statement.state == "present"
+        return level, statement.state == "present", statement.is_over
 
 
 def _is_retracted(statement: DiseaseStatement, later: Assertion, correction: Sentence) -> bool:

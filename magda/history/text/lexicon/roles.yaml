@@ -229,7 +229,7 @@ thing: >
   swelling, phlegm, secretion, mucus, sternotomy, thoracotomy, anomaly, coil, foreign body, mycobacterium, bacillus,
   bacilli, organism, uip, nsip, bronchiectasis, diarrhea, headache, rash, cold, coryza, immunosuppression, pregnancy,
   dialysis, anticoagulation, vasculitis, lobectomy, mastectomy, pacing, stenting, tracheostomy, bronchoscopy, rta, rtc,
-  mva, mvc, gram, gsw, assault, cpr, barotrauma
+  mva, mvc, gram, gsw, assault, cpr, barotrauma, enema
 place: >
   lung, pulmonary, pleural, chest, thorax, thoracic, hemithorax, lobe, lobar, zone, base, apex, apices, field, segment,
   hilum, hila, hilar, perihilar, rib, clavicle, sternum, scapula, spine, vertebra, humerus, shoulder, heart,
