@@ -155,6 +155,8 @@ def read_records(diseases: Sequence[DiseaseFacts], history: History, weights: We
     listed, unlisted = pools[: len(diseases)], pools[len(diseases) :]
     reader = TextReader(sought)
     events = earlier_events(history, lambda event: _uses(event, diseases, reader))
+    texts = [dated for dated in events if dated.event.kind != "lab"]
+    readings = reader.read_all([(dated.event.text, dated.event.kind == "report") for dated in texts])
     reports = not_read = unknown_units = 0
     has_report = chest_was_read = False
     for dated in events:
@@ -162,7 +164,7 @@ def read_records(diseases: Sequence[DiseaseFacts], history: History, weights: We
             unknown_units += _read_lab(dated, pools)
             continue
         is_report = dated.event.kind == "report"
-        reading = reader.read(dated.event.text, is_report)
+        reading = next(readings)
         _add_reading(reading, dated, pools, newer_reports=reports)
         if is_report and reading.has_english:  # A report that was not read whole outdates no other.
             if not has_report:

@@ -15,17 +15,21 @@ ECHO_NAME = r"(?:echo(?:cardiogra\w+)?|tte|(?-i:TEE|TOE))\b"
 ECHO_HEADING = re.compile(rf"\W*(?:(?:trans\w+|bedside|repeat|focused|stress|2d) )?{ECHO_NAME}", re.I)
 OF_AN_ECHO = re.compile(rf"\b(?:{ECHO_NAME}|tamponade|(?:lv)?ef\b|ejection fraction)", re.I)
 OF_A_FILM = re.compile(r"\b(?:cxr|x.?ray|radiograph|film|ct)\b", re.I)
-# Most texts have none of these, which is quicker to see than the patterns above.
-ANY_HINT = re.compile(r"addend|amend|corr[ei][cg]|re(?:vi|trosp)|e(?:rrat|cho|ject|f\b)|t(?:ampon|[teo]e\b)")
+# Most texts have none of these, which is far quicker to see than the patterns above.
+CORRECTION_HINTS = ("addend", "erratum", "corrigendum", "amend", "correct", "revised", "review", "retrospect")
+ECHO_HINTS = ("echo", "tamponade", "ejection")
+ECHO_INITIALS = re.compile(r"ef\b|t(?<!\wt)[teo]e\b")
 
 
 def sentences_in_context(text: str, is_report: bool) -> Iterator[Sentence]:
     """Corrections come last, wherever they stand."""
     sentences = sentences_of(text, is_report)
-    if not ANY_HINT.search(text.lower()):
-        return sentences
-    marked = _mark_corrections(_mark_echoes(sentences))
-    return iter(sorted(marked, key=lambda sentence: sentence.corrects))
+    lowered = text.lower()
+    if any(hint in lowered for hint in ECHO_HINTS) or ECHO_INITIALS.search(lowered):
+        sentences = _mark_echoes(sentences)
+    if any(hint in lowered for hint in CORRECTION_HINTS):
+        sentences = iter(sorted(_mark_corrections(sentences), key=lambda sentence: sentence.corrects))
+    return sentences
 
 
 def takes_back(sentence: Sentence) -> bool:

@@ -64,14 +64,17 @@ class Vocabulary:
             if term.kind != "lookalike":
                 self._by_key.setdefault(_key(term.words), []).append(frozenset(term.words))
         self._keys = frozenset(self._by_key)
+        self._single_words = {term.words[0] for term in terms if len(term.words) == 1}
         self.words_of_names = {word for term in terms if term.kind == "disease" for word in term.words}
 
     def may_occur(self, words: list[str]) -> bool:
         """Whether the sentence has all the words of any term."""
-        if self._keys.isdisjoint(words):
+        if not (keys := self._keys.intersection(words)):
             return False
+        if not keys.isdisjoint(self._single_words):
+            return True
         present = set(words)
-        return any(needed <= present for key in self._keys & present for needed in self._by_key[key])
+        return any(needed <= present for key in keys for needed in self._by_key[key])
 
     def mentions(self, words: list[str], roles: list[str]) -> list[Mention]:
         found = []

@@ -1,10 +1,10 @@
 """What a report or note says of each disease. docs/reading-reports.md describes what is understood."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from itertools import chain
+from typing import Literal, NamedTuple
 
 from magda.guidelines.model import DiseaseFacts
 from magda.history.text.assertion import Assertion, Side, assertions
@@ -29,12 +29,12 @@ CLUE_KINDS: dict[str, ClueKind] = {
     "listed": "listed",
     "unclear": "unclear",
 }
+TEXTS_AT_ONCE = 64
 TREATMENTS = {"on treatment", "on therapy", "under treatment"}
 NOT_ACTIVE = {"latent", "old", "was", "previously", "not", "no", "no longer", "never", "calendar year", "year ago"}
 
 
-@dataclass(frozen=True, slots=True)
-class DiseaseStatement:
+class DiseaseStatement(NamedTuple):
     state: State
     quote: str
     side: Side | None
@@ -70,20 +70,42 @@ class TextReader:
         self._parsed: dict[Sentence, tuple[Language, list[Assertion]]] = {}
 
     def read(self, text: str, is_report: bool) -> Reading:
-        reading, languages = self._read(text, is_report, {"english", "either"})
-        # "Pneumothorax." is English only in English company.
-        if languages["either"] and languages["foreign"] >= max(languages["english"], 1):
-            reading, _ = self._read(text, is_report, {"english"})
-        return reading
+        return next(self.read_all([(text, is_report)]))
 
-    def _read(self, text: str, is_report: bool, wanted: set[Language]) -> tuple[Reading, Counter[Language]]:
+    def read_all(self, texts: Sequence[tuple[str, bool]]) -> Iterator[Reading]:
+        """For each text, with whether it is a report."""
+        for start in range(0, len(texts), TEXTS_AT_ONCE):
+            batch = [list(sentences_in_context(*text)) for text in texts[start : start + TEXTS_AT_ONCE]]
+            self._parse([sentence for sentence in dict.fromkeys(chain(*batch)) if sentence not in self._parsed])
+            yield from [self._reading(sentences) for sentences in batch]
+
+    def _parse(self, sentences: list[Sentence]) -> None:
+        """Each step runs over all the sentences before the next, which the processor's caches make far quicker."""
+        texts = [spell_signs(sentence.text) for sentence in sentences]
+        tokenised = [tokens_of(text) for text in texts]
+        stating = []
+        for sentence, tokens in zip(sentences, tokenised, strict=True):
+            language = language_of(sentence.text, tokens)
+            self._parsed[sentence] = language, []
+            if language != "foreign" and (words := _stating_words(sentence, tokens)):
+                stating.append((sentence, words))
+        for sentence, words in stating:
+            if corrected := self._speller.corrected(words):
+                self._parsed[sentence][1].extend(self._misspelt(words, corrected))
+        naming = [(sentence, words) for sentence, words in stating if self._vocabulary.may_occur(words)]
+        for sentence, words in naming:
+            self._parsed[sentence][1].extend(self._assertions(sentence, words))
+
+    def _reading(self, sentences: list[Sentence]) -> Reading:
+        parsed = [self._parsed[sentence] for sentence in sentences]
+        languages = [language for language, _ in parsed]
+        foreign = languages.count("foreign")
+        # "Pneumothorax." is English only in English company.
+        wanted = {"english"} if foreign >= max(languages.count("english"), 1) else {"english", "either"}
         statements: dict[int, DiseaseStatement] = {}
         clues: dict[tuple[int, str, ClueKind], TextClue] = {}
-        languages: Counter[Language] = Counter()
         findings: list[str] = []
-        for sentence in sentences_in_context(text, is_report):
-            language, asserted = self._parse(sentence)
-            languages[language] += 1
+        for sentence, (language, asserted) in zip(sentences, parsed, strict=True):
             if language not in wanted:
                 continue
             if sentence.section == "body":
@@ -102,32 +124,13 @@ class TextReader:
                 elif active:
                     topic, kind = " ".join(term.words), CLUE_KINDS[state]
                     clues.setdefault((row, topic, kind), TextClue(row, topic, sentence.quote, kind))
-        has_english = any(languages[language] for language in wanted)
+        has_english = not wanted.isdisjoint(languages)
         has_a_statement = any(statement.active for statement in statements.values())
         reads_the_chest = has_a_statement or any(map(calls_the_chest_normal, findings))
-        reading = Reading(statements, list(clues.values()), has_english, languages["foreign"] > 0, reads_the_chest)
-        return reading, languages
+        return Reading(statements, list(clues.values()), has_english, foreign > 0, reads_the_chest)
 
-    def _parse(self, sentence: Sentence) -> tuple[Language, list[Assertion]]:
-        if sentence not in self._parsed:
-            tokens = tokens_of(spell_signs(sentence.text))
-            language = language_of(sentence.text, tokens)
-            asserted = [] if language == "foreign" else list(self._assertions(sentence, tokens))
-            self._parsed[sentence] = language, asserted
-        return self._parsed[sentence]
-
-    def _assertions(self, sentence: Sentence, tokens: list[str]) -> Iterator[Assertion]:
-        if sentence.section == "skipped":
-            return
-        words = plain_words(tokens)
-        if sentence.section == "asked":
-            if "known" not in words:
-                return
-            # The referrer's question states only what it calls known.
-            words = words[words.index("known") :]
-        found = list(assertions(words, self._vocabulary)) if self._vocabulary.may_occur(words) else []
-        if corrected := self._speller.corrected(words):
-            yield from self._misspelt(words, corrected)
+    def _assertions(self, sentence: Sentence, words: list[str]) -> Iterator[Assertion]:
+        found = list(assertions(words, self._vocabulary))
         for assertion in found:
             if not sentence.is_understood or (sentence.is_of_an_echo and _may_be_pericardial(assertion, words)):
                 yield assertion._replace(state="unclear")
@@ -153,7 +156,7 @@ class TextReader:
         if first.side == second.side:
             return first
         if first.side and second.side:
-            return replace(first, side="both")
+            return first._replace(side="both")
         # A finding keeps the side that it was given, and a denial without a side covers both.
         with_side, without_side = (first, second) if first.side else (second, first)
         return without_side if first.state == "absent" else with_side
@@ -164,6 +167,16 @@ class TextReader:
         # "No pneumothorax" outdates a history of one, but a history of emphysema still holds.
         level = 3 if statement.active else 2 if self._is_chronic[row] else 0
         return level, statement.state == "present", statement.is_over
+
+
+def _stating_words(sentence: Sentence, tokens: list[str]) -> list[str]:
+    """Those that can state something of this chest."""
+    if sentence.section == "skipped":
+        return []
+    words = plain_words(tokens)
+    if sentence.section == "asked":  # The referrer's question states only what it calls known.
+        return words[words.index("known") :] if "known" in words else []
+    return words
 
 
 def _is_retracted(statement: DiseaseStatement, later: Assertion, correction: Sentence) -> bool:

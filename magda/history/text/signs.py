@@ -3,7 +3,7 @@
 import re
 
 # The hyphen in "left-sided" is none.
-ANY_SIGN = re.compile(r"[-+#\[(°øØ∅⊖⊕−–☐☑☒□■✓✔✅](?!(?<=[a-z]-)(?!ve)[a-z])|\.\.|Cap|0[./]|1/1")  # noqa: RUF001
+ANY_SIGN = re.compile(r"[-+#\[(°øØ∅⊖⊕−–☐☑☒□■✓✔✅](?!(?<=\w-)(?!ve)[a-z])|\.\.|Cap|0[./]|1/1")  # noqa: RUF001
 MINUS = "[-−–]"  # noqa: RUF001
 
 TICKED = r"(?:\[ ?[xX✓✔*] ?\]|\([xX✓✔]\)|[☑☒■✓✔✅]\ufe0f?)"

@@ -9,7 +9,7 @@ from magda.history.text.words import ROLES
 
 # The letters that a name needs before one slip in it, or two, cannot well give another word
 SHORTEST_FOR_ONE_SLIP = 5
-SHORTEST_FOR_TWO_SLIPS = 9
+SHORTEST_FOR_TWO_SLIPS = 10
 
 
 class Speller:
