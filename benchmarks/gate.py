@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from magda.datasets import read_dataset
 from magda.errors import InputError
 from magda.imaging.gate import Gate
 from magda.imaging.outliers import film_range
@@ -38,7 +39,13 @@ if __name__ == "__main__":
         for name in (DATA / "nih" / "test_list.txt").read_text().split()
     ]
     others = [path for path in SAMPLES.glob("*.dcm") if not path.name.startswith("RG1")]
-    sets = {"NIH test": test, "Hannover": list((DATA / "hannover" / "images").iterdir()), "pydicom-data": others}
+    children = [case.images[0] for case in read_dataset(DATA / "children", "test").cases]
+    sets = {
+        "NIH test": test,
+        "Children, test": children,
+        "Hannover": list((DATA / "hannover" / "images").iterdir()),
+        "pydicom-data": others,
+    }
     for name, paths in (
         sets | {f"odd/{kind}": (DATA / "odd" / kind).iterdir() for kind in ("ct", "lateral", "sideways")}
     ).items():

@@ -1,9 +1,11 @@
-"""Train the gate on NIH's training films, what can be made of them, and generated pictures."""
+"""Train the gate on frontal films, what can be made of them, and generated pictures."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
+from PIL import Image
 from safetensors.torch import save
 from torch import Tensor
 from torch.nn import functional
@@ -14,15 +16,15 @@ from magda.imaging.gate_network import GateNetwork
 from magda.imaging.phantom import Sketch
 from magda.storage import write_atomically
 from magda.training import scenes
-from magda.training.nih_examples import read_examples
+from magda.training.compact.targets import labelled_films
 
 DRAWN_SIDE = 112
 
 
-def train_gate(data: Path, out: Path, steps: int, seed: int = 0) -> tuple[float, float]:
+def train_gate(data: Path, more: Sequence[Path], out: Path, steps: int, seed: int = 0) -> tuple[float, float]:
     """Write `gate.safetensors` into `out`. Returns the shares accepted and refused among altered validation films."""
     torch.manual_seed(seed)
-    pictures = Pictures(read_examples(data, "train").films, seed)
+    pictures = Pictures(_films(data, more, "train"), seed)
     network = GateNetwork(len(Kind))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=steps, pct_start=0.15)
@@ -36,7 +38,7 @@ def train_gate(data: Path, out: Path, steps: int, seed: int = 0) -> tuple[float,
     weights = {name: value.contiguous() for name, value in network.state_dict().items()}
     write_atomically(out / "gate.safetensors", save(weights))
 
-    validation = Pictures(read_examples(data, "val").films, seed + 1)
+    validation = Pictures(_films(data, more, "val"), seed + 1)
     batches = [validation.batch() for _ in range(30)]
     batch = torch.cat([images for images, _ in batches])
     kinds = torch.cat([batch_kinds for _, batch_kinds in batches])
@@ -46,14 +48,17 @@ def train_gate(data: Path, out: Path, steps: int, seed: int = 0) -> tuple[float,
     return float(accepted[kinds == 0].mean()), 1 - float(accepted[kinds != 0].mean())
 
 
+def _films(data: Path, more: Sequence[Path], split: str) -> Tensor:
+    films = []
+    for case in labelled_films(data, more, split):
+        with Image.open(case.image) as picture:
+            films.append(np.asarray(picture.convert("L").resize((DRAWN_SIDE, DRAWN_SIDE), Image.Resampling.BILINEAR)))
+    return torch.from_numpy(np.stack(films))[:, None]
+
+
 class Pictures:
     def __init__(self, films: Tensor, seed: int) -> None:
-        self.films = torch.cat(
-            [
-                functional.interpolate(part / 255, DRAWN_SIDE, mode="bilinear", antialias=True)
-                for part in films.split(64)
-            ]
-        )
+        self.films = films / 255
         draw = Sketch(np.random.default_rng(seed), DRAWN_SIDE)
         plain = self.films[:, 0].numpy()
         others = [scenes.OTHER_SCENES[row % len(scenes.OTHER_SCENES)](draw, film) for row, film in enumerate(plain)]
