@@ -2,6 +2,7 @@
 # Model-written from textbook radiology and not clinically reviewed.
 
 aortic calcification:
+  action: Review the cardiovascular risk; no urgent step is needed.
   course: chronic
   synonyms: [calcified aorta, aorta calcification, atherosclerotic aorta, aortic atherosclerosis]
   sufficient: 2
@@ -20,6 +21,7 @@ aortic calcification:
       absence: Thin plaque does not change the density of the arch.
 
 atelectasis:
+  action: Check breathing and oxygen; repeat the film if it does not clear.
   course: acute
   codes: {snomed: 46621007, radlex: RID28493}
   synonyms: [atelectatic, atelectases, lobar collapse, lobe collapse, lung collapse, collapse lobe, collapse lung]
@@ -51,6 +53,7 @@ atelectasis:
       absence: The middle lobe and the lingula, which touch the heart, are probably aerated.
 
 cardiomegaly:
+  action: Look for heart failure; consider an ECG and an echocardiogram.
   course: chronic
   codes: {snomed: 8186001}
   synonyms:
@@ -85,6 +88,7 @@ cardiomegaly:
 
 consolidation:
   urgency: soon
+  action: Look for infection; repeat the film in six weeks.
   course: acute
   codes: {snomed: 95436008, radlex: RID43255}
   synonyms: [consolidative, consolidated, airspace disease, air space disease]
@@ -110,6 +114,7 @@ consolidation:
       absence: Consolidation in the lower lobes or near the apex spares this border.
 
 diaphragmatic hernia:
+  action: Ask a surgeon at once after injury, or with pain or vomiting.
   course: chronic
   codes: {snomed: 39839004}
   synonyms: [hernia]
@@ -131,6 +136,7 @@ diaphragmatic hernia:
       absence: Most hernias hold only stomach or fat.
 
 emphysema:
+  action: Confirm airflow obstruction with spirometry.
   course: chronic
   codes: {snomed: 87433001, radlex: RID4799}
   synonyms: [emphysematous, COPD, chronic obstructive pulmonary disease]
@@ -156,6 +162,7 @@ emphysema:
       absence: Heart disease often masks this sign.
 
 enlarged cardiomediastinum:
+  action: Compare with an upright PA film; with chest pain or injury, consider CT now.
   course: chronic
   synonyms: [widened mediastinum, mediastinal widening, mediastinal enlargement]
   normal: [mediastinum normal, mediastinal normal, normal mediastinal, cardiomediastinal normal]
@@ -184,6 +191,7 @@ enlarged cardiomediastinum:
 
 fracture:
   urgency: soon
+  action: Examine the painful site, and look for a pneumothorax.
   course: chronic
   codes: {snomed: 125605004, radlex: RID4650}
   synonyms: [fractured, broken rib]
@@ -207,6 +215,7 @@ fracture:
       absence: Undisplaced fractures keep the rib's curve.
 
 infiltration:
+  action: Look for infection; repeat the film in six weeks.
   course: acute
   codes: {snomed: 409609008}
   synonyms: [infiltrate, infiltrative]
@@ -229,6 +238,7 @@ infiltration:
 
 lung lesion:
   urgency: soon
+  action: Compare with earlier films, and consider chest CT.
   course: chronic
   synonyms: [nodule, mass, cavitary lesion]
   lookalikes: [mass effect, body mass, muscle mass, breast mass, renal mass, abdominal mass, thyroid nodule]
@@ -256,6 +266,7 @@ lung lesion:
 
 lung mass:
   urgency: soon
+  action: Compare with earlier films, and consider chest CT soon.
   course: chronic
   codes: {snomed: 309529002, radlex: RID39056}
   synonyms: [mass, lung tumor, lung tumour, lung cancer, lung carcinoma]
@@ -283,6 +294,7 @@ lung mass:
 
 lung nodule:
   urgency: soon
+  action: Compare with earlier films, and consider chest CT.
   course: chronic
   codes: {snomed: 786838002, radlex: RID50149}
   synonyms: [nodule]
@@ -305,6 +317,7 @@ lung nodule:
       absence: It is the nodules without calcium that need follow-up.
 
 lung opacity:
+  action: Look for infection; repeat the film in six weeks.
   course: acute
   synonyms: [opacity, opacification, airspace disease, infiltrate]
   sufficient: 2
@@ -330,6 +343,7 @@ lung opacity:
 
 misplaced endotracheal tube:
   urgency: urgent
+  action: Check the airway tube now, by capnography, its depth and both breath sounds.
   course: acute
   synonyms: [mainstem intubation, endobronchial intubation, malpositioned endotracheal tube]
   caveats:
@@ -355,6 +369,7 @@ misplaced endotracheal tube:
 
 misplaced feeding tube:
   urgency: urgent
+  action: Give nothing through the feeding tube until its position is confirmed.
   course: acute
   synonyms: [malpositioned feeding tube, misplaced nasogastric tube, malpositioned nasogastric tube]
   sufficient: 1
@@ -373,6 +388,7 @@ misplaced feeding tube:
       absence: The tip must be clearly visible in the stomach before the tube is used.
 
 pleural abnormality:
+  action: Compare the pleura with earlier films, and ask about asbestos.
   course: chronic
   synonyms: [pleural thickening, pleural plaque, pleural scarring, fibrothorax]
   sufficient: 2
@@ -397,6 +413,7 @@ pleural abnormality:
 
 pleural effusion:
   urgency: soon
+  action: Confirm fluid with ultrasound before any drainage.
   course: subacute
   codes: {snomed: 60046008, radlex: RID34539}
   synonyms: [effusion, pleural fluid, hydrothorax, hemothorax]
@@ -424,6 +441,7 @@ pleural effusion:
       absence: Many effusions stay out of the fissures.
 
 pleural thickening:
+  action: Compare the pleura with earlier films, and ask about asbestos.
   course: chronic
   synonyms: [thickened pleura, pleural scarring, pleural plaque, apical capping]
   sufficient: 2
@@ -448,6 +466,7 @@ pleural thickening:
 
 pneumomediastinum:
   urgency: urgent
+  action: Examine the patient now; after vomiting or injury, ask a surgeon and consider CT.
   course: acute
   synonyms: [mediastinal air, mediastinal gas, mediastinal emphysema]
   sufficient: 2
@@ -471,6 +490,7 @@ pneumomediastinum:
 
 pneumonia:
   urgency: soon
+  action: Assess for pneumonia and its severity, and treat by local guidelines if it fits.
   course: acute
   codes: {snomed: 233604007, radlex: RID5350}
   synonyms: [bronchopneumonia, lung infection, chest infection]
@@ -501,6 +521,7 @@ pneumonia:
 
 pneumoperitoneum:
   urgency: urgent
+  action: Examine the abdomen now, and ask a surgeon.
   course: acute
   synonyms: [free air, free gas, free intraperitoneal air, subdiaphragmatic air]
   caveats:
@@ -522,6 +543,7 @@ pneumoperitoneum:
 
 pneumothorax:
   urgency: urgent
+  action: Examine the patient now, and confirm a pneumothorax on the film or by ultrasound before any drain.
   course: acute
   codes: {snomed: 36118008, radlex: RID5352}
   synonyms: [pneumothoraces, hydropneumothorax, pleural air, PTX]
@@ -549,6 +571,7 @@ pneumothorax:
 
 pulmonary edema:
   urgency: urgent
+  action: Check oxygen and fluid status now, and look for heart failure.
   course: acute
   codes: {snomed: 19242006, radlex: RID4866}
   synonyms: [edema]
@@ -588,6 +611,7 @@ pulmonary edema:
       absence: Mild congestion leaves the lung clear.
 
 pulmonary fibrosis:
+  action: Consider lung function tests and high-resolution CT.
   course: chronic
   codes: {snomed: 51615001}
   synonyms: [fibrosis, fibrotic, interstitial lung disease]
@@ -614,6 +638,7 @@ pulmonary fibrosis:
 
 subcutaneous emphysema:
   urgency: soon
+  action: Look for the air leak, such as a pneumothorax or a displaced drain.
   course: acute
   synonyms: [subcutaneous air, subcutaneous gas, surgical emphysema]
   sufficient: 1
@@ -632,6 +657,7 @@ subcutaneous emphysema:
       absence: This pattern needs a large leak.
 
 support devices:
+  action: Check the position of each tube and line on the film.
   course: subacute
   codes: {snomed: 49062001}
   synonyms: [catheter, pacemaker, endotracheal tube, nasogastric tube, feeding tube, chest tube, central line, PICC]
@@ -660,6 +686,7 @@ support devices:
 
 tension pneumothorax:
   urgency: urgent
+  action: "Examine the patient now: tension is a clinical diagnosis, and cannot wait for imaging."
   course: acute
   implies: [pneumothorax]
   sufficient: 2
@@ -679,6 +706,7 @@ tension pneumothorax:
 
 thoracic aortic injury or dissection:
   urgency: urgent
+  action: If the story fits, get CT angiography now, and ask a surgeon.
   course: acute
   synonyms: [aortic dissection, aortic injury, aortic rupture, aortic transection]
   symptoms: [tearing chest pain, ripping chest pain]
@@ -705,6 +733,7 @@ thoracic aortic injury or dissection:
       absence: This sign is seen in only a minority of injuries.
 
 tortuous aorta:
+  action: Check the blood pressure, and compare with earlier films.
   course: chronic
   synonyms: [aorta tortuous, aortic tortuosity, unfolded aorta, ectatic aorta]
   sufficient: 2

@@ -3,10 +3,11 @@ name: chexpert
 description: The 14 labels of CheXpert, which are 13 conditions and No Finding.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: e56ae7b7c893cc3ab62ae734533382aa2857d91d2f6cff75758f8c484bf467ab
+guidelines_digest: c3b4d090e8d9ef07bcd1e5fbc4688ebe60c32847551771c0186f55d290895658
 diseases:
 - name: Enlarged Cardiomediastinum
   term: enlarged cardiomediastinum
+  action: Compare with an upright PA film; with chest pain or injury, consider CT now.
   caveats:
     ap: A bedside AP view magnifies the heart and the mediastinum.
     child: The thymus normally widens a young child's mediastinum.
@@ -61,6 +62,7 @@ diseases:
   sufficient: 2
 - name: Cardiomegaly
   term: cardiomegaly
+  action: Look for heart failure; consider an ECG and an echocardiogram.
   codes:
     snomed: '8186001'
   implies:
@@ -131,6 +133,7 @@ diseases:
   sufficient: 2
 - name: Lung Opacity
   term: lung opacity
+  action: Look for infection; repeat the film in six weeks.
   course: acute
   synonyms:
   - opacity
@@ -180,6 +183,7 @@ diseases:
 - name: Lung Lesion
   term: lung lesion
   urgency: soon
+  action: Compare with earlier films, and consider chest CT.
   implies:
   - Lung Opacity
   course: chronic
@@ -238,6 +242,7 @@ diseases:
 - name: Edema
   term: pulmonary edema
   urgency: urgent
+  action: Check oxygen and fluid status now, and look for heart failure.
   codes:
     snomed: '19242006'
     radlex: RID4866
@@ -321,6 +326,7 @@ diseases:
 - name: Consolidation
   term: consolidation
   urgency: soon
+  action: Look for infection; repeat the film in six weeks.
   codes:
     snomed: '95436008'
     radlex: RID43255
@@ -376,6 +382,7 @@ diseases:
 - name: Pneumonia
   term: pneumonia
   urgency: soon
+  action: Assess for pneumonia and its severity, and treat by local guidelines if it fits.
   codes:
     snomed: '233604007'
     radlex: RID5350
@@ -444,6 +451,7 @@ diseases:
   sufficient: 2
 - name: Atelectasis
   term: atelectasis
+  action: Check breathing and oxygen; repeat the film if it does not clear.
   codes:
     snomed: '46621007'
     radlex: RID28493
@@ -509,6 +517,7 @@ diseases:
 - name: Pneumothorax
   term: pneumothorax
   urgency: urgent
+  action: Examine the patient now, and confirm a pneumothorax on the film or by ultrasound before any drain.
   codes:
     snomed: '36118008'
     radlex: RID5352
@@ -562,6 +571,7 @@ diseases:
 - name: Pleural Effusion
   term: pleural effusion
   urgency: soon
+  action: Confirm fluid with ultrasound before any drainage.
   codes:
     snomed: '60046008'
     radlex: RID34539
@@ -617,6 +627,7 @@ diseases:
   sufficient: 2
 - name: Pleural Other
   term: pleural abnormality
+  action: Compare the pleura with earlier films, and ask about asbestos.
   course: chronic
   synonyms:
   - pleural thickening
@@ -665,6 +676,7 @@ diseases:
 - name: Fracture
   term: fracture
   urgency: soon
+  action: Examine the painful site, and look for a pneumothorax.
   codes:
     snomed: '125605004'
     radlex: RID4650
@@ -712,6 +724,7 @@ diseases:
   sufficient: 2
 - name: Support Devices
   term: support devices
+  action: Check the position of each tube and line on the film.
   codes:
     snomed: '49062001'
   synonyms:

@@ -3,11 +3,12 @@ name: emergency
 description: What a doctor alone at night must not miss.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: 941598cd9326cda1ac1f2f95160b8a51ea99963406fd6e4806e14a0e4eb1e401
+guidelines_digest: 073d8fdb6a1e97539245681336d95d41af2fcf21a0e77b383a9c9420ae9f3d03
 diseases:
 - name: Tension Pneumothorax
   term: tension pneumothorax
   urgency: urgent
+  action: 'Examine the patient now: tension is a clinical diagnosis, and cannot wait for imaging.'
   implies:
   - Pneumothorax
   course: acute
@@ -43,6 +44,7 @@ diseases:
 - name: Pneumothorax
   term: pneumothorax
   urgency: urgent
+  action: Examine the patient now, and confirm a pneumothorax on the film or by ultrasound before any drain.
   codes:
     snomed: '36118008'
     radlex: RID5352
@@ -96,6 +98,7 @@ diseases:
 - name: Pneumoperitoneum
   term: pneumoperitoneum
   urgency: urgent
+  action: Examine the abdomen now, and ask a surgeon.
   caveats:
     ap: Free gas rises under the diaphragm only after the patient has been upright for some minutes.
   course: acute
@@ -136,6 +139,7 @@ diseases:
 - name: Misplaced Endotracheal Tube
   term: misplaced endotracheal tube
   urgency: urgent
+  action: Check the airway tube now, by capnography, its depth and both breath sounds.
   caveats:
     child: A child's trachea is short, so the distances that hold for adults do not apply.
   course: acute
@@ -184,6 +188,7 @@ diseases:
 - name: Misplaced Feeding Tube
   term: misplaced feeding tube
   urgency: urgent
+  action: Give nothing through the feeding tube until its position is confirmed.
   course: acute
   synonyms:
   - malpositioned feeding tube
@@ -221,6 +226,7 @@ diseases:
 - name: Aortic Injury or Dissection
   term: thoracic aortic injury or dissection
   urgency: urgent
+  action: If the story fits, get CT angiography now, and ask a surgeon.
   caveats:
     ap: A bedside AP view widens a normal mediastinum.
     child: The thymus normally widens a young child's mediastinum.
@@ -274,6 +280,7 @@ diseases:
 - name: Pneumomediastinum
   term: pneumomediastinum
   urgency: urgent
+  action: Examine the patient now; after vomiting or injury, ask a surgeon and consider CT.
   course: acute
   synonyms:
   - mediastinal air
@@ -320,6 +327,7 @@ diseases:
 - name: Pulmonary Edema
   term: pulmonary edema
   urgency: urgent
+  action: Check oxygen and fluid status now, and look for heart failure.
   codes:
     snomed: '19242006'
     radlex: RID4866
@@ -506,6 +514,7 @@ diseases:
 - name: Pneumonia
   term: pneumonia
   urgency: soon
+  action: Assess for pneumonia and its severity, and treat by local guidelines if it fits.
   codes:
     snomed: '233604007'
     radlex: RID5350
@@ -573,6 +582,7 @@ diseases:
 - name: Pleural Effusion
   term: pleural effusion
   urgency: soon
+  action: Confirm fluid with ultrasound before any drainage.
   codes:
     snomed: '60046008'
     radlex: RID34539
@@ -629,6 +639,7 @@ diseases:
 - name: Fracture
   term: fracture
   urgency: soon
+  action: Examine the painful site, and look for a pneumothorax.
   codes:
     snomed: '125605004'
     radlex: RID4650

@@ -4,10 +4,11 @@ description: The 20 classes of NIH-CXR-LT, which are 19 diseases and No Finding.
 author: Model-written from textbook radiology; not clinically reviewed.
 single_label: true
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: f1fab226174af14d11e2e8ff10462c0f510fdb2f87a53794d8361bf7de9a4edb
+guidelines_digest: 339e8e4e73d6c469238ea33d5bb0cbb2262d72dccd99e8f07cbde7d39b121f25
 diseases:
 - name: Atelectasis
   term: atelectasis
+  action: Check breathing and oxygen; repeat the film if it does not clear.
   codes:
     snomed: '46621007'
     radlex: RID28493
@@ -70,6 +71,7 @@ diseases:
   sufficient: 2
 - name: Cardiomegaly
   term: cardiomegaly
+  action: Look for heart failure; consider an ECG and an echocardiogram.
   codes:
     snomed: '8186001'
   caveats:
@@ -139,6 +141,7 @@ diseases:
 - name: Consolidation
   term: consolidation
   urgency: soon
+  action: Look for infection; repeat the film in six weeks.
   codes:
     snomed: '95436008'
     radlex: RID43255
@@ -192,6 +195,7 @@ diseases:
 - name: Edema
   term: pulmonary edema
   urgency: urgent
+  action: Check oxygen and fluid status now, and look for heart failure.
   codes:
     snomed: '19242006'
     radlex: RID4866
@@ -273,6 +277,7 @@ diseases:
 - name: Effusion
   term: pleural effusion
   urgency: soon
+  action: Confirm fluid with ultrasound before any drainage.
   codes:
     snomed: '60046008'
     radlex: RID34539
@@ -328,6 +333,7 @@ diseases:
   sufficient: 2
 - name: Emphysema
   term: emphysema
+  action: Confirm airflow obstruction with spirometry.
   codes:
     snomed: '87433001'
     radlex: RID4799
@@ -383,6 +389,7 @@ diseases:
   sufficient: 2
 - name: Fibrosis
   term: pulmonary fibrosis
+  action: Consider lung function tests and high-resolution CT.
   codes:
     snomed: '51615001'
   course: chronic
@@ -435,6 +442,7 @@ diseases:
   sufficient: 2
 - name: Hernia
   term: diaphragmatic hernia
+  action: Ask a surgeon at once after injury, or with pain or vomiting.
   codes:
     snomed: '39839004'
   course: chronic
@@ -477,6 +485,7 @@ diseases:
   sufficient: 2
 - name: Infiltration
   term: infiltration
+  action: Look for infection; repeat the film in six weeks.
   codes:
     snomed: '409609008'
   course: acute
@@ -518,6 +527,7 @@ diseases:
 - name: Mass
   term: lung mass
   urgency: soon
+  action: Compare with earlier films, and consider chest CT soon.
   codes:
     snomed: '309529002'
     radlex: RID39056
@@ -578,6 +588,7 @@ diseases:
 - name: Nodule
   term: lung nodule
   urgency: soon
+  action: Compare with earlier films, and consider chest CT.
   codes:
     snomed: '786838002'
     radlex: RID50149
@@ -621,6 +632,7 @@ diseases:
   sufficient: 2
 - name: Pleural_Thickening
   term: pleural thickening
+  action: Compare the pleura with earlier films, and ask about asbestos.
   course: chronic
   synonyms:
   - thickened pleura
@@ -669,6 +681,7 @@ diseases:
 - name: Pneumonia
   term: pneumonia
   urgency: soon
+  action: Assess for pneumonia and its severity, and treat by local guidelines if it fits.
   codes:
     snomed: '233604007'
     radlex: RID5350
@@ -736,6 +749,7 @@ diseases:
 - name: Pneumothorax
   term: pneumothorax
   urgency: urgent
+  action: Examine the patient now, and confirm a pneumothorax on the film or by ultrasound before any drain.
   codes:
     snomed: '36118008'
     radlex: RID5352
@@ -788,6 +802,7 @@ diseases:
   sufficient: 2
 - name: Calcification of the Aorta
   term: aortic calcification
+  action: Review the cardiovascular risk; no urgent step is needed.
   course: chronic
   synonyms:
   - calcified aorta
@@ -826,6 +841,7 @@ diseases:
 - name: Pneumomediastinum
   term: pneumomediastinum
   urgency: urgent
+  action: Examine the patient now; after vomiting or injury, ask a surgeon and consider CT.
   course: acute
   synonyms:
   - mediastinal air
@@ -872,6 +888,7 @@ diseases:
 - name: Pneumoperitoneum
   term: pneumoperitoneum
   urgency: urgent
+  action: Examine the abdomen now, and ask a surgeon.
   caveats:
     ap: Free gas rises under the diaphragm only after the patient has been upright for some minutes.
   course: acute
@@ -912,6 +929,7 @@ diseases:
 - name: Subcutaneous Emphysema
   term: subcutaneous emphysema
   urgency: soon
+  action: Look for the air leak, such as a pneumothorax or a displaced drain.
   course: acute
   synonyms:
   - subcutaneous air
@@ -948,6 +966,7 @@ diseases:
   sufficient: 1
 - name: Tortuous Aorta
   term: tortuous aorta
+  action: Check the blood pressure, and compare with earlier films.
   course: chronic
   synonyms:
   - aorta tortuous

@@ -3,10 +3,11 @@ name: nih
 description: The 14 diseases of NIH ChestX-ray14.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: 2a1c0005fde7ffe543a05a6bbacd460e50db2e557b497d28c120399f31acd5de
+guidelines_digest: 8c77d7977b0c6da921245d13b56a764410214983dc6f0a58becfdbba7f015509
 diseases:
 - name: Atelectasis
   term: atelectasis
+  action: Check breathing and oxygen; repeat the film if it does not clear.
   codes:
     snomed: '46621007'
     radlex: RID28493
@@ -69,6 +70,7 @@ diseases:
   sufficient: 2
 - name: Cardiomegaly
   term: cardiomegaly
+  action: Look for heart failure; consider an ECG and an echocardiogram.
   codes:
     snomed: '8186001'
   caveats:
@@ -138,6 +140,7 @@ diseases:
 - name: Consolidation
   term: consolidation
   urgency: soon
+  action: Look for infection; repeat the film in six weeks.
   codes:
     snomed: '95436008'
     radlex: RID43255
@@ -191,6 +194,7 @@ diseases:
 - name: Edema
   term: pulmonary edema
   urgency: urgent
+  action: Check oxygen and fluid status now, and look for heart failure.
   codes:
     snomed: '19242006'
     radlex: RID4866
@@ -272,6 +276,7 @@ diseases:
 - name: Effusion
   term: pleural effusion
   urgency: soon
+  action: Confirm fluid with ultrasound before any drainage.
   codes:
     snomed: '60046008'
     radlex: RID34539
@@ -327,6 +332,7 @@ diseases:
   sufficient: 2
 - name: Emphysema
   term: emphysema
+  action: Confirm airflow obstruction with spirometry.
   codes:
     snomed: '87433001'
     radlex: RID4799
@@ -382,6 +388,7 @@ diseases:
   sufficient: 2
 - name: Fibrosis
   term: pulmonary fibrosis
+  action: Consider lung function tests and high-resolution CT.
   codes:
     snomed: '51615001'
   course: chronic
@@ -434,6 +441,7 @@ diseases:
   sufficient: 2
 - name: Hernia
   term: diaphragmatic hernia
+  action: Ask a surgeon at once after injury, or with pain or vomiting.
   codes:
     snomed: '39839004'
   course: chronic
@@ -476,6 +484,7 @@ diseases:
   sufficient: 2
 - name: Infiltration
   term: infiltration
+  action: Look for infection; repeat the film in six weeks.
   codes:
     snomed: '409609008'
   course: acute
@@ -517,6 +526,7 @@ diseases:
 - name: Mass
   term: lung mass
   urgency: soon
+  action: Compare with earlier films, and consider chest CT soon.
   codes:
     snomed: '309529002'
     radlex: RID39056
@@ -577,6 +587,7 @@ diseases:
 - name: Nodule
   term: lung nodule
   urgency: soon
+  action: Compare with earlier films, and consider chest CT.
   codes:
     snomed: '786838002'
     radlex: RID50149
@@ -620,6 +631,7 @@ diseases:
   sufficient: 2
 - name: Pleural_Thickening
   term: pleural thickening
+  action: Compare the pleura with earlier films, and ask about asbestos.
   course: chronic
   synonyms:
   - thickened pleura
@@ -668,6 +680,7 @@ diseases:
 - name: Pneumonia
   term: pneumonia
   urgency: soon
+  action: Assess for pneumonia and its severity, and treat by local guidelines if it fits.
   codes:
     snomed: '233604007'
     radlex: RID5350
@@ -735,6 +748,7 @@ diseases:
 - name: Pneumothorax
   term: pneumothorax
   urgency: urgent
+  action: Examine the patient now, and confirm a pneumothorax on the film or by ultrasound before any drain.
   codes:
     snomed: '36118008'
     radlex: RID5352
