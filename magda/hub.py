@@ -18,6 +18,7 @@ class Pin:
 
 BIOVIL_T = "microsoft/BiomedVLP-BioViL-T"
 DINOV2 = "facebook/dinov2-small"
+DINOV2_BASE = "facebook/dinov2-base"
 SMOLLM2 = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 TRANSFORMERS_FILES = ("*.safetensors", "*.json", "*.txt", "*.model")
 MODEL_SUFFIXES = {".safetensors", ".bin", ".pt", ".json", ".txt", ".model"}
@@ -33,6 +34,10 @@ PINS = {
     DINOV2: Pin(
         "ed25f3a31f01632728cabb09d1542f84ab7b0056",
         {"model.safetensors": "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"},
+    ),
+    DINOV2_BASE: Pin(
+        "f9e44c814b77203eaa57a6bdbbd535f21ede1415",
+        {"model.safetensors": "d73036b56966966d07975d696bde331762f37297e2f095de8cea0040c3aa0841"},
     ),
     SMOLLM2: Pin(
         "31b70e2e869a7173562077fd711b654946d38674",

@@ -7,7 +7,7 @@ from magda.imaging.radiograph import Radiograph, Region
 from magda.imaging.study import StudyImage
 from magda.tools.anatomy import Anatomy, AnatomyTool
 from magda.tools.clip.framing import CroppingTool, holding_lungs
-from magda.tools.protocol import Measurement, TemporalTool, Tool
+from magda.tools.protocol import LungTool, Measurement, TemporalTool, Tool
 
 ADULT_YEARS = 16
 AP_VIEW_CODE = "399348003"
@@ -47,7 +47,7 @@ def measure_view(
     }
     return MeasuredView(
         number=image.number,
-        measurements={tool.info.name: reframed.get(tool.info.name) or tool.measure(film) for tool in tools},
+        measurements={tool.info.name: reframed.get(tool.info.name) or _measure(tool, film, anatomy) for tool in tools},
         anatomy=anatomy,
         exposed=film.exposed,
         mirrored=film.mirrored,
@@ -55,6 +55,10 @@ def measure_view(
         is_child=_is_child(film),
         reframed=frozenset(reframed),
     )
+
+
+def _measure(tool: Tool, film: Radiograph, anatomy: Anatomy) -> Measurement:
+    return tool.measure_lungs(film, anatomy.lung_box()) if isinstance(tool, LungTool) else tool.measure(film)
 
 
 def _measure_reframed(tool: Tool, film: Radiograph, anatomy: Anatomy) -> Measurement | None:

@@ -88,8 +88,7 @@ class ToolInfo:
     threshold: float = 0.5  # the paper's psi: the probability above which an uncalibrated finding counts as found
     neutral_prompt: str | None = None  # what a lone positive prompt is weighed against
     max_history_shift: float = 0.1  # in log-odds: the gap to a threshold that a patient's history may close
-    calibration: Path | None = None  # thresholds that ship with the weights
-    reference: Path | None = None  # its measurements of normal films
+    calibration: Path | None = None  # the one that ships with the weights
     # Keys of queries whose heat map was shown, on held-out boxes, to peak on the true side, or in the true zone
     tells_side: Container[str] = ()
     tells_zone: Container[str] = ()
@@ -118,6 +117,12 @@ class Tool(Protocol):
 class TemporalTool(Protocol):
     def measure_pair(self, film: Radiograph, earlier: Radiograph) -> Measurement:
         """The film as it looks in the light of an earlier one."""
+
+
+@runtime_checkable
+class LungTool(Protocol):
+    def measure_lungs(self, film: Radiograph, lungs: Region | None) -> Measurement:
+        """Called in place of `measure`, with the box around both lungs if they were found."""
 
 
 @runtime_checkable

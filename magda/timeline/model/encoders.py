@@ -57,9 +57,14 @@ class Encoders:
         self.device = "cuda" if context.hardware.uses_cuda() else "cpu"
         self.image, self.text = cache(self._image), cache(self._text)
 
-    def of(self, design: Design) -> dict[Modality, ImageEncoder | TextEncoder]:
+    def of(
+        self, design: Design, digests: Mapping[Modality, str] | None = None
+    ) -> dict[Modality, ImageEncoder | TextEncoder]:
+        """A loaded encoder with one of the `digests` is used, whatever it was called in training."""
+        loaded = {tool.info.digest: spec for spec, tool in self._loaded.items()}
         found: dict[Modality, ImageEncoder | TextEncoder] = {}
-        for modality, spec in design.encoders.items():
+        for modality, named in design.encoders.items():
+            spec = loaded.get((digests or {}).get(modality, ""), named)
             try:
                 found[modality] = self.image(spec) if modality == "image" else self.text(spec)
             except Exception as error:  # Model libraries fail in many ways on files that are not what they expect.

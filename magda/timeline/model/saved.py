@@ -19,6 +19,7 @@ from magda.timeline.model.design import Design
 from magda.timeline.model.encoders import Encoders, ImageEncoder, TextEncoder
 from magda.timeline.model.events import Modality, Timeline, TimelineEvent
 from magda.timeline.model.network import Network
+from magda.tools.compact.tool import EARLIER_WEIGHTS
 
 FORMAT = 1
 MODEL = "model.safetensors"
@@ -48,10 +49,13 @@ class TrainedModel:
             raise SetupError(f"{path} is a {self.design.task} model, not a {task} model.")
         if "presence" in self.design.inputs:
             raise SetupError(f"{path} is a control, which knows only whether there is a note. Choose another arm.")
-        self.encoders = encoders.of(self.design)
+        self.encoders = encoders.of(self.design, self.card.encoder_digests)
         for modality, encoder in self.encoders.items():
             if encoder.digest != self.card.encoder_digests[modality]:
-                raise SetupError(f"{path} was trained on other weights of {self.design.encoders[modality]}.")
+                raise SetupError(
+                    f"{path} was trained on other weights of {self.design.encoders[modality]}. "
+                    f"Train it again, or name those weights with --encoder KIND:FOLDER. {EARLIER_WEIGHTS}"
+                )
         self._network = Network(self.design, self.card.sizes, self.encoders)
         self._network.load_state_dict(load_file(path))
         self._network.to(encoders.device)

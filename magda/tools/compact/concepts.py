@@ -17,3 +17,8 @@ CONCEPTS = {
     "pneumonia": "Pneumonia",
     "pneumothorax": "Pneumothorax",
 }
+
+OUTSIDE_THE_LUNGS = {"cardiomegaly", "diaphragmatic-hernia"}
+# Two more outputs follow those. They are no diseases, but refinement weighs them. Weights of format 1 lack them.
+ANY_FINDING, AP_VIEW = "any-finding", "bedside-technique"
+ALL_OUTPUTS = (*CONCEPTS, ANY_FINDING, AP_VIEW)

@@ -10,34 +10,41 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-WIDTH, HEADS, DEPTH, PATCH = 384, 6, 12, 14
+HEAD_WIDTH, DEPTH, PATCH = 64, 12, 14
 
 
 class Block(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.norm1, self.norm2 = nn.LayerNorm(WIDTH, 1e-6), nn.LayerNorm(WIDTH, 1e-6)
-        self.qkv, self.out = nn.Linear(WIDTH, 3 * WIDTH), nn.Linear(WIDTH, WIDTH)
-        self.fc1, self.fc2 = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
-        self.scale1, self.scale2 = nn.Parameter(torch.ones(WIDTH)), nn.Parameter(torch.ones(WIDTH))
+        self.skipped = 0.0  # the share of films that pass each branch by, in training
+        self.norm1, self.norm2 = nn.LayerNorm(width, 1e-6), nn.LayerNorm(width, 1e-6)
+        self.qkv, self.out = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.fc1, self.fc2 = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
+        self.scale1, self.scale2 = nn.Parameter(torch.ones(width)), nn.Parameter(torch.ones(width))
 
     def forward(self, tokens: Tensor) -> Tensor:
-        qkv = self.qkv(self.norm1(tokens)).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        qkv = self.qkv(self.norm1(tokens)).unflatten(2, (3, -1, HEAD_WIDTH)).permute(2, 0, 3, 1, 4)
         attended = functional.scaled_dot_product_attention(qkv[0], qkv[1], qkv[2])
-        tokens = tokens.addcmul(self.scale1, self.out(attended.transpose(1, 2).flatten(2)))
-        return tokens.addcmul(self.scale2, self.fc2(functional.gelu(self.fc1(self.norm2(tokens)))))
+        tokens = tokens.addcmul(self._kept(self.scale1, tokens), self.out(attended.transpose(1, 2).flatten(2)))
+        return tokens.addcmul(self._kept(self.scale2, tokens), self.fc2(functional.gelu(self.fc1(self.norm2(tokens)))))
+
+    def _kept(self, scale: Tensor, tokens: Tensor) -> Tensor:
+        if not (self.training and self.skipped):
+            return scale
+        return scale * functional.dropout(torch.ones_like(tokens[:, :1, :1]), self.skipped)
 
 
 class Dinov2(nn.Module):
-    """Standardised films (batch, 1, side, side) to tokens (batch, 1 + patches, WIDTH), the class token first."""
+    """Standardised films (batch, 1, side, side) to tokens (batch, 1 + patches, width), the class token first."""
 
     def __init__(self, checkpoint: Path) -> None:
         super().__init__()
-        stored = load_file(checkpoint)
-        self.blocks = nn.ModuleList(Block() for _ in range(DEPTH))
+        stored = {name: tensor.float() for name, tensor in load_file(checkpoint).items()}
+        self.width = len(stored["layernorm.weight"])
+        self.blocks = nn.ModuleList(Block(self.width) for _ in range(DEPTH))
         for index, block in enumerate(self.blocks):
             block.load_state_dict(_block_tensors(stored, f"encoder.layer.{index}."))
-        self.norm = nn.LayerNorm(WIDTH, 1e-6)
+        self.norm = nn.LayerNorm(self.width, 1e-6)
         self.norm.load_state_dict({part: stored[f"layernorm.{part}"] for part in ("weight", "bias")})
         # The three colour channels would be equal, so their filters fold into one.
         self._filters = nn.Buffer(
@@ -55,7 +62,7 @@ class Dinov2(nn.Module):
         tokens = torch.cat([self._first.expand(tokens.shape[0], -1, -1), tokens], 1)
         for block in self.blocks:
             tokens = block(tokens)
-        return functional.layer_norm(tokens, (WIDTH,), self.norm.weight, self.norm.bias, self.norm.eps)
+        return functional.layer_norm(tokens, (self.width,), self.norm.weight, self.norm.bias, self.norm.eps)
 
 
 def _block_tensors(stored: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:

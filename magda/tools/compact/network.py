@@ -1,20 +1,15 @@
-"""The `compact` network: DINOv2-small with a head that scores the film and each of its patches."""
+"""The `compact` network: DINOv2 with a head that scores the film and each of its patches."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from magda.storage import replacing
-from magda.tools.compact.concepts import CONCEPTS
-from magda.tools.compact.dinov2 import WIDTH, Dinov2
+from magda.tools.compact.concepts import ALL_OUTPUTS, CONCEPTS
+from magda.tools.compact.dinov2 import Dinov2
 
-# A tuned matrix is stored as its change from the backbone, in steps of this share of that change's spread.
-STEP = 0.6
 MARGIN = 13  # pixels that the closer look leaves out on each side
+ANY_FINDING_SHARE = 0.25  # Each concept gets this much of "any finding", which far more films have taught.
 
 
 class CompactNetwork(nn.Module):
@@ -23,8 +18,8 @@ class CompactNetwork(nn.Module):
     def __init__(self, backbone: Path, outputs: int) -> None:
         super().__init__()
         self.trunk = Dinov2(backbone)
-        self.film_head = nn.Linear(2 * WIDTH, outputs)
-        self.patch_head = nn.Linear(WIDTH, outputs)
+        self.film_head = nn.Linear(2 * self.trunk.width, outputs)
+        self.patch_head = nn.Linear(self.trunk.width, outputs)
         for parameter in (*self.film_head.parameters(), *self.patch_head.parameters()):
             nn.init.zeros_(parameter)
 
@@ -40,41 +35,33 @@ class CompactNetwork(nn.Module):
             return 0.5 * whole + (maps.softmax(1) * maps).sum(1), maps
 
 
-class TwoLooks(nn.Module):
-    """How the network reads a film once trained: each concept's log-odds (batch, 14) and map (batch, patches, 14).
+class OneLook(nn.Module):
+    """How the tool reads a film: the log-odds of `ALL_OUTPUTS`, and each concept's map (batch, patches, 14)."""
 
-    One network sees the whole film and another a closer mirror image. Each concept gets a share of "any finding".
-    """
+    def __init__(self, network: CompactNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, films: Tensor) -> tuple[Tensor, Tensor]:
+        logits, maps = self.network(films)
+        others = logits[:, len(CONCEPTS) : len(ALL_OUTPUTS)]
+        return torch.cat([_concepts(logits), others], 1), maps[..., : len(CONCEPTS)]
+
+
+class TwoLooks(nn.Module):
+    """Weights of format 1 are two networks: one sees the whole film, and the other a closer mirror image."""
 
     def __init__(self, backbone: Path, outputs: int) -> None:
         super().__init__()
         self.closer, self.whole = CompactNetwork(backbone, outputs), CompactNetwork(backbone, outputs)
 
     def forward(self, films: Tensor) -> tuple[Tensor, Tensor]:
-        side, count = films.shape[2], len(CONCEPTS)
-        mirrored = nn.functional.interpolate(films[..., MARGIN:-MARGIN, MARGIN:-MARGIN], side, mode="bilinear").flip(3)
+        closer = films[..., MARGIN:-MARGIN, MARGIN:-MARGIN]
+        mirrored = nn.functional.interpolate(closer, films.shape[2], mode="bilinear").flip(3)
         logits, maps = self.whole(films)
-        mean = (logits + self.closer(mirrored)[0]) / 2
-        return mean[:, :count] + 0.25 * mean[:, count : count + 1], maps[..., :count]
+        return _concepts((logits + self.closer(mirrored)[0]) / 2), maps[..., : len(CONCEPTS)]
 
 
-def save_changes(tuned: Mapping[str, Tensor], start: Mapping[str, Tensor], path: Path) -> None:
-    """Store what training changed. As small integers, it compresses to a twelfth of the weights' size."""
-    arrays: dict[str, Any] = {}
-    for name, weight in tuned.items():
-        change = (weight.cpu() - start[name]).numpy()
-        step = 1.0
-        if ".trunk." in name and change.ndim > 1:
-            step = max(STEP * change.std(), np.abs(change).max() / 127, 1e-12)
-            change = np.round(change / step).astype(np.int8)
-        arrays |= {name: change, f"{name}:step": np.float32(step)}
-    with replacing(path) as partial:
-        np.savez_compressed(partial, allow_pickle=False, **arrays)
-
-
-def load_tuned(backbone: Path, changes: Path) -> TwoLooks:
-    with np.load(changes) as arrays:
-        network = TwoLooks(backbone, outputs=len(arrays["whole.film_head.bias"]))
-        for name, weight in network.state_dict().items():
-            weight.add_(torch.from_numpy(arrays[name] * arrays[f"{name}:step"]))
-    return network.eval()
+def _concepts(logits: Tensor) -> Tensor:
+    count = len(CONCEPTS)
+    return logits[:, :count] + ANY_FINDING_SHARE * logits[:, count : count + 1]

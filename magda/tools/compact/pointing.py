@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
+from magda.tools.compact.concepts import OUTSIDE_THE_LUNGS
+
 TABLE = Path(__file__).with_name("pointing.json")  # written by benchmarks/pointing.py
 RELIABLE_SHARE = 0.85
 FEWEST_FILMS = 10
-NOT_IN_A_LUNG = {"cardiomegaly"}  # However well its map points, the heart has no side or zone.
 
 
 def reliable_concepts(weights_digest: str, part: str) -> frozenset[str]:
@@ -20,4 +21,4 @@ def reliable_concepts(weights_digest: str, part: str) -> frozenset[str]:
         # The samples are small, so one lucky film must not be what passes a concept.
         if counts["films"] >= FEWEST_FILMS and (counts[part] - 1) / counts["films"] >= RELIABLE_SHARE
     }
-    return frozenset(reliable - NOT_IN_A_LUNG)
+    return frozenset(reliable - OUTSIDE_THE_LUNGS)

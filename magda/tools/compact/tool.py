@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,9 +15,10 @@ from magda.engines import NetworkSpec, open_engine
 from magda.errors import SetupError
 from magda.hub import DINOV2, Hub, model_name
 from magda.imaging.phantom import phantom
-from magda.imaging.radiograph import Radiograph
-from magda.tools.compact.concepts import CONCEPTS
+from magda.imaging.radiograph import Radiograph, Region
+from magda.tools.compact.concepts import ALL_OUTPUTS, CONCEPTS, OUTSIDE_THE_LUNGS
 from magda.tools.compact.pointing import reliable_concepts
+from magda.tools.compact.view import fitted_view
 from magda.tools.protocol import Concept, Measurement, Query, ToolContext, ToolInfo, Vectors
 from magda.tools.smoothing import blurred
 
@@ -24,12 +26,12 @@ if TYPE_CHECKING:
     from torch import nn
 
 SHIPPED = Path(__file__).parent
-WEIGHTS, CALIBRATION, REFERENCE = "compact.npz", "calibration.json", "reference.npz"
-SIDE, GRID = 336, 24
+WEIGHTS, CALIBRATION = "compact.npz", "calibration.json"
+EARLIER_WEIGHTS = "CHANGELOG.md says how to get the `compact` of an earlier release as a folder."
+FORMAT_1_SIDE = 336
 MAP_BLUR = 0.6
 BACKBONE_FILE = "model.safetensors"
-OUTSIDE_THE_LUNGS = {"cardiomegaly", "diaphragmatic-hernia"}
-OUTPUTS = {concept: index for index, concept in enumerate(CONCEPTS)}
+OUTPUTS = {concept: index for index, concept in enumerate(ALL_OUTPUTS)}
 
 
 class Compact:
@@ -38,12 +40,13 @@ class Compact:
             raise SetupError(f"{folder} lacks {WEIGHTS}. Give the folder that `magda train compact` wrote.")
 
         def network() -> nn.Module:
-            from magda.tools.compact.network import load_tuned
+            from magda.tools.compact.weights import load_tuned
 
             return load_tuned(fetch_backbone(context.hub), folder / WEIGHTS)
 
+        self._format, self._side = _format_and_side(folder / WEIGHTS)
         weights = context.disk_cache.file_digest(folder / WEIGHTS)
-        self.network_spec = NetworkSpec("compact", weights, network, lambda seed: preprocess(phantom(seed)))
+        self.network_spec = NetworkSpec("compact", weights, network, lambda seed: self.pixels(phantom(seed)))
         self._engine = open_engine(self.network_spec, context.hardware, context.disk_cache)
         self.info = ToolInfo(
             name="compact",
@@ -53,45 +56,59 @@ class Compact:
             engine=self._engine.description,
             max_history_shift=0.5,
             calibration=folder / CALIBRATION if (folder / CALIBRATION).exists() else None,
-            reference=folder / REFERENCE if (folder / REFERENCE).exists() else None,
             tells_side=reliable_concepts(weights, "side"),
             tells_zone=reliable_concepts(weights, "zone"),
         )
 
     def can_answer(self, query: Query) -> bool:
-        return isinstance(query, Concept) and query.name in OUTPUTS
+        return isinstance(query, Concept) and query.name in (CONCEPTS if self._format == 1 else OUTPUTS)
 
     def pixels(self, film: Radiograph) -> NDArray[np.uint8]:
-        return preprocess(film)
+        return preprocess(film, film.exposed, self._side)
 
     def measure(self, film: Radiograph) -> Measurement:
-        log_odds, maps = self._engine.run(preprocess(film))
-        return Measurement(log_odds, maps.reshape(GRID, GRID, -1), film.exposed)
+        return self.measure_lungs(film, None)
+
+    def measure_lungs(self, film: Radiograph, lungs: Region | None) -> Measurement:
+        # Weights of format 1 were trained and calibrated on whole films.
+        region = film.exposed if self._format == 1 else fitted_view(film.exposed, lungs)
+        log_odds, maps = self._engine.run(preprocess(film, region, self._side))
+        cells = math.isqrt(len(maps))
+        return Measurement(log_odds, maps.reshape(cells, cells, -1), region)
 
     def answer(self, measurement: Measurement, queries: Sequence[Query]) -> list[float]:
         return [float(measurement.vector[OUTPUTS[query.key]]) for query in queries]
 
     def heat_map(self, measurement: Measurement, query: Query) -> Vectors | None:
-        if measurement.grid is None or not isinstance(query, Concept):
+        if measurement.grid is None or not (isinstance(query, Concept) and query.name in CONCEPTS):
             return None
         return blurred(self.patch_log_odds(measurement, query), MAP_BLUR)
 
     def can_place(self, concept: Concept) -> bool:
-        return concept.name not in OUTSIDE_THE_LUNGS
+        return concept.name in CONCEPTS and concept.name not in OUTSIDE_THE_LUNGS
 
     def patch_log_odds(self, measurement: Measurement, concept: Concept) -> Vectors:
         assert measurement.grid is not None
         return measurement.grid[..., OUTPUTS[concept.name]]
 
 
-def preprocess(film: Radiograph) -> NDArray[np.uint8]:
-    """The whole exposed film, squared as NIH's images are."""
-    box = film.exposed.in_pixels(film.picture.size)
-    return np.asarray(film.picture.resize((SIDE, SIDE), Image.Resampling.BILINEAR, box))[None]
+def preprocess(film: Radiograph, region: Region, side: int) -> NDArray[np.uint8]:
+    """Squared, as NIH's images are."""
+    box = region.in_pixels(film.picture.size)
+    return np.asarray(film.picture.resize((side, side), Image.Resampling.BILINEAR, box))[None]
 
 
-def fetch_backbone(hub: Hub) -> Path:
-    return hub.fetch(DINOV2, [BACKBONE_FILE]) / BACKBONE_FILE
+def _format_and_side(weights: Path) -> tuple[int, int]:
+    with np.load(weights) as arrays:
+        if "format" not in arrays:
+            return 1, FORMAT_1_SIDE
+        if arrays["format"] != 2:
+            raise SetupError(f"{weights} is of format {arrays['format']}, which needs a later magda.")
+        return 2, int(arrays["side"])
+
+
+def fetch_backbone(hub: Hub, name: str = DINOV2) -> Path:
+    return hub.fetch(name, [BACKBONE_FILE]) / BACKBONE_FILE
 
 
 def load(_kind: str, source: str, context: ToolContext) -> Compact:
