@@ -7,6 +7,9 @@ from magda.cli.train_anatomy import anatomy
 from magda.cli.train_timeline import history, mortality
 
 data = click.option("--data", type=options.FOLDER, required=True, help="NIH ChestX-ray14, as NIH ships it.")
+more = click.option(
+    "--more", type=options.FOLDER, multiple=True, help="Another data set of films to learn from. May be repeated."
+)
 out = click.option("--out", type=options.OUTPUT, required=True, help="The folder for the weights.")
 
 
@@ -17,29 +20,38 @@ def train() -> None:
 
 @train.command()
 @data
+@more
 @out
 @click.option("--epochs", type=click.IntRange(1), default=8, show_default=True)
-def compact(data: Path, out: Path, epochs: int) -> None:
-    """Tune the compact encoder. An interrupted run goes on from its last epoch."""
+@click.option(
+    "--teachers",
+    type=click.IntRange(0),
+    help="Larger networks to learn from the labels first. [default: 5 with a GPU, and 0 without]",
+)
+def compact(data: Path, more: tuple[Path, ...], out: Path, epochs: int, teachers: int | None) -> None:
+    """Tune the compact encoder. An interrupted run goes on from its last checkpoint."""
     from magda.settings import load_settings
-    from magda.tools.compact.tool import fetch_backbone
     from magda.tools.protocol import ToolContext
-    from magda.training.compact import train_compact
+    from magda.training.compact.recipe import train_compact
 
-    auroc = train_compact(data, fetch_backbone(ToolContext.from_settings(load_settings()).hub), out, epochs)
+    context = ToolContext.from_settings(load_settings())
+    if teachers is None:
+        teachers = 5 if context.hardware.uses_cuda() else 0
+    auroc = train_compact(context, data, more, out, epochs, teachers)
     figure = "Too few validation images for an AUROC" if auroc is None else f"Validation macro AUROC {auroc:.4f}"
     click.echo(f"{figure}. Use it with --encoder compact:{out}")
 
 
 @train.command()
 @data
+@more
 @out
-@click.option("--steps", type=click.IntRange(10), default=3500, show_default=True)
-def gate(data: Path, out: Path, steps: int) -> None:
+@click.option("--steps", type=click.IntRange(10), default=5000, show_default=True)
+def gate(data: Path, more: tuple[Path, ...], out: Path, steps: int) -> None:
     """Train the gate that refuses what is not a frontal chest film."""
     from magda.training.gate import train_gate
 
-    accepted, refused = train_gate(data, out, steps)
+    accepted, refused = train_gate(data, more, out, steps)
     click.echo(
         f"Of altered validation pictures, it accepts {accepted:.1%} of frontals and refuses {refused:.1%} of others."
     )
@@ -47,17 +59,23 @@ def gate(data: Path, out: Path, steps: int) -> None:
 
 @train.command()
 @data
+@click.option("--split", default="train,val", show_default=True, help="NIH's films whose labels it has not seen.")
+@click.option("--experts", type=options.FOLDER, help="A data set that radiologists have read.")
 @click.option("--out", type=options.FOLDER, required=True, help="The folder that `magda train compact` wrote.")
-def reference(data: Path, out: Path) -> None:
-    """Measure normal films, which give a threshold to any disease that a guideline describes."""
+def calibration(data: Path, split: str, experts: Path | None, out: Path) -> None:
+    """Fit the probabilities, thresholds and normal films that go with a trained compact."""
+    from magda.service import Magda
     from magda.settings import load_settings
-    from magda.tools.compact.tool import REFERENCE, Compact
-    from magda.tools.protocol import ToolContext
-    from magda.training.reference import make_reference
+    from magda.storage import write_atomically
+    from magda.tools.compact.tool import CALIBRATION
+    from magda.training.compact.calibration import fit_calibration
 
-    context = ToolContext.from_settings(load_settings())
-    films = make_reference(data, Compact(out, out.name, context), context, out / REFERENCE)
-    click.echo(f"Wrote {out / REFERENCE}, of {films} normal films.")
+    if (out / CALIBRATION).exists():
+        raise click.ClickException(f"{out / CALIBRATION} exists. Move it away first.")
+    magda = Magda(load_settings(encoder=f"compact:{out}").model_copy(update={"calibration": None}))
+    fitted = fit_calibration(magda, data, split, experts)
+    write_atomically(out / CALIBRATION, fitted.model_dump_json(indent=1) + "\n")
+    click.echo(f"Wrote {out / CALIBRATION}, fitted on {fitted.data}.")
 
 
 train.add_command(anatomy)

@@ -1,0 +1,51 @@
+"""The calibration that goes with a `compact`'s weights: from NIH's labels, and then from radiologists'."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from magda.calibration.model import Calibration
+from magda.datasets import Dataset, nih, read_dataset
+from magda.datasets.cases import POSITIVE, UNCERTAIN
+from magda.datasets.nih_splits import patient_of
+from magda.evaluation.calibrate import Targets, calibrate
+from magda.evaluation.calibrate.known import Known, measure_cases
+from magda.evaluation.calibrate.normal_films import normal_films
+from magda.guidelines.plan import Plan
+from magda.service import Magda
+
+FEWEST_READ = 25  # A disease that the radiologists found less often keeps what NIH's many more cases gave.
+BY_NIH = "NIH films, labelled by machine from their reports"
+BY_RADIOLOGISTS = "NIH PA films, most of them abnormal, read by three radiologists"
+
+
+def fit_calibration(magda: Magda, data: Path, split: str, experts: Path | None) -> Calibration:
+    """`magda` has the new weights alone."""
+    plan = magda.plan("nih")
+    dataset = read_dataset(data, split, "nih")
+    known = replace(measure_cases(magda, plan, dataset), source=BY_NIH)
+    read = measure_cases(magda, plan, read_dataset(experts, "train,val")) if experts else None
+    return fit_measured(magda, plan, dataset, known, read)
+
+
+def fit_measured(magda: Magda, plan: Plan, dataset: Dataset, known: Known, read: Known | None) -> Calibration:
+    calibration = calibrate(magda, plan, known, Targets()).calibration
+    if read:
+        labels = read.labels.copy()
+        labels[:, (labels == POSITIVE).sum(0) < FEWEST_READ] = UNCERTAIN
+        read = replace(read, labels=labels, source=BY_RADIOLOGISTS)
+        better = calibrate(magda.as_if_shipped(calibration), plan, read, Targets()).calibration
+        entries = {entry.disease: entry for entry in (*calibration.diseases, *better.diseases)}
+        changes = {"diseases": list(entries.values()), "abnormal": better.abnormal or calibration.abnormal}
+        calibration = calibration.model_copy(update=changes | {"data": f"{calibration.data}, and {better.data}"})
+    healthy = _healthy_cases(dataset)
+    studies = [study for study, case in zip(known.measured, known.cases, strict=True) if case in healthy]
+    # A trial on noisy labels must not take a disease away from every site.
+    encoders = [encoder.model_copy(update={"trials": ()}) for encoder in calibration.encoders]
+    return calibration.model_copy(update={"normal_films": normal_films(magda.tools, studies), "encoders": encoders})
+
+
+def _healthy_cases(dataset: Dataset) -> set[str]:
+    """PA films of patients with no finding in any study: on others, NIH's "No Finding" often means "no change"."""
+    rows = nih.entries(dataset.root)
+    ever_sick = {patient_of(name) for name, row in rows.items() if POSITIVE in nih.labels_in(row).values()}
+    return {case.id for case in dataset.cases if case.view == "PA" and case.patient not in ever_sick}
