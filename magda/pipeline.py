@@ -3,7 +3,7 @@
 Only `measure` runs a model on an image. For `compiled`, all that follows is a pure function of the measurements.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from threading import Lock
 
@@ -20,7 +20,8 @@ from magda.agents.screening.evidence import gather
 from magda.agents.screening.routed import RoutedDisease
 from magda.agents.screening.routing import Router
 from magda.agents.screening.strategies import Screening
-from magda.calibration.reference import Reference
+from magda.agents.whole_film import FilmWeigher, WholeFilm
+from magda.calibration.reference import references_for
 from magda.calibration.thresholds import Thresholds
 from magda.guidelines.plan import Plan
 from magda.history.events import History
@@ -34,17 +35,13 @@ KEPT_ROUTES = 64
 
 
 class Pipeline:
-    def __init__(
-        self,
-        tools: Sequence[Tool],
-        anatomy: AnatomyTool,
-        thresholds: Thresholds,
-        references: Mapping[str, Reference] | None,
-    ) -> None:
-        """Without `references`, as for the published methods, no finding has a place or a measure either."""
-        self.references = references
-        as_published = references is None
+    def __init__(self, tools: Sequence[Tool], anatomy: AnatomyTool, thresholds: Thresholds, as_published: bool) -> None:
+        """The published methods have no reference and no combination, and no finding has a place or a measure."""
         self.tools, self.anatomy, self.thresholds = tuple(tools), anatomy, thresholds
+        self._as_published = as_published
+        self._trusted = [tool for tool in tools if as_published or thresholds.is_of_use(tool)]
+        self.references = {} if as_published else references_for(self._trusted, thresholds.calibrations)
+        self._weigher = FilmWeigher(Thresholds([]) if as_published else thresholds, self._trusted, anatomy)
         # A published method keeps a tool's usual crop, as do thresholds that were fitted with it.
         self.following_lungs = {
             tool.info.name for tool in tools if not (as_published or thresholds.need_usual_view(tool))
@@ -77,7 +74,7 @@ class Pipeline:
         records = read_records(plan.diseases, history) if history else None
         router = self._router(plan, method.screening)
         diseases = method.screening.for_study(self.route(plan, method.screening), router, measured.views, session)
-        agents = _Agents(diseases, records, method, session)
+        agents = _Agents(diseases, records, method, session, self._weigher)
 
         on_film = agents.decide(measured.views)
         decisions = agents.with_history(on_film)
@@ -91,19 +88,22 @@ class Pipeline:
             trend = trend_of(decision, record, records, comparison) if records and record else None
             conclusions.append(Conclusion(decision, on_film[row], rest_on_ap[row], record, trend, comparison))
         label = agents.label(on_film, decisions) if plan.single_label else None
-        return Interpretation(conclusions, label, records)
+        return Interpretation(conclusions, label, records, self.whole_film(measured, decisions))
+
+    def whole_film(self, measured: MeasuredStudy, decisions: Sequence[Decision] = ()) -> WholeFilm:
+        return self._weigher.whole_film(decisions, measured.views)
 
     def _router(self, plan: Plan, screening: Screening) -> Router:
         # As in the paper, a single-label set is prompted without negation.
         negation = screening.negation and not plan.single_label
-        if self.references is None:
+        if self._as_published:
             return Router(self.tools, self.thresholds, negation, screening.psi)
-        return Router(self.tools, self.thresholds, negation, screening.psi, self.anatomy, self.references)
+        return Router(self._trusted, self.thresholds, negation, screening.psi, self.anatomy, self.references)
 
     def _compare(self, measured: MeasuredStudy, on_film: list[Decision], agents: "_Agents") -> list[FilmComparison]:
         if measured.prior is None:
             return []
-        temporal = [tool for tool in self.tools if tool.info.name in measured.pairs]
+        temporal = [tool for tool in self._trusted if tool.info.name in measured.pairs]
         pair = (temporal[0], measured.pairs[temporal[0].info.name]) if temporal else None
         now = agents.decide_without_llm(measured.views) if agents.method.asks_llm else on_film
         before = agents.decide_without_llm([measured.prior])
@@ -118,6 +118,7 @@ class _Agents:
     records: Records | None
     method: Method
     session: LLMSession
+    weigher: FilmWeigher
 
     def decide(self, views: Sequence[MeasuredView]) -> list[Decision]:
         return self._decide(views, self.method)
@@ -138,7 +139,7 @@ class _Agents:
 
     def _decide(self, views: Sequence[MeasuredView], method: Method) -> list[Decision]:
         evidence = gather(self.diseases, views, self.method.screening.pool)
-        diagnosed = method.diagnosis.diagnose(evidence, self.session)
+        diagnosed = method.diagnosis.diagnose(self.weigher.with_estimates(evidence, views), self.session)
         return method.refinement.refine(diagnosed, self.session)
 
 

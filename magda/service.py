@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from magda import inputs
+from magda.agents.conclusion import Interpretation
 from magda.agents.method import Method, method_named
 from magda.agents.screening.routed import RoutedDisease
 from magda.calibration.model import Calibration
-from magda.calibration.reference import read_references
+from magda.calibration.reference import Reference
 from magda.calibration.thresholds import Thresholds, read_shipped_calibrations, read_site_calibration
 from magda.errors import InputError, NotAllowedError, SetupError
 from magda.guidelines.catalogue import SUFFIX, Catalogue
@@ -31,12 +32,11 @@ from magda.pipeline import Pipeline
 from magda.reporting.report import Prognosis, Report
 from magda.reporting.writer import Setup, write_report
 from magda.settings import Settings, load_settings
-from magda.storage import digest
 from magda.study import Study, check_patient, check_prior, history_for
 from magda.tools.anatomy import AnatomyTool
 from magda.tools.loading import LoadedTools, given_tools, load_tools
 from magda.tools.measured import MeasuredStudy, MeasuredView
-from magda.tools.protocol import Tool, ToolContext
+from magda.tools.protocol import LungTool, Tool, ToolContext
 
 if TYPE_CHECKING:
     from magda.timeline.serving.opinion import Opinions
@@ -60,11 +60,10 @@ class Magda:
         self._answers = AnswerCache()
         self._catalogue = Catalogue(self.settings, self.llm, context.disk_cache)
         self._gate = Gate(context.disk_cache)
-        self._anatomy = AnatomyTool(context)
+        self.anatomy = AnatomyTool(context)
         loaded = given_tools(tools) if tools else load_tools(self.settings.encoder, context)
         self.missing_tools = loaded.missing
         self._shipped_calibrations = read_shipped_calibrations(loaded.tools)
-        self._references = read_references(loaded.tools, self._anatomy.digest)
         path = self.settings.calibration
         calibration = read_site_calibration(path, loaded, self._catalogue, self.settings.state) if path else None
         self._configure(loaded.tools, calibration)
@@ -179,11 +178,15 @@ class Magda:
         measured = replace(study.measured, prior=prior)
         return replace(study, measured=measured) if self._pipeline_for(method).accepts(measured) else None
 
-    def present_diseases(self, measured: MeasuredStudy, plan: Plan) -> list[bool]:
-        """The verdicts of `compiled` from stored measurements, in the plan's order."""
+    def conclude(self, measured: MeasuredStudy, plan: Plan) -> Interpretation:
+        """What `compiled` makes of stored measurements, before it is put into words."""
         session = LLMSession(self.llm, self._answers)
-        interpretation = self._all_tools.interpret(measured, None, plan, self.method("compiled"), session)
-        return [conclusion.decision.is_present for conclusion in interpretation.conclusions]
+        return self._all_tools.interpret(measured, None, plan, self.method("compiled"), session)
+
+    def looks_normal(self, measured: MeasuredStudy) -> bool:
+        """False also where no calibration in force can tell."""
+        film = self._all_tools.whole_film(measured)
+        return film.abnormal is not None and not film.looks_abnormal
 
     def prognose(
         self,
@@ -243,13 +246,22 @@ class Magda:
         return self._all_tools.tools
 
     @property
+    def thresholds(self) -> Thresholds:
+        return self._all_tools.thresholds
+
+    @property
+    def references(self) -> Mapping[str, Reference]:
+        """By the tool's name."""
+        return self._all_tools.references
+
+    @property
     def calibrations(self) -> tuple[Calibration, ...]:
         return self._all_tools.thresholds.calibrations
 
     def digests(self, method: Method | None = None) -> dict[str, str]:
         """Of each model that measures a film, the anatomy too, by its name."""
         tools = [tool.info for tool in self._pipeline_for(method).tools]
-        return {tool.name: tool.digest for tool in [*tools, self._anatomy.info]}
+        return {tool.name: tool.digest for tool in [*tools, self.anatomy.info]}
 
     def follows_lungs(self, tool: Tool) -> bool:
         """Whether its crop, if it has one, is moved where it would cut the lungs."""
@@ -261,15 +273,15 @@ class Magda:
 
     def setup(self, plan: Plan, method: Method) -> Setup:
         pipeline = self._pipeline_for(method)
-        references = [reference.digest for reference in (pipeline.references or {}).values()]
         return Setup(
             plan,
             method,
             [tool.info for tool in pipeline.tools],
             self.missing_tools,
             [encoder.name for calibration in self.calibrations for encoder in calibration.encoders],
+            [] if method.as_published else pipeline.thresholds.encoders_in_force(pipeline.tools),
             pipeline.anatomy.digest,
-            digest([pipeline.thresholds.digest_for(pipeline.tools), references]),
+            pipeline.thresholds.digest_for(pipeline.tools),
             self._opinions.model.digest if self._opinions else None,
         )
 
@@ -278,6 +290,12 @@ class Magda:
         other = copy.copy(self)
         other._configure(tools, calibration)
         return other
+
+    def as_if_shipped(self, calibration: Calibration) -> Self:
+        """A service whose tools come with this calibration in place of their own."""
+        other = copy.copy(self)
+        other._shipped_calibrations = [calibration]
+        return other.reconfigured(self.tools, None)
 
     def warm_up(self) -> None:
         """Read a generated film by the default set, so that the first request waits for no model."""
@@ -297,8 +315,8 @@ class Magda:
 
     def _configure(self, tools: Sequence[Tool], calibration: Calibration | None) -> None:
         thresholds = Thresholds([*filter(None, [calibration]), *self._shipped_calibrations])
-        self._all_tools = Pipeline(tools, self._anatomy, thresholds, self._references)
-        self._first_tool = Pipeline(tools[:1], self._anatomy, thresholds, None)
+        self._all_tools = Pipeline(tools, self.anatomy, thresholds, as_published=False)
+        self._first_tool = Pipeline(tools[:1], self.anatomy, thresholds, as_published=True)
 
     def _pipeline_for(self, method: Method | None) -> Pipeline:
         return self._first_tool if method and method.as_published else self._all_tools
@@ -307,8 +325,8 @@ class Magda:
         """A site must not believe that its calibration is in force where it is not."""
         plan = self.named_plan(calibration.guidelines)
         in_force = [disease.calibration for disease in self.route(plan, self.method("compiled"))]
-        loaded = {tool.info.digest for tool in self.tools}
-        unused = [entry for entry in calibration.diseases if entry.encoder_digest in loaded and entry not in in_force]
+        usable = Thresholds([calibration]).entries(self.tools)
+        unused = [entry for entry in usable if entry not in in_force]
         if unused:
             raise SetupError(
                 f"{self.settings.calibration} was fitted for other prompts or rules than {plan.name} has for "
@@ -343,6 +361,8 @@ class Magda:
 
         encoders = Encoders(context, loaded.by_spec)
         if source := self.settings.history_model:
-            self._opinions = Opinions(source, encoders, [tool.info for tool in self.tools])
+            self._opinions = Opinions(
+                source, encoders, [tool.info for tool in self.tools if not isinstance(tool, LungTool)]
+            )
         if source := self.settings.mortality_model:
             self._prognoses = Prognoses(source, encoders)

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import diskcache
+import numpy as np
 import pytest
 
 from magda import Magda
@@ -13,7 +14,10 @@ from magda.errors import SetupError
 from magda.guidelines.catalogue import built_in_plans
 from magda.hospital.listener import Listener
 from magda.hospital.spool import Spool
-from magda.tools.compact.tool import SHIPPED, WEIGHTS
+from magda.imaging.reader import read_radiograph
+from magda.storage import file_digest, replacing
+from magda.tools.compact.network import TwoLooks
+from magda.tools.compact.tool import WEIGHTS, fetch_backbone
 from tests.support.cohorts import jpeg
 from tests.support.films import RG1, chest
 from tests.support.scripted import ScriptedClip, ScriptedLLM
@@ -52,7 +56,7 @@ def test_a_clip_calibration_keeps_its_thresholds_and_decides_beside_compact(scri
     old = {entry["disease"]: entry for entry in stored(name)["diseases"]}["pneumothorax"]
     counted = [finding for finding in report["Pneumothorax"].findings if finding.counted]
     assert {f"{finding.positive} / {finding.negative}": finding.threshold for finding in counted} == old["thresholds"]
-    assert report["Pneumothorax"].performance.model_dump() == old["performance"]
+    assert report["Pneumothorax"].performance is None, "Those figures were of the cases that it was fitted to."
     assert {finding.tool for finding in report["Mass"].findings if finding.counted} == {"compact"}
     assert report.calibrated
 
@@ -111,14 +115,48 @@ def test_it_starts_even_where_biovil_t_cannot_be_had(no_biovil_t, compact):
     assert report.notices[1] == "This site's calibration of biovil-t is therefore not in force."
 
 
-def test_a_sites_compact_folder(compact, tmp_path):
-    shutil.copy(SHIPPED / WEIGHTS, tmp_path)
-    shutil.copy(RELEASED / "compact.calibration.json", tmp_path / "calibration.json")
-    report = Magda(encoder=f"compact:{tmp_path}").diagnose(RG1, "nih")
-    assert (report.calibrated, report.provenance.tools[0].model) == (True, tmp_path.name)
-    for diagnosis, old in zip(report.diagnoses, stored("compact.calibration.json")["diseases"], strict=True):
+@pytest.fixture
+def old_compact(request, context):
+    """A folder as 0.2.0's `magda train compact` wrote it, with small made-up changes to its two networks."""
+    folder = request.config.cache.mkdir("compact-format-1")
+    if not (folder / WEIGHTS).exists():
+        arrays, random = {}, np.random.default_rng(0)
+        for name, weight in TwoLooks(fetch_backbone(context.hub), 18).state_dict().items():
+            change = random.integers(-9, 9, weight.shape) if "head" in name else np.zeros(weight.shape)
+            arrays |= {name: change.astype(np.int8), f"{name}:step": np.float32(1e-3)}
+        with replacing(folder / WEIGHTS) as partial:
+            np.savez_compressed(partial, **arrays)
+    return folder
+
+
+def test_a_calibration_for_earlier_weights_works_with_them_as_a_folder(old_compact, tmp_path):
+    old = stored("compact.calibration.json") | {"encoder_digest": file_digest(old_compact / WEIGHTS)}
+    (tmp_path / "c.json").write_text(json.dumps(old))
+    with pytest.raises(SetupError, match=r"--encoder KIND:FOLDER\. CHANGELOG\.md says how"):
+        Magda(encoder="compact", calibration=tmp_path / "c.json")
+    report = Magda(encoder=f"compact:{old_compact}", calibration=tmp_path / "c.json", precision="float32").diagnose(
+        RG1, "nih"
+    )
+    assert (report.calibrated, report.provenance.tools[0].model) == (True, old_compact.name)
+    assert tuple(dict(report.views[0].region).values()) == pytest.approx(
+        read_radiograph(RG1.read_bytes()).exposed, abs=1e-3
+    )
+    for diagnosis, entry in zip(report.diagnoses, old["diseases"], strict=True):
         counted = {finding.concept: finding.threshold for finding in diagnosis.findings if finding.counted}
-        assert (counted, diagnosis.performance.model_dump()) == (old["thresholds"], old["performance"])
+        assert (counted, diagnosis.probability) == (entry["thresholds"], None)
+
+
+def test_a_calibration_that_flags_every_film_opens_but_does_not_start_the_listener(scripted, tmp_path):
+    name = "biovil-t-dust.calibration.json"
+    useless = stored(name)
+    for entry in useless["diseases"]:
+        entry["performance"] = {"sensitivity": 1, "precision": 0.25, "positives": 6, "cases": 24}
+    (tmp_path / "c.json").write_text(json.dumps(useless))
+    options = {"plans": RELEASED, "guidelines": "dust", "pacs": "PACS@127.0.0.1:104", "spool": tmp_path / "spool"}
+    magda = scripted(tools=[clip_of(name)], calibration=tmp_path / "c.json", **options)
+    assert not magda.diagnose(chest()).calibrated
+    with pytest.raises(SetupError, match="calibrated thresholds"):
+        Listener(magda)
 
 
 def test_a_calibration_of_a_later_format_is_refused(tmp_path):

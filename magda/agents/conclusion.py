@@ -8,6 +8,7 @@ from magda.agents.history.change import Change, FilmComparison
 from magda.agents.history.records import DiseaseRecord, Records
 from magda.agents.refinement import LabelChoice
 from magda.agents.screening.routed import RoutedDisease
+from magda.agents.whole_film import WholeFilm
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Interpretation:
     conclusions: Sequence[Conclusion]  # in the plan's order
     label: LabelChoice | None  # for a single-label set in which something is present
     records: Records | None
+    film: WholeFilm
 
     @property
     def judged(self) -> list[RoutedDisease]:

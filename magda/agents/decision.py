@@ -6,6 +6,7 @@ from typing import Self
 
 from magda.agents.screening.evidence import Evidence
 from magda.agents.tally import Tally
+from magda.calibration.estimates import Estimate
 from magda.guidelines.plan import PlannedDisease
 from magda.verdicts import Verdict
 
@@ -48,6 +49,8 @@ class Cause(Enum):
     NOTHING_IN_FAVOUR = auto()
     TOO_LITTLE_SUPPORT = auto()
     GUIDELINE_MET = auto()
+    COMBINED = auto()
+    URGENT_STAYS = auto()
     EXPLAINED_AWAY = auto()
     OWN_EVIDENCE = auto()
     IMPLIED = auto()
@@ -75,6 +78,7 @@ class Decision:
     basis: Basis
     log_odds: float | None  # for ranking; 0 where the findings sit on their thresholds
     revisions: tuple[Revision, ...] = ()
+    estimate: Estimate | None = None  # once refinement has weighed it
 
     @property
     def disease(self) -> PlannedDisease:

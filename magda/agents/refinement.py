@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from magda.agents.decision import Cause, Decision, FreeText
-from magda.agents.relations import accounts_for, apply_implications
+from magda.agents.relations import accounts_for, apply_implications, with_all_evidence
 from magda.guidelines.model import name_key
 from magda.llm import Answer, Choice, Slot, Text
 from magda.llm.answer_checks import final_answer, without_claims
@@ -56,9 +56,10 @@ class NoRefinement(RefinementStrategy):
 
 @dataclass(frozen=True)
 class PlanRefinement(RefinementStrategy):
-    """Drops a disease where the plan says that another accounts for its findings."""
+    """Weighs all the evidence, and drops a disease where the plan says that another accounts for its findings."""
 
     def refine(self, decisions: Sequence[Decision], session: LLMSession) -> list[Decision]:
+        decisions = list(map(with_all_evidence, decisions))
         by_name = {name_key(decision.disease.name): decision for decision in decisions}
         return self.implied([self._explained_away(decision, by_name) for decision in decisions])
 
@@ -111,6 +112,7 @@ class LiveRefinement(LLMRefinement):
     """The LLM reviews each present disease, and may drop one whose findings another accounts for."""
 
     def refine(self, decisions: Sequence[Decision], session: LLMSession) -> list[Decision]:
+        decisions = list(map(with_all_evidence, decisions))
         present = [decision for decision in decisions if decision.is_present]
         reviewed = [decision for decision in present if not decision.is_urgent and len(present) > 1]
         positives = [(decision.disease.clinical_name, _grounds(decision)) for decision in present]
@@ -165,7 +167,7 @@ def _grounds(decision: Decision) -> str:
     """What the LLM is shown of a present disease."""
     if isinstance(decision.basis, FreeText):
         return decision.basis.text
-    return "; ".join(finding.name for finding in decision.evidence.support)
+    return "; ".join(finding.name for finding in decision.evidence.support) or "no finding of its own"
 
 
 def _checked_reason(answer: Answer, decisions: Sequence[Decision]) -> str:

@@ -10,6 +10,22 @@ from magda.guidelines.model import name_key
 from magda.verdicts import Verdict
 
 
+def with_all_evidence(decision: Decision) -> Decision:
+    """The other diseases and the anatomy are evidence too. Labelled cases have shown how much each weighs."""
+    estimate = decision.evidence.estimate
+    if estimate is None or decision.verdict is Verdict.UNDETERMINED or decision.evidence.is_incomplete:
+        return decision
+    weighed = replace(decision, estimate=estimate, log_odds=estimate.margin)
+    if estimate.margin > 0:
+        if decision.is_present or estimate.has_own_evidence:
+            return weighed.revised(Cause.COMBINED, Verdict.PRESENT)
+        return weighed.revised(Cause.COMBINED, Verdict.PRESENT).revised(Cause.NOTHING_IN_FAVOUR, Verdict.ABSENT)
+    weighed = weighed.revised(Cause.COMBINED, Verdict.ABSENT)
+    return (
+        weighed.revised(Cause.URGENT_STAYS, Verdict.PRESENT) if decision.is_present and decision.is_urgent else weighed
+    )
+
+
 def accounts_for(other: Decision, decision: Decision) -> bool:
     """Whether `decision` rests only on supporting findings that `other` shares.
 
@@ -17,6 +33,8 @@ def accounts_for(other: Decision, decision: Decision) -> bool:
     away, and more support for a disease could be what removes it.
     """
     if not (decision.is_present and other.is_present) or decision.is_urgent or decision.outranks(other):
+        return False
+    if decision.estimate:  # The other diseases have been weighed already.
         return False
     shared = {guideline_key(finding.name) for finding in other.evidence.support}
     support = decision.evidence.support

@@ -12,6 +12,11 @@ def suffices(decisive: Any, support: Any, against: Any, needed: int) -> Any:
     return (decisive > 0) | (support - against >= needed)
 
 
+def passes_limit(decisive: Any, support: Any, excess: Any) -> Any:
+    """The rule for a disease that is judged against normal films. It too takes arrays."""
+    return (decisive > 0) | ((support > 0) & (excess > 0))
+
+
 @dataclass(frozen=True)
 class Tally:
     decisive: int
@@ -34,7 +39,7 @@ class Tally:
     @property
     def is_met(self) -> bool:
         if self.excess is not None:
-            return self.decisive > 0 or (self.support > 0 and self.excess > 0)
+            return bool(passes_limit(self.decisive, self.support, self.excess))
         return bool(suffices(self.decisive, self.support, self.against, self.needed))
 
     @property

@@ -1,1 +1,1 @@
-"""Thresholds that were fitted to labelled cases: their file, and which of them are in force."""
+"""What was fitted to known films: its file, and which parts of it are in force."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from magda.calibration.model import CalibratedDisease, CalibratedEncoder, Calibration, Counts, Probability, Rules
+from magda.calibration.model import NEARLY_ALL, CalibratedDisease, CalibratedEncoder, Calibration, Probability, Rules
 from magda.errors import SetupError, explain
 from magda.guidelines.catalogue import Catalogue, built_in_plans
 from magda.guidelines.plan import Plan, PlannedFinding, read_plan
@@ -16,11 +16,26 @@ class _AnyFormat(BaseModel):
     format: int = 1
 
 
+class _FittedCounts(BaseModel):
+    """Measured on the very cases that the thresholds were fitted to, and so never quoted."""
+
+    sensitivity: float
+    precision: float | None
+    positives: int
+    cases: int
+
+    @property
+    def flags_nearly_all(self) -> bool:
+        alarms = self.sensitivity * self.positives / self.precision if self.precision else 0
+        false_alarms = alarms - self.sensitivity * self.positives
+        return false_alarms > NEARLY_ALL * (self.cases - self.positives)
+
+
 class _DiseaseInFormat1(BaseModel):
     disease: str
     target: str
     thresholds: dict[str, Probability]
-    performance: Counts
+    performance: _FittedCounts
 
 
 class _Format1(BaseModel):
@@ -52,7 +67,7 @@ def read_with_site_plans(path: Path, catalogue: Catalogue, state: Path) -> Calib
         return _migrated(stored, plan)
     noted = state / "calibrations" / f"{digest(stored.model_dump(mode='json'))}.json"
     if not noted.exists():
-        write_state(noted, _migrated(stored, plan, with_figures=False).model_dump_json())
+        write_state(noted, _migrated(stored, plan).model_dump_json())
     return read_calibration(noted)
 
 
@@ -73,22 +88,18 @@ def _built_in_plan(name: str) -> Plan | None:
     return read_plan(path) if path else None
 
 
-def _migrated(old: _Format1, plan: Plan | None, with_figures: bool = True) -> Calibration:
-    diseases = []
-    for entry in old.diseases:
-        rules = _rules_in(entry, plan) if plan else None
-        # Format 1 measured its figures after a refinement that has since changed.
-        figures_hold = plan and rules and not old.single_label and not _was_refined(entry.disease, rules, plan)
-        diseases.append(
-            CalibratedDisease(
-                disease=entry.disease,
-                encoder_digest=old.encoder_digest,
-                target=entry.target,
-                thresholds=entry.thresholds,
-                rules=rules,
-                performance=entry.performance if with_figures and figures_hold else None,
-            )
+def _migrated(old: _Format1, plan: Plan | None) -> Calibration:
+    diseases = [
+        CalibratedDisease(
+            disease=entry.disease,
+            encoder_digest=old.encoder_digest,
+            target=entry.target,
+            thresholds=entry.thresholds,
+            rules=_rules_in(entry, plan) if plan else None,
+            flags_nearly_all=entry.performance.flags_nearly_all,
         )
+        for entry in old.diseases
+    ]
     encoder = CalibratedEncoder(name=old.encoder, digest=old.encoder_digest, psi=old.psi)
     return Calibration(encoders=[encoder], guidelines=old.guidelines, data=old.data, diseases=diseases)
 
@@ -105,9 +116,3 @@ def _rules_in(entry: _DiseaseInFormat1, plan: Plan) -> Rules | None:
 
 def _asks(finding: PlannedFinding, key: str) -> bool:
     return key in (finding.concept, finding.positive) or key.startswith(f"{finding.positive} / ")
-
-
-def _was_refined(name: str, rules: Rules, plan: Plan) -> bool:
-    disease = next(disease for disease in plan.diseases if disease.clinical_name == name)
-    is_implied = any(disease.name in other.implies for other in plan.diseases)
-    return is_implied or (bool(disease.explained_by) and "supporting" in rules.roles.values())

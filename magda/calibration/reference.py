@@ -1,37 +1,65 @@
-"""A reference: what a tool and the anatomy measured on normal films. It holds no image and no identifier."""
+"""What one tool and the anatomy answer on normal films, to any query, with no need for the images."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from io import BytesIO
-from pathlib import Path
-from zipfile import BadZipFile
+from collections.abc import Iterable, Mapping, Sequence
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from magda.errors import SetupError
-from magda.storage import file_digest, write_atomically
-from magda.tools.protocol import Measure, Query, Tool
+from magda.calibration.model import Calibration, NormalFilms
+from magda.tools.protocol import Measure, Measurement, Pattern, Query, Tool
 from magda.tools.regions import measure_log_odds
 
-FORMAT = 1
+FEWEST_FILMS = 20  # With fewer, 5% of them is no film at all.
+KEPT_QUERIES = 4096
 
 Column = NDArray[np.float64]  # a value for each film; NaN where it could not be taken
 
 
-@dataclass(frozen=True)
 class Reference:
-    digest: str
-    columns: Mapping[str, Column]  # log-odds by a query's key, and each measure by its name
+    def __init__(self, tool: Tool, sources: Sequence[NormalFilms]) -> None:
+        self._tool = tool
+        own = [source.tools[tool.info.digest] for source in sources]
+        vectors = [_unpacked(each.vectors).reshape(source.count, -1) for source, each in zip(sources, own, strict=True)]
+        self.measurements = [Measurement(vector) for vector in np.concatenate(vectors)]
+        self.measures = _joined([source.measures for source in sources])
+        self._patterns = _joined([each.patterns for each in own])
+        self._answered: LRUCache[Query, Column] = LRUCache(KEPT_QUERIES)
+        self._lock = Lock()
 
     def covers(self, query: Query) -> bool:
-        return (query.name if isinstance(query, Measure) else query.key) in self.columns
+        if isinstance(query, Measure):
+            return query.name in self.measures
+        return query.key in self._patterns if isinstance(query, Pattern) else self._tool.can_answer(query)
 
     def log_odds(self, query: Query) -> Column:
         if isinstance(query, Measure):
-            return np.array([measure_log_odds(query, {query.name: value}) for value in self.columns[query.name]])
-        return self.columns[query.key]
+            return np.array([measure_log_odds(query, {query.name: value}) for value in self.measures[query.name]])
+        return self._patterns[query.key] if isinstance(query, Pattern) else self.answers([query])[query]
+
+    def answers(self, queries: Iterable[Query]) -> dict[Query, Column]:
+        """To queries of the whole film. Asking many at once is far quicker."""
+        with self._lock:
+            known = {query: self._answered.get(query) for query in queries}
+            answers = {query: column for query, column in known.items() if column is not None}
+            if new := [query for query in known if query not in answers]:
+                by_film = np.array([self._tool.answer(measurement, new) for measurement in self.measurements])
+                answers |= zip(new, by_film.T, strict=True)
+                self._answered.update(answers)
+        return answers
+
+
+def references_for(tools: Sequence[Tool], calibrations: Sequence[Calibration]) -> dict[str, Reference]:
+    """By the tool's name. A site's films join those that ship, so that a few move the thresholds only a little."""
+    stored = [calibration.normal_films for calibration in calibrations if calibration.normal_films]
+    references = {}
+    for tool in tools:
+        sources = [films for films in stored if tool.info.digest in films.tools]
+        if sum(films.count for films in sources) >= FEWEST_FILMS:
+            references[tool.info.name] = Reference(tool, sources)
+    return references
 
 
 def cut_off(values: Column, films: int) -> float:
@@ -43,31 +71,15 @@ def cut_off(values: Column, films: int) -> float:
     return float(descending[films - 1] + descending[films]) / 2
 
 
-def write_reference(path: Path, films: Sequence[Mapping[str, float | None]], made_with: Sequence[str]) -> None:
-    """`made_with` are the digests of the tool and of the anatomy."""
-    keys = sorted({key for film in films for key in film})
-    values = np.array([[film.get(key) for key in keys] for film in films], np.float32)
-    np.savez_compressed(file := BytesIO(), format=FORMAT, made_with=list(made_with), keys=keys, values=values)
-    write_atomically(path, file.getvalue())
+def packed(values: object) -> bytes:
+    return np.asarray(values, "<f4").tobytes()
 
 
-def read_references(tools: Sequence[Tool], anatomy_digest: str) -> dict[str, Reference]:
-    """Those that ship with the tools, by the tool's name."""
-    return {
-        tool.info.name: _read(tool.info.reference, [tool.info.digest, anatomy_digest])
-        for tool in tools
-        if tool.info.reference
-    }
+def _unpacked(data: bytes) -> NDArray[np.float32]:
+    return np.frombuffer(data, "<f4")
 
 
-def _read(path: Path, digests: list[str]) -> Reference:
-    remedy = "Delete it, and make it again with `magda train reference`."
-    try:
-        with np.load(path) as stored:
-            version, made_with = int(stored["format"]), stored["made_with"].tolist()
-            columns = dict(zip(stored["keys"].tolist(), stored["values"].T.astype(np.float64), strict=True))
-    except (OSError, ValueError, KeyError, EOFError, BadZipFile):
-        raise SetupError(f"The reference {path} cannot be read. {remedy}") from None
-    if version != FORMAT or made_with != digests:
-        raise SetupError(f"The reference {path} is of another format or other weights. {remedy}")
-    return Reference(file_digest(path), columns)
+def _joined(sources: Sequence[Mapping[str, bytes]]) -> dict[str, Column]:
+    """The columns that every source has."""
+    keys = [key for key in sources[0] if all(key in source for source in sources)]
+    return {key: _unpacked(b"".join(source[key] for source in sources)).astype(np.float64) for key in keys}

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from magda.calibration.model import CalibratedDisease, Calibration
+from magda.calibration.model import CalibratedDisease, CalibratedEncoder, Calibration, Combination
 from magda.calibration.reader import read_calibration, read_with_site_plans
 from magda.errors import SetupError
 from magda.guidelines.catalogue import Catalogue
 from magda.storage import digest
+from magda.tools.compact.tool import EARLIER_WEIGHTS
 from magda.tools.loading import LoadedTools
 from magda.tools.protocol import Query, Tool
 
@@ -18,10 +19,10 @@ class Thresholds:
         """In order of precedence."""
         self.calibrations = tuple(calibrations)
         self._fitted: dict[tuple[str, str], float] = {}
-        self._psi: dict[str, float] = {}
+        self._encoders: dict[str, CalibratedEncoder] = {}
         for calibration in reversed(calibrations):
             self._fitted |= one_for_each_query(calibration.diseases)
-            self._psi |= {encoder.digest: encoder.psi for encoder in calibration.encoders}
+            self._encoders |= {encoder.digest: encoder for encoder in calibration.encoders}
 
     def restricted_to(self, in_force: Collection[CalibratedDisease]) -> "Thresholds":
         """Thresholds that were fitted together hold only under their disease's rules. A lone one holds anywhere."""
@@ -35,15 +36,37 @@ class Thresholds:
         return self._fitted.get((tool.info.digest, query.key))
 
     def psi(self, tool: Tool) -> float:
-        return self._psi.get(tool.info.digest, tool.info.threshold)
+        encoder = self._encoders.get(tool.info.digest)
+        return encoder.psi if encoder else tool.info.threshold
+
+    def may_judge(self, tool: Tool, disease: str) -> bool:
+        """False where calibration has shown that the tool cannot be relied on."""
+        encoder = self._encoders.get(tool.info.digest)
+        return not encoder or encoder.may_judge(disease)
+
+    def is_of_use(self, tool: Tool) -> bool:
+        encoder = self._encoders.get(tool.info.digest)
+        return not encoder or encoder.is_of_use
+
+    def encoders_in_force(self, tools: Sequence[Tool]) -> list[CalibratedEncoder]:
+        return [self._encoders[tool.info.digest] for tool in tools if tool.info.digest in self._encoders]
 
     def need_usual_view(self, tool: Tool) -> bool:
         encoders = [encoder for calibration in self.calibrations for encoder in calibration.encoders]
         return any(encoder.digest == tool.info.digest and encoder.view == "usual" for encoder in encoders)
 
-    def entries(self, disease: str) -> Iterator[CalibratedDisease]:
+    def entries(self, tools: Sequence[Tool]) -> Iterator[CalibratedDisease]:
+        """Those that these tools can serve, in order of precedence."""
         for calibration in self.calibrations:
-            yield from (entry for entry in calibration.diseases if entry.disease == disease)
+            for entry in calibration.diseases:
+                usable = {tool.info.digest for tool in tools if self.may_judge(tool, entry.disease)}
+                if entry.encoder_digests <= {tool.info.digest for tool in tools} and entry.encoder_digest in usable:
+                    yield entry
+
+    def abnormal(self, tools: Sequence[Tool]) -> Combination | None:
+        loaded = {tool.info.digest for tool in tools}
+        combinations = [calibration.abnormal for calibration in self.calibrations if calibration.abnormal]
+        return next((combination for combination in combinations if combination.encoder_digests <= loaded), None)
 
     def digest_for(self, tools: Sequence[Tool]) -> str:
         fitted = [calibration.digest for calibration in self.calibrations]
@@ -74,7 +97,7 @@ def read_site_calibration(path: Path, loaded: LoadedTools, catalogue: Catalogue,
     if replaced or is_useless:
         raise SetupError(
             f"{path} was fitted for other weights ({', '.join(replaced or unmatched)}). "
-            "Name those with --encoder, as KIND:FOLDER if need be, or run `magda calibrate` again."
+            f"Run `magda calibrate` again, or name those weights with --encoder KIND:FOLDER. {EARLIER_WEIGHTS}"
         )
     return calibration
 

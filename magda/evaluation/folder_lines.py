@@ -43,7 +43,8 @@ class CsvLines:
     def __init__(self, plan: Plan) -> None:
         self._disease_count = len(plan.diseases)
         columns = [f"{disease.name}{part}" for disease in plan.diseases for part in ("", " score")]
-        self.header = csv_line(["file", "setup", "status", "detail", "no_finding", *columns, "sha256"])
+        columns += [f"{disease.name}{part}" for disease in plan.diseases for part in (" certainty", " probability")]
+        self.header = csv_line(["file", "setup", "status", "detail", "no_finding", *columns, "abnormal", "sha256"])
 
     def as_written(self, name: str) -> str:
         return as_cell(name).encode(errors="backslashreplace").decode()
@@ -54,9 +55,13 @@ class CsvLines:
             cells += [" ".join([*report.notices, report.disclaimer]), report.no_finding]
             for diagnosis in report.diagnoses:
                 cells += [diagnosis.verdict, diagnosis.score]
+            for diagnosis in report.diagnoses:
+                cells += [diagnosis.certainty, diagnosis.probability]
+            cells.append(report.abnormal.probability)
         else:
             cells += [detail, None]
             cells += ["undetermined", None] * self._disease_count
+            cells += [None] * (2 * self._disease_count + 1)
         return csv_line([*cells, entry.sha256])
 
     def entry(self, line: bytes, first_line: bytes) -> Entry | None:

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from magda.calibration.reference import cut_off, read_references
-from magda.errors import InputError, SetupError
+from magda.calibration.reference import cut_off
+from magda.errors import InputError
 from magda.guidelines.model import MEASURE_RANGES, Where
 from magda.tools.anatomy import MEASURES, Anatomy
 from magda.tools.compact.tool import OUTPUTS
@@ -115,9 +115,9 @@ def test_the_whole_rule_flags_the_stated_share_of_normal_films(compact, study, f
     (disease,) = compact.route(plan, compact.method())
     view = study.measured.views[0]
     flagged = 0
-    for vector in np.transpose([disease.reference.columns[name] for name in OUTPUTS]):
+    for vector in (measurement.vector for measurement in disease.reference.measurements):
         normal = replace(view, measurements={"compact": replace(view.measurements["compact"], vector=vector)})
-        flagged += compact.present_diseases(MeasuredStudy([normal]), plan)[0]
+        flagged += compact.conclude(MeasuredStudy([normal]), plan).conclusions[0].decision.is_present
     assert flagged == disease.limit.flagged
     assert 0.5 <= flagged / disease.limit.films / (false_alarms or 0.05) <= 1
 
@@ -128,7 +128,7 @@ def test_tuberculosis_is_judged_by_its_description_at_each_sets_own_rate(compact
     assert emergency["Tuberculosis"].false_alarms == pytest.approx(0.05, abs=0.01)
     assert {report["Tuberculosis"].urgency for report in (screening, emergency)} == {"soon"}
     assert not screening.calibrated
-    assert "judged by its description" in screening.notices[0]
+    assert "NOT CALIBRATED with labelled cases: Tuberculosis." in screening.notices[0]
 
 
 def test_a_finding_that_a_calibrated_disease_rests_on_keeps_its_one_threshold(compact):
@@ -161,11 +161,9 @@ def test_no_more_values_pass_a_cut_off_than_asked(values, films):
     assert np.sum(np.array(values) > cut_off(np.array(values, float), films)) <= films
 
 
-def test_a_reference_of_other_weights_is_refused(compact):
+def test_the_shipped_reference_knows_every_place(compact):
     (disease,) = compact.route(compact.plan("tb"), compact.method())
     assert disease.reference.covers(Pattern("atelectasis", Where(zone="perihilar", side="both")))
-    with pytest.raises(SetupError, match="magda train reference"):
-        read_references(compact.tools, "other anatomy")
 
 
 def with_ratio(study, *ratios_and_ap):
@@ -202,7 +200,7 @@ def test_a_pattern_that_spills_over_from_the_other_lung_is_not_found(compact, st
 
 
 def test_tuberculosis_is_only_possible_and_is_not_denied_with_the_apices_off_the_film(compact, study):
-    assert compact.interpret(study, compact.plan("tb")).impression == "Possible tuberculosis."
+    assert compact.interpret(study, compact.plan("tb")).impression.startswith("Possible tuberculosis. ")
     measurement = study.measured.views[0].measurements["compact"]
     clear = replace(measurement, vector=measurement.vector * 0 - 9, grid=measurement.grid * 0 - 9)
     whole = with_view(study, measurements={"compact": clear})

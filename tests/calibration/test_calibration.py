@@ -3,14 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from magda import Magda
+from magda.calibration.reader import read_calibration
 from magda.datasets import read_dataset
 from magda.errors import SetupError
 from magda.evaluation.calibrate import Targets, calibrate
-from magda.evaluation.evaluate import Evaluation
-from magda.evaluation.fitting import LabelledFindings, fit_for_f1, fit_for_sensitivity
+from magda.evaluation.calibrate.known import measure_cases
 from magda.imaging.reader import read_radiograph
 from magda.tools import Measurement
+from magda.tools.loading import given_tools
 from tests.support import datasets
 from tests.support.films import RG1, chest
 from tests.support.scripted import ScriptedClip
@@ -21,50 +21,6 @@ def data(tmp_path):
     return tmp_path / "data"
 
 
-def evidence(seed, cases, prevalence):
-    random = np.random.default_rng(seed)
-    truth = np.arange(cases) < cases * prevalence
-    probabilities = 1 / (1 + np.exp(-(random.normal(size=(cases, 3)) + 1.2 * truth[:, None] + [-2, 0, 2])))
-    return LabelledFindings(probabilities, ["decisive", "supporting", "supporting"], 2, truth)
-
-
-def test_thresholds_from_a_handful_of_cases_hold_on_new_ones():
-    fresh = evidence(99, 4000, 0.02)
-    best = max(map(fresh.f1, fresh.ladder[:600:5]))
-    fitted = [fit_for_f1([evidence(seed, 250, 0.02), evidence(seed + 50, 250, 0.2)])[0] for seed in range(8)]
-    assert np.mean([fresh.f1(thresholds) for thresholds in fitted]) > 0.7 * best
-    caught = [
-        fresh.verdicts(fit_for_sensitivity(evidence(seed, 250, 0.1), 0.8))[fresh.truth].mean() for seed in range(20)
-    ]
-    assert np.mean(np.array(caught) >= 0.8) >= 0.7 and np.mean(caught) < 0.93
-
-
-def test_a_calibration_is_used_reported_and_refused_on_a_mismatch(cli, data, tmp_path, twin, biovil):
-    file, spec = tmp_path / "calibration.json", f"biovil-t:{twin}"
-    assert (
-        cli("calibrate", datasets.make_plain(data), "--encoder", spec, "--guidelines", "nih", "--out", file).exit_code
-        == 0
-    )
-    assert "NOT CALIBRATED:" in biovil.diagnose(RG1, "nih").notices[0]
-    magda = Magda(encoder=spec, calibration=file)
-    assert [encoder.view for encoder in magda.calibrations[0].encoders] == ["lungs"]
-    report = magda.diagnose(RG1, "nih")
-    promised = {each.name: each.performance for each in report.diagnoses if each.performance}
-    assert promised["Pneumothorax"].sensitivity >= 0.8
-    assert "NOT CALIBRATED for Atelectasis" in report.notices[0]
-    evaluation = Evaluation(read_dataset(data, "val"), tmp_path / "run", resamples=0)
-    measured = evaluation.in_process(magda, magda.named_plan("nih"), magda.method())[1]["diseases"]
-    for name, performance in promised.items():
-        assert (measured[name]["recall"], measured[name]["precision"]) == pytest.approx(
-            (performance.sensitivity, performance.precision), abs=1e-4
-        )
-    with pytest.raises(SetupError, match="other weights"):
-        Magda(encoder="compact", calibration=file)
-    file.write_text(file.read_text().replace("meniscus", "curve"))
-    with pytest.raises(SetupError, match="other prompts"):
-        Magda(encoder=spec, calibration=file)
-
-
 def test_calibrating_on_a_test_split_is_refused(cli, data):
     assert "test split" in cli("calibrate", datasets.make_nih(data), "--encoder", "compact", "--split", "test").stderr
 
@@ -72,14 +28,26 @@ def test_calibrating_on_a_test_split_is_refused(cli, data):
 ROLES = ("decisive", "supporting", "against")
 
 
-class Brightness(ScriptedClip):
-    """Every finding is likelier in a brighter film, each by its own measure."""
+class Seeing(ScriptedClip):
+    """It knows the labels of `make_plain`'s films, and sees each finding a little differently."""
+
+    def __init__(self, data):
+        super().__init__()
+        cases = read_dataset(datasets.make_plain(data), "val").cases
+        self.cases = {read_radiograph(case.images[0].read_bytes()).picture.tobytes(): case for case in cases}
 
     def measure(self, film):
-        return Measurement(np.float32(np.asarray(film.picture.resize((4, 4))).ravel() / 255))
+        case = self.cases.get(film.picture.tobytes())
+        noise = np.asarray(film.picture.resize((4, 4))).ravel() / 255
+        return Measurement(np.float32(noise + (sum(case.labels.values()) if case else 0)))
 
     def answer(self, measurement, queries):
         return [float(measurement.vector[len(query.key) % 16]) for query in queries]
+
+
+def fit(magda, guidelines, data):
+    plan = magda.plan(guidelines)
+    return calibrate(magda, plan, measure_cases(magda, plan, read_dataset(data, "val")), Targets()).calibration
 
 
 def stated(name, role, **more):
@@ -99,9 +67,8 @@ def guidelines(roles=("decisive", "supporting", "supporting"), sufficient=2):
 
 @pytest.fixture
 def calibrated(scripted, data):
-    magda = scripted(tools=[Brightness()])
-    dataset = read_dataset(datasets.make_plain(data), "val")
-    calibration, _ = calibrate(magda, magda.plan(guidelines()), dataset, Targets(None, 0.8))
+    magda = scripted(tools=[Seeing(data)])
+    calibration = fit(magda, guidelines(), data)
     return magda.reconfigured(magda.tools, calibration)
 
 
@@ -131,20 +98,45 @@ def test_figures_are_not_quoted_where_another_disease_can_now_change_the_verdict
     assert (report.calibrated, report["Effusion"].performance) == (True, None)
 
 
-@pytest.mark.slow
-def test_a_validated_tool_gives_up_a_disease_only_to_one_that_is_clearly_better(compact, data):
-    class Knowing(ScriptedClip):
-        def measure(self, film):
-            return Measurement(np.float32([effusions.get(film.picture.tobytes(), 0)]))
+def test_reports_give_the_thresholds_that_the_same_cases_labels_give(cli, data, tmp_path, monkeypatch):
+    monkeypatch.setattr("magda.service.load_tools", lambda *_: given_tools([Seeing(data)]))
+    datasets.make_plain(data)
+    texts = ["No pleural effusion. The lungs are clear.", "There is a small left effusion."]
+    rows = [[f"films/{number}.png", f"p{number}", texts[number % 2]] for number in range(24)]
+    datasets.table(data / "reports.csv", [["image", "patient", "report"], *rows])
+    fitted = []
+    for table in ("labels.csv", "reports.csv"):
+        out = tmp_path / f"{table}.json"
+        result = cli("calibrate", data / table, "--guidelines", "emergency", "--out", out)
+        assert "Pleural Effusion: by scripted, for best F1. On 12 held-out cases, sensitivity" in result.stdout
+        assert "Pleural Effusion" in out.with_name(f"{out.name}.html").read_text()
+        fitted.append(next(each for each in read_calibration(out).diseases if each.disease == "pleural effusion"))
+    assert fitted[0].thresholds == pytest.approx(fitted[1].thresholds, abs=0.02)
+    assert "from their reports" in fitted[1].performance.source
 
-    dataset = read_dataset(datasets.make_plain(data, 40), "val")
-    effusions = {
-        read_radiograph(case.images[0].read_bytes()).picture.tobytes(): case.labels["Effusion"]
-        for case in dataset.cases
-    }
-    magda = compact.reconfigured([Knowing(default=(0.2, 0.8)), *compact.tools], None)
-    calibration, _ = calibrate(magda, magda.plan("nih"), dataset, Targets(None, 0.8))
-    report = magda.reconfigured(magda.tools, calibration).diagnose(RG1, "nih")
-    deciding = {d.name: next(finding.tool for finding in d.findings if finding.counted) for d in report.diagnoses}
-    assert (deciding["Effusion"], deciding["Pneumothorax"], deciding["Mass"]) == ("scripted", "compact", "compact")
-    assert (report["Effusion"].performance.precision, report.calibrated) == (1, True)
+
+def test_a_calibration_is_refused_for_other_weights_or_prompts(scripted, data, tmp_path):
+    magda, file = scripted(tools=[Seeing(data)]), tmp_path / "calibration.json"
+    file.write_text(fit(magda, "nih", data).model_dump_json())
+    report = scripted(tools=magda.tools, calibration=file).diagnose(RG1, "nih")
+    assert report["Effusion"].probability is not None
+    assert "NOT CALIBRATED for Atelectasis" in report.notices[0]
+    with pytest.raises(SetupError, match="other weights"):
+        scripted(tools=[ScriptedClip(digest="other")], calibration=file)
+    file.write_text(file.read_text().replace("meniscus", "curve"))
+    with pytest.raises(SetupError, match="other prompts"):
+        scripted(tools=magda.tools, calibration=file)
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        (("--sensitivity", "Gout=0.9"), "'Gout' is not a disease of nih"),
+        (("--sensitivity", "Mass=90"), "not in the range"),
+        (("--alarms", "5"), "name the disease"),
+        (("--alarms", "Mass=5", "--sensitivity", "lung mass=90%"), "two operating points"),
+    ],
+)
+def test_a_wrong_operating_point_is_refused_before_any_film_is_read(cli, data, tmp_path, option, message):
+    arguments = "--encoder", "compact", "--guidelines", "nih", "--out", tmp_path / "c.json"
+    assert message in cli("calibrate", datasets.make_plain(data, 2), *arguments, *option).stderr

@@ -23,6 +23,12 @@ def _weighed(decision: Decision, strength: float, method: Method) -> Decision:
         return decision
     max_shift = fmean(observation.tool.info.max_history_shift for observation in decision.evidence.counted)
     decision = replace(decision, log_odds=decision.log_odds + SCORE_SHIFT * max_shift * strength)
-    if strength > 0 and decision.verdict is Verdict.ABSENT and method.diagnosis.is_tipped(decision.evidence, strength):
+    if strength <= 0 or decision.verdict is not Verdict.ABSENT:
+        return decision
+    if estimate := decision.estimate:
+        is_tipped = estimate.has_own_evidence and estimate.margin + max_shift * strength > 0
+    else:
+        is_tipped = method.diagnosis.is_tipped(decision.evidence, strength)
+    if is_tipped:
         return decision.revised(Cause.TIPPED_BY_HISTORY, Verdict.PRESENT)
     return decision

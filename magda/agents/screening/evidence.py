@@ -1,19 +1,18 @@
 """What the tools say of each routed finding in one study."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from magda.agents.screening.routed import ROLE_WEIGHTS, RoutedDisease, RoutedFinding
-from magda.errors import SetupError
+from magda.agents.screening.routed import RoutedDisease, RoutedFinding, mean_by_role
+from magda.calibration.estimates import Estimate
 from magda.guidelines.plan import PlannedDisease
 from magda.odds import log_odds, probability_of, within_bounds
 from magda.tools.anatomy import AnatomyTool
+from magda.tools.answers import ask
 from magda.tools.measured import MeasuredView
-from magda.tools.protocol import Measure, Pattern, Query, RegionalTool, Tool
-from magda.tools.regions import measure_log_odds, pattern_log_odds
+from magda.tools.protocol import Measure, Pattern, Query, Tool
 
 EDGE_OF_ZONE = {"upper": "top", "lower": "bottom"}
 
@@ -52,6 +51,7 @@ class Evidence:
 
     routed: RoutedDisease
     observations: Sequence[Observation]
+    estimate: Estimate | None = None  # from all tools' evidence, where labelled cases have shown how to weigh it
 
     @property
     def disease(self) -> PlannedDisease:
@@ -70,10 +70,10 @@ class Evidence:
     @cached_property
     def mean_margin(self) -> float | None:
         """The counted findings' evidence, combined by their roles."""
-        weights = [ROLE_WEIGHTS[observation.finding.role] for observation in self.counted]
-        margins = [observation.margin / observation.finding.spread for observation in self.counted]
-        total = sum(weight * margin for weight, margin in zip(weights, margins, strict=True))
-        return total / sum(map(abs, weights)) if weights else None
+        if not self.counted:
+            return None
+        findings = [observation.finding for observation in self.counted]
+        return float(mean_by_role(findings, [observation.margin for observation in self.counted]))
 
     @cached_property
     def ranking(self) -> float | None:
@@ -119,24 +119,6 @@ def _answers(findings: Sequence[RoutedFinding], views: Sequence[MeasuredView]) -
     for name, tool in tools.items():
         queries = list(dict.fromkeys(finding.query for finding in findings if finding.tool is tool))
         for view in views:
-            for query, answer in _log_odds(tool, queries, view).items():
-                if answer is None:
-                    continue
-                if not math.isfinite(answer):
-                    raise SetupError(f"{name} gave values that are not numbers. Check its weights with `magda doctor`.")
+            for query, answer in ask(tool, queries, view).items():
                 answers[name, query].append((probability_of(answer), view))
-    return answers
-
-
-def _log_odds(tool: Tool | AnatomyTool, queries: Sequence[Query], view: MeasuredView) -> dict[Query, float | None]:
-    if isinstance(tool, AnatomyTool):
-        measures = [query for query in queries if isinstance(query, Measure)]
-        return {query: measure_log_odds(query, view.anatomy.measures) for query in measures}
-    measurement = view.measurements[tool.info.name]
-    answers: dict[Query, float | None] = {}
-    if whole := [query for query in queries if not isinstance(query, Pattern)]:
-        answers.update(zip(whole, tool.answer(measurement, whole), strict=True))
-    if patterns := [query for query in queries if isinstance(query, Pattern)]:
-        assert isinstance(tool, RegionalTool)
-        answers.update(zip(patterns, pattern_log_odds(tool, measurement, view.anatomy, patterns), strict=True))
     return answers

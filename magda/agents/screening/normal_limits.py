@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from magda.agents.screening.routed import ROLE_WEIGHTS, NormalLimit, RoutedDisease, RoutedFinding
+from magda.agents.screening.routed import NormalLimit, RoutedDisease, RoutedFinding, mean_by_role
+from magda.agents.tally import passes_limit
 from magda.calibration.reference import Reference, cut_off
 from magda.odds import log_odds, probability_of, within_bounds
 from magda.tools.protocol import Measure, Query
@@ -29,6 +30,12 @@ def with_normal_limits(diseases: Sequence[RoutedDisease]) -> list[RoutedDisease]
     return limited
 
 
+def normal_threshold(reference: Reference, query: Query, share: float = DEFAULT_FALSE_ALARMS) -> float:
+    """The probability that this share of the normal films exceeds."""
+    normal = reference.log_odds(query)
+    return within_bounds(probability_of(cut_off(normal, int(share * len(normal)))))
+
+
 def _with_limit(disease: RoutedDisease, reference: Reference) -> RoutedDisease:
     """Each finding counts by how unusual it is, or else the one that varies most would decide."""
     findings = []
@@ -49,9 +56,8 @@ def _finding_thresholds(diseases: Sequence[RoutedDisease]) -> dict[tuple[str, Qu
         for finding in disease.counted:
             is_free = not isinstance(finding.query, Measure) and _source_and_query(finding) not in settled
             if disease.reference and is_free:
-                normal = disease.reference.log_odds(finding.query)
-                threshold = cut_off(normal, int(_share_for(finding, disease) * len(normal)))
-                candidates[_source_and_query(finding)].append(within_bounds(probability_of(threshold)))
+                threshold = normal_threshold(disease.reference, finding.query, _share_for(finding, disease))
+                candidates[_source_and_query(finding)].append(threshold)
     return {key: min(options) for key, options in candidates.items()}
 
 
@@ -67,18 +73,18 @@ def _share_for(finding: RoutedFinding, disease: RoutedDisease) -> float:
 
 
 def _limit(disease: RoutedDisease, reference: Reference) -> NormalLimit:
-    """Runs the rule of `Tally` on the normal films, and lets the combined evidence flag as many as are left to flag."""
+    """The combined evidence may flag as many normal films as the decisive findings have left to flag."""
     findings = disease.counted
     margins = np.array([reference.log_odds(finding.query) - log_odds(finding.threshold) for finding in findings])
     margins = margins[:, ~np.isnan(margins).any(0)]
-    weights = np.array([ROLE_WEIGHTS[finding.role] for finding in findings])
-    spreads = np.array([finding.spread for finding in findings])
-    combined = (weights / spreads) @ margins / np.abs(weights).sum()
-    is_decided = (margins[[finding.role == "decisive" for finding in findings]] > 0).any(0)
-    is_open = (margins[[finding.role == "supporting" for finding in findings]] > 0).any(0) & ~is_decided
+    combined = mean_by_role(findings, margins)
+    roles = np.array([finding.role for finding in findings])
+    decisive, support = ((margins[roles == role] > 0).sum(0) for role in ("decisive", "supporting"))
+    is_decided = passes_limit(decisive, support, -np.inf)
+    is_open = passes_limit(decisive, support, np.inf) & ~is_decided
     left_to_flag = int(_false_alarms(disease) * len(combined)) - int(is_decided.sum())
     threshold = cut_off(combined[is_open], left_to_flag) if is_open.any() else 0.0
-    flagged = is_decided | (is_open & (combined > threshold))
+    flagged = passes_limit(decisive, support, combined - threshold)
     return NormalLimit(threshold, int(flagged.sum()), len(flagged))
 
 

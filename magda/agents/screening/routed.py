@@ -1,9 +1,10 @@
 """A plan's findings and diseases, once each finding has its tool and its threshold."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from magda.calibration.model import CalibratedDisease, Counts, Rules
+from magda.calibration.model import CalibratedDisease, Figures, Rules
 from magda.calibration.reference import Reference
 from magda.guidelines.model import Role
 from magda.guidelines.plan import PlannedDisease, PlannedFinding
@@ -39,6 +40,13 @@ class RoutedFinding:
         return self.role != "against"
 
 
+def mean_by_role(findings: Sequence[RoutedFinding], margins: Iterable[Any]) -> Any:
+    """The findings' combined evidence. Each margin is a number, or an array of one for each film."""
+    weights = [ROLE_WEIGHTS[finding.role] for finding in findings]
+    in_spreads = [margin / finding.spread for finding, margin in zip(findings, margins, strict=True)]
+    return sum(weight * margin for weight, margin in zip(weights, in_spreads, strict=True)) / sum(map(abs, weights))
+
+
 @dataclass(frozen=True)
 class NormalLimit:
     """For a disease's combined evidence."""
@@ -57,14 +65,23 @@ class RoutedDisease:
     related: tuple[str, ...] = ()  # the validated diseases that refinement lets change its verdict
     reference: Reference | None = None  # where it is judged against normal films, for want of labelled ones
     limit: NormalLimit | None = None
+    distrusted: tuple[str, ...] = ()  # the tools that calibration has ruled out for it
 
     @property
     def counted(self) -> list[RoutedFinding]:
         return [finding for finding in self.findings if finding.counted]
 
     @property
+    def trusted_findings(self) -> list[RoutedFinding]:
+        return [finding for finding in self.findings if finding.tool and finding.tool.info.name not in self.distrusted]
+
+    @property
     def can_be_judged(self) -> bool:
         return not self.planned.failure and any(finding.in_favour for finding in self.counted)
+
+    @property
+    def is_calibrated(self) -> bool:
+        return bool(self.calibration and not self.calibration.flags_nearly_all)
 
     @property
     def needed_support(self) -> int:
@@ -72,7 +89,7 @@ class RoutedDisease:
         return min(self.planned.sufficient, sum(finding.in_favour for finding in self.counted))
 
     @property
-    def performance(self) -> Counts | None:
+    def performance(self) -> Figures | None:
         """The calibration's figures, while all that they were measured with still holds."""
         if not self.calibration or self.calibration.related != self.related:
             return None
@@ -87,7 +104,13 @@ class RoutedDisease:
         return Rules(roles=roles, sufficient=self.planned.sufficient)
 
 
-def uncalibrated(diseases: Iterable[RoutedDisease]) -> list[str]:
-    """The names of those that are judged at an unknown rate of false alarms."""
+def uncalibrated(diseases: Iterable[RoutedDisease], accept_validated_findings: bool = False) -> list[str]:
+    """The names of those that are judged at an unknown rate of false alarms.
+
+    A disease may be made of findings that were each fitted to labels, though it never was itself.
+    """
     judged = [disease for disease in diseases if disease.can_be_judged]
-    return [disease.planned.name for disease in judged if not (disease.calibration or disease.limit)]
+    lacking = [disease for disease in judged if not (disease.is_calibrated or disease.limit)]
+    if accept_validated_findings:
+        lacking = [disease for disease in lacking if disease.calibration or not disease.validated_tool]
+    return [disease.planned.name for disease in lacking]

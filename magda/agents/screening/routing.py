@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from magda.agents.screening.names import name_of
-from magda.agents.screening.normal_limits import with_normal_limits
+from magda.agents.screening.normal_limits import normal_threshold, with_normal_limits
 from magda.agents.screening.routed import ROLE_WEIGHTS, RoutedDisease, RoutedFinding
 from magda.calibration.model import CalibratedDisease
 from magda.calibration.reference import Reference
@@ -25,18 +25,26 @@ class Router:
     references: Mapping[str, Reference] = field(default_factory=dict)  # by the tool's name
 
     def route(self, diseases: Sequence[PlannedDisease]) -> list[RoutedDisease]:
+        self._ask_references(diseases)
         in_force = [disease.calibration for disease in self._route_each(diseases) if disease.calibration]
         routed = replace(self, thresholds=self.thresholds.restricted_to(in_force))._route_each(diseases)
         return [replace(disease, related=_related(disease, routed)) for disease in with_normal_limits(routed)]
 
     def sign(self, finding: PlannedFinding) -> RoutedFinding:
-        def prompts_for(tool: Tool | None) -> Prompts:
-            stand_in = tool.info.neutral_prompt if tool else None
-            return Prompts(finding.positive, finding.negative if self.negation else stand_in)
-
-        queries = [(tool, prompts_for(tool)) for tool in self.tools]
+        queries = [(tool, self._prompts(finding, tool)) for tool in self.tools]
         able = [(tool, query) for tool, query in queries if tool.can_answer(query)]
-        return self._with_best_tool(RoutedFinding(finding.name, finding, prompts_for(None)), able)
+        return self._with_best_tool(RoutedFinding(finding.name, finding, self._prompts(finding, None)), able)
+
+    def _prompts(self, finding: PlannedFinding, tool: Tool | None) -> Prompts:
+        stand_in = tool.info.neutral_prompt if tool else None
+        return Prompts(finding.positive, finding.negative if self.negation else stand_in)
+
+    def _ask_references(self, diseases: Sequence[PlannedDisease]) -> None:
+        """They remember their answers, and one batch is far quicker than a query at a time."""
+        for tool in self.tools:
+            if reference := self.references.get(tool.info.name):
+                prompts = [self._prompts(finding, tool) for disease in diseases for finding in disease.findings]
+                reference.answers(filter(tool.can_answer, prompts))
 
     def _route_each(self, diseases: Sequence[PlannedDisease]) -> list[RoutedDisease]:
         return [self._with_deciding_evidence(RoutedDisease(disease, self._findings(disease))) for disease in diseases]
@@ -72,23 +80,30 @@ class Router:
         if not able:
             return finding
         tool, query = able[0]
-        return replace(finding, query=query, tool=tool, threshold=self.psi or self.thresholds.psi(tool))
+        reference = self.references.get(tool.info.name)
+        usual = normal_threshold(reference, query) if reference and reference.covers(query) else None
+        return replace(finding, query=query, tool=tool, threshold=self.psi or usual or self.thresholds.psi(tool))
 
     def _with_deciding_evidence(self, disease: RoutedDisease) -> RoutedDisease:
         """What labelled films have validated comes first, then what normal films give a scale, then all the rest."""
-        for entry in self.thresholds.entries(disease.planned.clinical_name):
-            for tool in self.tools:
+        name = disease.planned.clinical_name
+        tools = [tool for tool in self.tools if self.thresholds.may_judge(tool, name)]
+        distrusted = tuple(tool.info.name for tool in self.tools if tool not in tools and disease.findings_of(tool))
+        disease = replace(disease, distrusted=distrusted)
+        for entry in (entry for entry in self.thresholds.entries(self.tools) if entry.disease == name):
+            for tool in tools:
                 findings = _fitted_findings(disease, tool, entry)
                 if tool.info.digest == entry.encoder_digest and entry.fits(disease.rules_for(findings)):
                     return replace(_counting(findings, disease), validated_tool=tool, calibration=entry)
-        for tool in self.tools:
+        for tool in tools:
             if _is_covered_by_labels(disease, tool):
                 return replace(_counting(disease.findings_of(tool), disease), validated_tool=tool)
-        for tool in self.tools:
+        # A classifier's patterns have been shown to find described diseases, so they come before a CLIP model's signs.
+        for tool in sorted(tools, key=lambda tool: not tool.info.supervised):
             reference = self.references.get(tool.info.name)
             if reference and (findings := self._compared_with_normal(disease, tool, reference)):
                 return replace(_counting(findings, disease), reference=reference)
-        findings = _one_for_each_planned(disease.findings)
+        findings = _one_for_each_planned(disease.trusted_findings)
         are_measures = all(isinstance(finding.query, Measure) for finding in findings)
         # A normal heart's size must not diagnose a disease whose other signs no tool can see.
         is_too_little = are_measures and not _could_suffice(findings, disease.planned)
@@ -102,7 +117,7 @@ class Router:
         findings = [finding for finding in (*measures, *resemblances) if reference.covers(finding.query)]
         known = len({finding.planned.name for finding in findings if finding.in_favour})
         listed = sum(finding.role != "against" for finding in disease.planned.findings)
-        has_signs = any(finding.is_sign and finding.tool for finding in disease.findings)
+        has_signs = any(finding.is_sign for finding in disease.trusted_findings)
         is_enough = not has_signs or 2 * known >= listed or _could_suffice(findings, disease.planned)
         return findings if known and is_enough else []
 
@@ -144,8 +159,7 @@ def _one_for_each_planned(findings: Sequence[RoutedFinding]) -> list[RoutedFindi
 
     chosen: dict[str, RoutedFinding] = {}
     for finding in sorted(findings, key=rank):
-        if finding.tool:
-            chosen.setdefault(finding.planned.name, finding)
+        chosen.setdefault(finding.planned.name, finding)
     return list(chosen.values())
 
 
@@ -155,7 +169,8 @@ def _counting(counted: Sequence[RoutedFinding], disease: RoutedDisease) -> Route
 
 
 def _related(disease: RoutedDisease, diseases: Sequence[RoutedDisease]) -> tuple[str, ...]:
-    can_be_explained = any(finding.role == "supporting" for finding in disease.counted)
+    has_combination = disease.calibration and disease.calibration.combination
+    can_be_explained = not has_combination and any(finding.role == "supporting" for finding in disease.counted)
     explainers = set(map(name_key, disease.planned.explained_by)) if can_be_explained else set()
     own_key = name_key(disease.planned.name)
     validated = [other.planned for other in diseases if other.validated_tool]
