@@ -5,7 +5,7 @@ import textwrap
 from rich.console import Console
 from rich.text import Text
 
-from magda.reporting.report import Diagnosis, Report, by_importance
+from magda.reporting.report import Diagnosis, Report, by_importance, percent
 from magda.verdicts import FindingState, Verdict
 
 INDENT = "  "
@@ -16,11 +16,13 @@ def show(report: Report, explain_all: bool = False) -> None:
     console = Console(markup=False, emoji=False, highlight=False)  # A guideline's words stay words.
     console.soft_wrap = not console.is_terminal  # In a pipe, a sentence stays on one line.
     console.print(Text(f"Impression: {report.impression}", "bold"))
-    console.print(report.measurements.summary)
+    console.print(" ".join(filter(None, [report.measurements.summary, report.abnormal.summary])))
     for notice in report.notices:
         console.print(notice, style="yellow")
     console.print()
     for diagnosis in by_importance(report.diagnoses):
+        if not (diagnosis.checked or explain_all or _reasons_to_look_closer(diagnosis)):
+            continue  # The impression lists it.
         console.print(_heading(diagnosis))
         # An undetermined disease that was checked is a failure, whose cause the reader needs.
         if explain_all or (diagnosis.checked and diagnosis.verdict is not Verdict.ABSENT):
@@ -37,6 +39,8 @@ def _heading(diagnosis: Diagnosis) -> Text:
     if diagnosis.verdict is Verdict.PRESENT and diagnosis.urgency == "urgent":
         verdict += ", URGENT"
     remarks = [] if diagnosis.score is None else [f"score {diagnosis.score:.2f}"]
+    if diagnosis.probability is not None:
+        remarks = [] if diagnosis.certainty else [f"probability {percent(diagnosis.probability)}"]
     if diagnosis.verdict is not Verdict.PRESENT:
         remarks += _reasons_to_look_closer(diagnosis)
     aside = f" ({'; '.join(remarks)})" if remarks else ""

@@ -61,6 +61,8 @@ def bundle(report: Report, study: Study) -> Resource:
     observations = [_observed(diagnosis) for diagnosis in report.diagnoses]
     if report.measurements.cardiothoracic_ratio is not None:
         observations.append(_ratio(report.measurements))
+    if report.abnormal.probability is not None:
+        observations.append(_abnormal(report.abnormal.probability))
     category = [_concept(f"{HL7}/observation-category", "imaging", "Imaging")]
     results = [
         add("Observation", **common, category=category, device=device, derivedFrom=[imaging], **fields)
@@ -114,9 +116,12 @@ def _series(images: list[Dataset]) -> list[Resource]:
 def _observed(diagnosis: Diagnosis) -> Resource:
     codes = {SNOMED: diagnosis.codes.snomed, "http://radlex.org": diagnosis.codes.radlex}
     coding = [{"system": system, "code": code} for system, code in codes.items() if code]
-    score = (
-        [] if diagnosis.score is None else [{"code": {"text": "Score"}, "valueQuantity": {"value": diagnosis.score}}]
-    )
+    numbers = {"Score": diagnosis.score, "Probability": diagnosis.probability}
+    score = [
+        {"code": {"text": name}, "valueQuantity": {"value": value}}
+        for name, value in numbers.items()
+        if value is not None
+    ]
     notes = [diagnosis.reasoning, diagnosis.refinement, *diagnosis.remarks()]
     if action := diagnosis.next_step():
         notes.append(f"Next step: {action}")
@@ -137,9 +142,14 @@ def _ratio(measurements: Measurements) -> Resource:
     }
 
 
+def _abnormal(probability: float) -> Resource:
+    code = _concept(OWN_TAG["system"], "abnormal", "Probability that the film is abnormal")
+    return {"code": code, "valueQuantity": {"value": probability, "system": UCUM, "code": "1"}}
+
+
 def _qualified(diagnosis: Diagnosis) -> Resource:
     """The text in place of the code's own name, where that would not tell all."""
-    is_plain = diagnosis.checked and not diagnosis.tipped_by_history
+    is_plain = diagnosis.checked and not diagnosis.certainty
     return {} if is_plain else {"text": diagnosis.verdict_text.capitalize()}
 
 

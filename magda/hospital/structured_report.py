@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-import numpy as np
 from highdicom import sr
 from pydicom import Dataset, uid
 
@@ -38,7 +37,7 @@ def structured_report(report: Report, study: Study) -> bytes:
         [
             _text(sr.CodedConcept("121073", "DCM", "Impression"), report.impression),
             _text(sr.CodedConcept("121071", "DCM", "Finding"), report.findings_text),
-            *(_text(COMMENT, text) for text in (*report.notices, report.disclaimer)),
+            *(_text(COMMENT, text) for text in (report.abnormal.summary, *report.notices, report.disclaimer) if text),
             _text(_own("Provenance"), report.provenance.model_dump_json()),
         ]
     )
@@ -62,16 +61,12 @@ def _restore_classes(document: Dataset, evidence: dict[str, Dataset]) -> None:
 
 
 def _group(diagnosis: Diagnosis, images: dict[int, Dataset]) -> sr.MeasurementsAndQualitativeEvaluations:
-    unitless = sr.CodedConcept("1", "UCUM", "no units")
-    score = (
-        []
-        if diagnosis.score is None
-        else [sr.Measurement(_own("Score"), float(np.round(diagnosis.score, 4)), unitless)]
-    )
+    numbers = {"Score": diagnosis.score, "Probability": diagnosis.probability}
+    measurements = [_number(name, value) for name, value in numbers.items() if value is not None]
     group = sr.MeasurementsAndQualitativeEvaluations(
         sr.TrackingIdentifier(new_uid(), diagnosis.name),
         finding_type=_disease(diagnosis),
-        measurements=score or None,
+        measurements=measurements or None,
         qualitative_evaluations=[sr.QualitativeEvaluation(_own("Verdict"), VERDICTS[diagnosis.verdict])],
         source_images=_source_images(images.values()) or None,
     )
@@ -117,6 +112,10 @@ def _disease(diagnosis: Diagnosis) -> sr.CodedConcept:
     if diagnosis.codes.radlex:
         return sr.CodedConcept(diagnosis.codes.radlex, "RADLEX", _meaning(diagnosis.name))
     return _own(diagnosis.name)
+
+
+def _number(name: str, value: float) -> sr.Measurement:
+    return sr.Measurement(_own(name), round(value, 4), sr.CodedConcept("1", "UCUM", "no units"))
 
 
 def _own(name: str) -> sr.CodedConcept:

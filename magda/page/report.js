@@ -74,7 +74,7 @@ function timeline(diagnoses) {
 }
 
 function showReport(report) {
-  const rank = (each) => 3 * VERDICTS.indexOf(each.verdict) + URGENCIES.indexOf(each.urgency) - (each.score ?? 0) / 2;
+  const rank = (each) => 3 * VERDICTS.indexOf(each.verdict) + URGENCIES.indexOf(each.urgency) - (each.probability ?? (each.score ?? 0) / 100) / 2;
   const diagnoses = [...report.diagnoses].sort((one, other) => rank(one) - rank(other));
   const made = report.provenance;
   $("report").replaceChildren(element("div", {},
@@ -83,6 +83,7 @@ function showReport(report) {
     element("p", { className: "impression" }, report.impression),
     element("p", { className: "quiet" }, report.findings_text),
     element("p", { id: "measurements" }, report.measurements.summary),
+    report.abnormal?.summary && element("p", { id: "abnormal" }, report.abnormal.summary),
     element("h2", {}, "Diseases"),
     diagnoses.map(diseaseRow),
     timeline(diagnoses),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from magda.agents.conclusion import Conclusion
 from magda.agents.decision import Decision, NotChecked
@@ -12,6 +13,7 @@ from magda.agents.method import Method
 from magda.agents.refinement import LabelChoice
 from magda.guidelines.model import name_key
 from magda.imaging.radiograph import Region
+from magda.odds import within_bounds
 from magda.reporting.findings import finding_results, peak_sides
 from magda.reporting.measurements import RATIO, measurements_of
 from magda.reporting.reasoning import Quote, diagnosis_text, refinement_text
@@ -48,7 +50,8 @@ class DiagnosisWriter:
         return Diagnosis(
             name=disease.name,
             verdict=decision.verdict,
-            certainty="possible" if decision.is_present else None,
+            certainty=_certainty(decision),
+            probability=within_bounds(decision.estimate.probability) if decision.estimate else None,
             checked=decision.is_present or not isinstance(decision.basis, NotChecked),
             tipped_by_history=conclusion.is_tipped_by_history,
             score=self._score(decision),
@@ -83,10 +86,18 @@ class DiagnosisWriter:
 
     def _performance(self, decision: Decision) -> Performance | None:
         """What was measured holds only for the rule that it was measured with."""
-        counts = decision.evidence.routed.performance
-        if counts is None or not isinstance(self.method.diagnosis, PlanDiagnosis):
+        figures = decision.evidence.routed.performance
+        if figures is None or decision.estimate is None or not isinstance(self.method.diagnosis, PlanDiagnosis):
             return None
-        return Performance(**dict(counts))
+        return Performance(
+            sensitivity=figures.sensitivity.value,
+            sensitivity_interval=(figures.sensitivity.low, figures.sensitivity.high),
+            specificity=figures.specificity.value,
+            precision=figures.precision,
+            positives=figures.positives,
+            cases=figures.cases,
+            source=figures.source,
+        )
 
     def _history_note(
         self, conclusion: Conclusion, record: DiseaseRecord, findings: list[FindingResult]
@@ -133,6 +144,12 @@ class DiagnosisWriter:
                 "progression": comparison.progression,
             }
         )
+
+
+def _certainty(decision: Decision) -> Literal["likely", "possible"] | None:
+    if not decision.is_present:
+        return None
+    return "likely" if decision.estimate and decision.estimate.is_likely else "possible"
 
 
 def _sides_shown(findings: list[FindingResult]) -> set[str]:

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from magda.agents.conclusion import Interpretation
 from magda.agents.history.records import Records
 from magda.agents.screening.routed import uncalibrated
-from magda.reporting.report import Diagnosis
+from magda.calibration.model import CalibratedEncoder
+from magda.guidelines.plan import Plan
 from magda.study import Study
 from magda.tools.measured import MeasuredView
 
@@ -18,28 +19,33 @@ WITHOUT = {
 EDGES = {"top": "the top", "bottom": "the bottom", "left": "the side", "right": "the side"}
 
 
-def missing_tool_notices(
-    missing: Sequence[str], calibrated: Collection[str], diagnoses: Sequence[Diagnosis]
-) -> Iterator[str]:
-    unchecked = ", ".join(diagnosis.name for diagnosis in diagnoses if not diagnosis.checked)
+def missing_tool_notices(missing: Sequence[str], calibrated: Collection[str]) -> Iterator[str]:
     for name in missing:
-        consequence = f" Not checked at all: {unchecked}." if unchecked else ""
-        yield f"{name} could not be loaded, so {WITHOUT[name]}.{consequence} `magda doctor` says why."
+        yield f"{name} could not be loaded, so {WITHOUT[name]}. `magda doctor` says why."
         if name in calibrated:
             yield f"This site's calibration of {name} is therefore not in force."
+
+
+def failed_tool_notices(encoders: Sequence[CalibratedEncoder], plan: Plan) -> Iterator[str]:
+    for encoder in encoders:
+        unused = [disease.name for disease in plan.diseases if not encoder.may_judge(disease.clinical_name)]
+        if not encoder.is_of_use:
+            yield f"{encoder.name} failed its checks in calibration, so it is not used."
+        elif unused:
+            yield f"{encoder.name} failed checks in calibration, so it has no say on {', '.join(unused)}."
 
 
 def calibration_notices(interpretation: Interpretation) -> Iterator[str]:
     if names := uncalibrated(interpretation.judged):
         which = "" if len(names) == len(interpretation.judged) else f" for {', '.join(names)}"
         yield f"NOT CALIBRATED{which}: expect false alarms and misses at unknown rates. See `magda calibrate`."
-    for disease in interpretation.judged:
-        if limit := disease.limit:
-            yield (
-                f"NOT CALIBRATED for {disease.planned.name}, which is judged by its description: its threshold flags "
-                f"{limit.flagged / limit.films:.0%} of {limit.films} normal PA films. Other diseases and bedside films "
-                "raise more alarms, and how many cases it misses here is unknown."
-            )
+    if limits := {disease.planned.name: disease.limit for disease in interpretation.judged if disease.limit}:
+        share = max(limit.flagged / limit.films for limit in limits.values())
+        yield (
+            f"NOT CALIBRATED with labelled cases: {', '.join(limits)}. {'Its' if len(limits) == 1 else 'Each'} "
+            f"threshold is set to flag at most {share:.0%} of normal films. Other diseases and bedside films raise "
+            "more alarms, and how many cases are missed here is unknown."
+        )
 
 
 def image_notices(study: Study) -> Iterator[str]:

@@ -7,9 +7,11 @@ from magda.agents.decision import Cause, Decision, Failed, FreeText, NotChecked,
 from magda.agents.refinement import LabelChoice
 from magda.agents.screening.routed import NormalLimit, RoutedDisease, RoutedFinding
 from magda.agents.tally import Tally
+from magda.calibration.model import ANATOMY
 from magda.calibration.reference import Reference
 from magda.llm.answer_checks import only_reasoning
 from magda.odds import log_odds
+from magda.reporting.moves import moves_text
 from magda.reporting.report import NOT_CHECKED, VERDICT_WORDS, FindingResult
 from magda.verdicts import FindingState, Verdict
 
@@ -19,6 +21,7 @@ REVISIONS = {
     Cause.NOTHING_IN_FAVOUR: "Rule: a disease with no finding in its favour is not detected.",
     Cause.TOO_LITTLE_SUPPORT: "Rule: a disease that falls short of what the guideline asks is not detected.",
     Cause.GUIDELINE_MET: "Rule: a disease whose findings meet the guideline is present.",
+    Cause.URGENT_STAYS: "Rule: refinement never removes an urgent disease.",
     Cause.EXPLAINED_AWAY: "Rule: every finding in its favour is also one of {other}, which stands without them. {text}",
     Cause.DROPPED_BY_LLM: "Every finding in its favour is also one of {other}, which stands without them. {text}",
     Cause.OWN_EVIDENCE: "Rule: a disease stays if no other accounts for its findings, though the LLM would drop it.",
@@ -60,7 +63,8 @@ def diagnosis_text(decision: Decision, findings: Sequence[FindingResult], quote:
         case Failed():
             conclusion = f"No verdict was reached, because {basis.why}."
         case NotChecked():
-            conclusion, verdict = "No loaded tool can assess any finding that speaks for it.", NOT_CHECKED
+            able = "trusted" if decision.evidence.routed.distrusted else "usable"
+            conclusion, verdict = f"No {able} tool can assess any finding that speaks for it.", NOT_CHECKED
     return "\n".join([*_finding_lines(decision, findings), f"{conclusion} Verdict: {verdict}.".strip()])
 
 
@@ -78,11 +82,22 @@ def _finding_lines(decision: Decision, findings: Sequence[FindingResult]) -> lis
         lines.append("Resemblances and patterns are the opinions of a classifier, which identifies no sign.")
     lines += [f"{state}: {'; '.join(names)}." for state, names in uncounted.items()]
     if overruled := sorted({finding.tool for finding in findings if finding.tool and not finding.counted}):
-        lines.append(_why_not_counted(routed, " and ".join(overruled)))
+        lines.append(_why_not_counted(routed, overruled))
     return lines
 
 
-def _why_not_counted(routed: RoutedDisease, others: str) -> str:
+def _why_not_counted(routed: RoutedDisease, others: Sequence[str]) -> str:
+    if set(others) <= set(routed.distrusted):
+        return f"{' and '.join(others)} failed checks in calibration, and so has no say."
+    combination = routed.calibration.combination if routed.calibration else None
+    own = {term.encoder_digest for term in combination.terms if term.is_own} if combination else set()
+    tools = {finding.tool.info.name: finding.tool.info.digest for finding in routed.findings if finding.tool}
+    if weighed := [name for name in others if (ANATOMY if name == ANATOMY else tools[name]) in own]:
+        return f"Refinement weighs what {' and '.join(weighed)} measured."
+    return _who_decides(routed, " and ".join(others))
+
+
+def _who_decides(routed: RoutedDisease, others: str) -> str:
     if routed.limit:
         return f"Only what can be compared with normal films counts, so {others} has no say."
     if not routed.validated_tool:
@@ -139,6 +154,8 @@ def _revision_text(revision: Revision, decision: Decision, quote: Quote) -> str:
     text = revision.text if revision.cause is Cause.LLM_FAILED else quote(revision.text)
     if revision.cause is Cause.REVIEWED_BY_LLM:
         return text or verdict
+    if revision.cause is Cause.COMBINED and decision.estimate:
+        return f"{moves_text(decision.estimate)} {verdict}"
     if revision.cause is Cause.NOT_REFINED:
         return "This method has no refinement."
     values = {"other": revision.other, "text": text, "disease": decision.disease.clinical_name}

@@ -21,6 +21,11 @@ IDENTITY = {"id", "read_at", "patient", "study"}
 TRENDS = {"new": "New.", "persisting": "Persisting.", "no_longer_detected": "Reported before, not detected now."}
 
 
+def percent(probability: float) -> str:
+    """Rounded down, so that what is only possible never reads 50%. No film gives certainty either way."""
+    return "under 1%" if probability < 0.01 else f"{min(int(100 * probability + 1e-9), 99)}%"
+
+
 class FrozenModel(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -93,18 +98,23 @@ class FindingResult(FrozenModel):
 
 
 class Performance(FrozenModel):
-    """Measured on the cases that the thresholds were fitted to."""
+    """Measured on cases that were each left out of the fit that judged them."""
 
     sensitivity: float
+    sensitivity_interval: tuple[float, float] = Field(description="95%.")
+    specificity: float
     precision: float | None
     positives: int
     cases: int
+    source: str = Field(description="Whose cases they were.")
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def summary(self) -> str:
+        low, high = self.sensitivity_interval
+        found = f"magda found {self.sensitivity:.0%} of the {self.positives} with it ({low:.0%} to {high:.0%})"
         right = "" if self.precision is None else f", and {self.precision:.0%} of its alarms were right"
-        return f"In calibration, magda found {self.sensitivity:.0%} of {self.positives} cases{right}."
+        return f"On {self.cases:,} {self.source}, each held out from fitting, {found}{right}."
 
 
 class Clue(FrozenModel):
@@ -193,8 +203,10 @@ class SecondOpinion(FrozenModel):
 class Diagnosis(FrozenModel):
     name: str
     verdict: Verdict
-    certainty: Literal["likely", "possible"] | None = Field(None, description="Null unless the verdict is present.")
-    probability: float | None = Field(None, description="Calibrated, or null.")
+    certainty: Literal["likely", "possible"] | None = Field(
+        None, description="Null unless the verdict is present. It is `likely` from a probability of 0.5."
+    )
+    probability: float | None = Field(None, description="From the film alone; null unless labelled cases gave it one.")
     checked: bool = Field(True, description="False where the verdict is undetermined because no tool can assess it.")
     tipped_by_history: bool = Field(False, description="True where the film alone would not make it present.")
     score: float | None = Field(description="For ranking, not a probability; null if nothing was assessed.")
@@ -216,8 +228,10 @@ class Diagnosis(FrozenModel):
     @computed_field(description="The verdict, as people are to read it.")  # type: ignore[prop-decorator]
     @property
     def verdict_text(self) -> str:
-        words = VERDICT_WORDS[self.verdict] if self.checked else NOT_CHECKED
-        return f"{words}, {TIPPED}" if self.tipped_by_history else words
+        words = self.certainty or (VERDICT_WORDS[self.verdict] if self.checked else NOT_CHECKED)
+        if self.tipped_by_history:
+            return f"{words}, {TIPPED}"
+        return f"{words}, {percent(self.probability)}" if self.certainty and self.probability is not None else words
 
     def __repr__(self) -> str:
         return f"<Diagnosis {self.name}: {self.verdict_text}>"
@@ -239,11 +253,12 @@ class Diagnosis(FrozenModel):
 
 
 def by_importance(diagnoses: list[Diagnosis]) -> list[Diagnosis]:
-    """Present before undetermined before not detected, and the urgent first among each."""
+    """Present before undetermined before not detected. Among each the urgent come first, and then the likely."""
     verdicts = (Verdict.PRESENT, Verdict.UNDETERMINED, Verdict.ABSENT)
 
-    def rank(diagnosis: Diagnosis) -> tuple[int, int, float]:
-        return verdicts.index(diagnosis.verdict), URGENCIES.index(diagnosis.urgency), -(diagnosis.score or 0)
+    def rank(diagnosis: Diagnosis) -> tuple[float, ...]:
+        urgency, probability = URGENCIES.index(diagnosis.urgency), diagnosis.probability or 0
+        return verdicts.index(diagnosis.verdict), urgency, -probability, -(diagnosis.score or 0)
 
     return sorted(diagnoses, key=rank)
 
@@ -343,13 +358,29 @@ class StudyIdentity(FrozenModel):
 class Abnormal(FrozenModel):
     probability: float | None = Field(None, description="That anything is wrong with the film, whatever the set.")
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str | None:
+        return (
+            None if self.probability is None else f"Probability that the film is abnormal: {percent(self.probability)}."
+        )
+
+
+class Incidental(FrozenModel):
+    name: str
+    probability: float
+    urgency: Urgency
+
 
 class Report(FrozenModel):
     impression: str
-    urgency: Urgency | None = Field(description="The highest among the present diseases.")
-    no_finding: bool | None = Field(description="True only if every disease is absent; null if that is undetermined.")
+    urgency: Urgency | None = Field(description="The highest among the present and the incidental diseases.")
+    no_finding: bool | None = Field(
+        description="True only if every disease is absent and the film does not look abnormal; null if undetermined."
+    )
     label: str | None = Field(description="A single-label set's one label; null if undetermined, and for other sets.")
     abnormal: Abnormal = Abnormal()
+    incidental: list[Incidental] = Field([], description="Diseases that are likely, and outside the chosen set.")
     notices: list[str] = Field(description="What a reader must know before relying on this report.")
     id: str | None = Field(None, description="The same whenever this study is read, and its name in the worklist.")
     read_at: datetime | None = None

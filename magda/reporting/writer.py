@@ -8,14 +8,18 @@ from magda import __version__
 from magda.agents.conclusion import Interpretation
 from magda.agents.history.records import Records
 from magda.agents.method import Method
+from magda.calibration.model import CalibratedEncoder
 from magda.guidelines.plan import Plan
+from magda.odds import within_bounds
 from magda.reporting.diagnoses import DiagnosisWriter
 from magda.reporting.identity import id_of, patient_of, study_of
+from magda.reporting.impression import ImpressionWriter
 from magda.reporting.location import region_seen
 from magda.reporting.measurements import measurements_of
 from magda.reporting.notices import (
     anatomy_notices,
     calibration_notices,
+    failed_tool_notices,
     history_notices,
     image_notices,
     missing_tool_notices,
@@ -23,20 +27,20 @@ from magda.reporting.notices import (
 )
 from magda.reporting.reasoning import quote_for
 from magda.reporting.report import (
+    Abnormal,
     Diagnosis,
     HistorySummary,
+    Incidental,
     Provenance,
     Report,
     SecondOpinion,
     ToolRecord,
-    by_importance,
 )
-from magda.reporting.summary import findings_text_of, impression_of, no_finding_of
+from magda.reporting.summary import findings_text_of, no_finding_of, urgency_of
 from magda.reporting.views import view_of
 from magda.storage import digest, source_digest
 from magda.study import Study
 from magda.tools.protocol import ToolInfo
-from magda.verdicts import Verdict
 
 NO_FINDING = "No Finding"
 
@@ -50,6 +54,7 @@ class Setup:
     tools: Sequence[ToolInfo]
     missing_tools: Sequence[str]
     calibrated_tools: Sequence[str]  # by name, whether loaded or not
+    encoders_in_force: Sequence[CalibratedEncoder]
     anatomy_digest: str
     thresholds_digest: str
     history_model_digest: str | None
@@ -84,7 +89,8 @@ def write_report(
     writer = DiagnosisWriter(setup.method, interpretation.label, is_child, opinions, frames, quote)
     diagnoses = [writer.write(conclusion) for conclusion in interpretation.conclusions]
 
-    notices = list(missing_tool_notices(setup.missing_tools, setup.calibrated_tools, diagnoses))
+    notices = list(missing_tool_notices(setup.missing_tools, setup.calibrated_tools))
+    notices += failed_tool_notices(setup.encoders_in_force, setup.plan)
     notices += calibration_notices(interpretation)
     notices += image_notices(study)
     notices += anatomy_notices(views)
@@ -94,7 +100,7 @@ def write_report(
     if opinions and not any(diagnosis.second_opinion for diagnosis in diagnoses):
         notices.append("There is no second opinion: the history model's labels name no disease of these guidelines.")
 
-    first = by_importance(diagnoses)[0]
+    film = interpretation.film
     anatomies = {view.number: view.anatomy for view in views}
     listed_views = [
         view_of(image, regions.get(image.number), anatomies.get(image.number), outlines=heat_maps, preview=previews)
@@ -108,16 +114,21 @@ def write_report(
         patient=patient_of(films),
         study=study_of(films),
         diagnoses=diagnoses,
-        no_finding=no_finding_of(diagnoses),
+        no_finding=no_finding_of(diagnoses, film),
+        abnormal=Abnormal(probability=within_bounds(film.abnormal.probability) if film.abnormal else None),
+        incidental=[
+            Incidental(name=each.entry.disease, probability=within_bounds(each.probability), urgency=each.entry.urgency)
+            for each in film.incidental
+        ],
         label=_label(interpretation, diagnoses) if setup.plan.single_label else None,
-        urgency=first.urgency if first.verdict is Verdict.PRESENT else None,
+        urgency=urgency_of(diagnoses, film),
         findings_text=findings_text_of(diagnoses),
-        impression=impression_of(diagnoses, setup.plan),
+        impression=ImpressionWriter(diagnoses, setup.plan, interpretation).write(),
         measurements=measurements_of(views),
         views=listed_views,
         history=_history_summary(records) if records else None,
         gate_overridden=any(image.objection for image in read),
-        calibrated=bool(interpretation.judged) and all(disease.calibration for disease in interpretation.judged),
+        calibrated=bool(interpretation.judged) and all(disease.is_calibrated for disease in interpretation.judged),
         notices=notices,
         provenance=_provenance(setup, diagnoses, llm),
     )
@@ -126,7 +137,7 @@ def write_report(
 def _label(interpretation: Interpretation, diagnoses: list[Diagnosis]) -> str | None:
     if interpretation.label:
         return interpretation.label.disease
-    return NO_FINDING if no_finding_of(diagnoses) else None
+    return NO_FINDING if no_finding_of(diagnoses, interpretation.film) else None
 
 
 def _history_summary(records: Records) -> HistorySummary:
