@@ -37,7 +37,7 @@ def earlier_events(history: History, uses: Uses) -> list[DatedEvent]:
 def _order(dated: DatedEvent) -> tuple[float | str, ...]:
     event = dated.event
     content = event.kind, event.text, event.name, -(event.value or 0), event.unit, event.is_whole
-    return dated.days, str(event.time), *content
+    return dated.days, event.time.start.isoformat(), event.time.whole_day, event.time.period, *content
 
 
 def _check_order_is_known(events: list[Event], uses: Uses) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from magda.history.text.words import ROLES, Words, plain_words, tokens_of
+from magda.history.text.spelling import Speller
+from magda.history.text.words import ROLES, Words, plain_words, stems_leading_to, tokens_of
 
 # "sign" is a name for the disease only where a film is described, as heart failure is for edema.
 Kind = Literal["disease", "sign", "normal", "symptom", "lookalike"]
@@ -65,7 +66,8 @@ class Vocabulary:
                 self._by_key.setdefault(_key(term.words), []).append(frozenset(term.words))
         self._keys = frozenset(self._by_key)
         self._single_words = {term.words[0] for term in terms if len(term.words) == 1}
-        self.words_of_names = {word for term in terms if term.kind == "disease" for word in term.words}
+        self.telling_stems = stems_leading_to(set(self._keys))  # A sentence with none of them names no term.
+        self.speller = Speller({word for term in terms if term.kind == "disease" for word in term.words})
 
     def may_occur(self, words: list[str]) -> bool:
         """Whether the sentence has all the words of any term."""

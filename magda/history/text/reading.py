@@ -15,8 +15,7 @@ from magda.history.text.layout import Sentence
 from magda.history.text.mentions import Kind, Vocabulary
 from magda.history.text.normal_chest import calls_the_chest_normal
 from magda.history.text.signs import spell_signs
-from magda.history.text.spelling import Speller
-from magda.history.text.words import plain_words, role_of, tokens_of
+from magda.history.text.words import plain_words, role_of, stems_of, tokens_of
 
 State = Literal["present", "uncertain", "absent"]
 ClueKind = Literal["symptom", "denied_symptom", "listed", "unclear"]
@@ -65,7 +64,6 @@ class TextReader:
 
     def __init__(self, diseases: Sequence[DiseaseFacts]) -> None:
         self._vocabulary = _vocabulary(tuple(map(_terms, diseases)))
-        self._speller = Speller(self._vocabulary.words_of_names)
         self._is_chronic = [disease.course == "chronic" for disease in diseases]
         self._parsed: dict[Sentence, tuple[Language, list[Assertion]]] = {}
 
@@ -83,18 +81,22 @@ class TextReader:
         """Each step runs over all the sentences before the next, which the processor's caches make far quicker."""
         texts = [spell_signs(sentence.text) for sentence in sentences]
         tokenised = [tokens_of(text) for text in texts]
-        stating = []
+        stems = stems_of(set().union(*tokenised))
+        corrections = self._vocabulary.speller.corrections(set(stems.values()))
+        telling_stems = self._vocabulary.telling_stems.union(corrections)
+        telling_tokens = {token for token, stem in stems.items() if stem in telling_stems}
+        telling = []
         for sentence, tokens in zip(sentences, tokenised, strict=True):
             language = language_of(sentence.text, tokens)
             self._parsed[sentence] = language, []
-            if language != "foreign" and (words := _stating_words(sentence, tokens)):
-                stating.append((sentence, words))
-        for sentence, words in stating:
-            if corrected := self._speller.corrected(words):
-                self._parsed[sentence][1].extend(self._misspelt(words, corrected))
-        naming = [(sentence, words) for sentence, words in stating if self._vocabulary.may_occur(words)]
-        for sentence, words in naming:
-            self._parsed[sentence][1].extend(self._assertions(sentence, words))
+            if language != "foreign" and not telling_tokens.isdisjoint(tokens):
+                telling.append((sentence, _stating_words(sentence, tokens)))
+        for sentence, words in telling:
+            _, asserted = self._parsed[sentence]
+            if not corrections.keys().isdisjoint(words):
+                asserted += self._misspelt(words, [corrections.get(word, word) for word in words])
+            if self._vocabulary.may_occur(words):
+                asserted += self._assertions(sentence, words)
 
     def _reading(self, sentences: list[Sentence]) -> Reading:
         parsed = [self._parsed[sentence] for sentence in sentences]

@@ -13,25 +13,26 @@ SHORTEST_FOR_TWO_SLIPS = 10
 
 
 class Speller:
-    """Make one for each patient's history: it remembers their words."""
+    def __init__(self, names: Iterable[str]) -> None:
+        self._by_length: dict[int, list[str]] = {}  # the names that a word of this length may stand for
+        for name in sorted(names):
+            if slips := _most_slips(name):
+                for length in range(len(name) - slips, len(name) + slips + 1):
+                    self._by_length.setdefault(length, []).append(name)
 
-    def __init__(self, term_words: Iterable[str]) -> None:
-        self._names = sorted(word for word in term_words if len(word) >= SHORTEST_FOR_ONE_SLIP)
-        self._checked = {*ROLES, *self._names}
-        self._corrections: dict[str, str] = {}
+    def corrections(self, words: set[str]) -> dict[str, str]:
+        """For each word that is in no list and nearly a name, that name."""
+        corrections = {}
+        for word in words.difference(ROLES):
+            candidates = self._by_length.get(len(word), [])
+            if nearest := extractOne(word, candidates, scorer=OSA.distance, score_cutoff=2):
+                name, slips, _ = nearest
+                if 0 < slips <= _most_slips(name):
+                    corrections[word] = name
+        return corrections
 
-    def corrected(self, words: list[str]) -> list[str] | None:
-        """None if no word is nearly one of the terms'."""
-        if not self._checked.issuperset(words):
-            for word in set(words) - self._checked:
-                self._check(word)
-        if self._corrections.keys().isdisjoint(words):
-            return None
-        return [self._corrections.get(word, word) for word in words]
 
-    def _check(self, word: str) -> None:
-        self._checked.add(word)
-        if nearest := extractOne(word, self._names, scorer=OSA.distance, score_cutoff=2):
-            name, slips, _ = nearest
-            if slips == 1 or len(name) >= SHORTEST_FOR_TWO_SLIPS:
-                self._corrections[word] = name
+def _most_slips(name: str) -> int:
+    if len(name) >= SHORTEST_FOR_TWO_SLIPS:
+        return 2
+    return 1 if len(name) >= SHORTEST_FOR_ONE_SLIP else 0

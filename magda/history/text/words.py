@@ -82,6 +82,11 @@ class Rewriter:
         self._first_pairs = {old[:2] for old in replacements}
         self._beginnings = {old[:length] for old in replacements for length in range(1, len(old))}
 
+    def sources(self, words: set[str]) -> set[str]:
+        """A text that has none of these has none of `words` once it is rewritten."""
+        runs = [old for old, new in self._replacements.items() if not words.isdisjoint(new) and words.isdisjoint(old)]
+        return words | {max(run, key=lambda word: (word not in ROLES, len(word))) for run in runs}
+
     def rewrite(self, words: list[str]) -> list[str]:
         if self._single_words.isdisjoint(words) and self._first_pairs.isdisjoint(pairwise(words)):
             return words
@@ -119,6 +124,15 @@ SET_PHRASES = Rewriter({_stems(entry): (entry,) for entry in ROLES if " " in ent
 def plain_words(tokens: list[str]) -> list[str]:
     stems = [LISTED_STEMS.get(token) or _stem(token) for token in tokens if token not in DECORATION]
     return SET_PHRASES.rewrite(SHORTHAND.rewrite(stems))
+
+
+def stems_of(tokens: set[str]) -> dict[str, str]:
+    return {token: LISTED_STEMS.get(token) or _stem(token) for token in tokens}
+
+
+def stems_leading_to(words: set[str]) -> set[str]:
+    """A sentence needs one of these stems for any of `words` to be among its plain words."""
+    return SHORTHAND.sources(SET_PHRASES.sources(words))
 
 
 def role_of(word: str) -> str:
