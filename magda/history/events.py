@@ -1,10 +1,13 @@
 """A history as typed values."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
 from magda.history.times import Moment
+
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")  # as in text that was copied from a terminal
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Event:
 def _plain(text: str) -> str:
     """JSON can hold half a surrogate pair, which no report could then quote. Fixed-width exports pad with NUL."""
     whole = text.encode(errors="surrogatepass").decode(errors="replace")
-    return whole.replace("\0", "").replace("\N{NO-BREAK SPACE}", " ")
+    return COLOUR_CODE.sub("", whole).replace("\0", "").replace("\N{NO-BREAK SPACE}", " ")
 
 
 class Unread(StrEnum):

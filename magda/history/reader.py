@@ -6,6 +6,7 @@ from typing import Any
 
 from magda import limits
 from magda.errors import InputError, LimitError
+from magda.history.attachments import html_text
 from magda.history.events import Event, History, Unread
 from magda.history.fhir import read_bundle
 from magda.history.labs import lab_value
@@ -13,6 +14,7 @@ from magda.history.times import read_moment
 from magda.storage import decode_text, load_json
 
 FIELDS = {"kind", "time", "text", "name", "value", "unit"}
+HTML_TAG = re.compile(r"</(?:html|body|div|span|p|b|i|u|em|strong|li|td|h\d)>|<br ?/?>", re.I)
 
 
 def read_history(source: bytes | Mapping[str, Any]) -> History:
@@ -70,4 +72,6 @@ def _event(data: object, where: str) -> Event:
         raise InputError(f"{where}.kind: it must be report, note or lab.")
     if not isinstance(text := fields.get("text", ""), str) or fields.keys() & {"name", "value", "unit"}:
         raise InputError(f"{where}: a {kind} has a text, and no name, value or unit.")
+    if HTML_TAG.search(text):
+        text = html_text(text)
     return Event("report" if kind == "report" else "note", time, where, text)

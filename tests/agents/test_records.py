@@ -130,3 +130,8 @@ def test_a_word_that_is_only_similar_is_no_misspelling(text):
 def test_the_earlier_film_makes_nothing_persisting_that_the_latest_report_denies(text, trend):
     on_both_films = SimpleNamespace(prior=PRESENT, change=Change.PERSISTING)
     assert found_today("Effusion", report(text), comparison=on_both_films)[1] is trend
+
+
+@pytest.mark.parametrize("text", ["\x1b[32mLeft effusion.\x1b[0m", "<p><b>Left effusion.</b></p>"])
+def test_markup_left_in_a_text_hides_nothing(text):
+    assert found_today("Effusion", report(text))[0].latest.quote == "Left effusion."
