@@ -5,17 +5,8 @@ from typing import Any
 import click
 
 from magda.cli import options
-
-# `evaluation/variants.py` says what each changes.
-ABLATIONS = {
-    "no-guidelines": "the LLM lists each disease's findings itself",
-    "naive-negation": "put 'no' before each finding",
-    "no-negation": "score the positive prompt alone",
-    "name-only": "prompt with the disease's name alone",
-    "no-refinement": "the verdicts before refinement",
-    "no-chain-of-thought": "the LLM refines without reasoning",
-    "disease-graph": "the LLM refines knowing what implies what",
-}
+from magda.cli.label import guidelines_to_label
+from magda.evaluation.variants import ABLATIONS, ablated
 
 
 @click.command()
@@ -31,6 +22,19 @@ ABLATIONS = {
 @click.option("--url", help="Send the cases to this running service.")
 @click.option("--api-key", envvar="MAGDA_API_KEY", show_envvar=True, help="The service's key.")
 @click.option("--readings", type=options.FILE, help="Score this table of labels, such as a radiologist's, instead.")
+@click.option(
+    "--reader",
+    "readers",
+    type=options.FILE,
+    multiple=True,
+    help="Also score this reader's labels for the same images. Repeatable.",
+)
+@click.option(
+    "--min-positives",
+    type=click.IntRange(0),
+    default=0,
+    help="Take the macro mean only over diseases with this many positive cases.",
+)
 @click.option("--out", type=options.OUTPUT, help="The run's folder; one under runs/ by default. Repeat to resume.")
 @click.option("--limit", type=click.IntRange(1), help="Use a fixed random sample of this many cases.")
 @click.option("--concurrency", type=click.IntRange(1), help="Cases under way at once.")
@@ -39,17 +43,18 @@ ABLATIONS = {
 def evaluate(
     data: Path, kind: str | None, split: str | None, out: Path | None, limit: int | None, **given: Any
 ) -> None:
-    """Measure accuracy on a labelled data set."""
+    """Measure accuracy on a labelled data set, or on a table of films and their reports."""
     from magda.cli.figures import show_results
     from magda.datasets import read_dataset, sample
     from magda.datasets.histories import with_histories
     from magda.evaluation.evaluate import Evaluation
-    from magda.evaluation.variants import ablated
     from magda.service import Magda
 
     dataset = sample(read_dataset(data, split, kind), limit)
     dataset = with_histories(dataset) if given["history"] else dataset
-    evaluation = Evaluation(dataset, out, given["uncertain"], given["resamples"])
+    evaluation = Evaluation(
+        dataset, out, given["uncertain"], given["resamples"], given["min_positives"], given["readers"]
+    )
     guidelines = given["guidelines"] or dataset.guidelines
     chosen = [name for name in ABLATIONS if given[name.replace("-", "_")]]
     settings = {name: given[name] for name in ("encoder", "calibration", "llm_model")}
@@ -58,7 +63,9 @@ def evaluate(
             "Ablations, --encoder, --calibration and --llm-model apply only to a run in this process."
         )
     if given["readings"]:
-        folder, results = evaluation.of_readings(given["readings"])
+        needs_guidelines = given["guidelines"] or any(case.report for case in dataset.cases)
+        diseases = guidelines_to_label(guidelines) if needs_guidelines else None
+        folder, results = evaluation.of_readings(given["readings"], diseases)
     elif given["url"]:
         folder, results = evaluation.through_service(
             given["url"], given["api_key"], guidelines, given["method"], given["concurrency"]
@@ -73,8 +80,8 @@ def evaluate(
     click.echo(f"Wrote {folder / 'results.html'}, with results.json, results.csv and the run's record beside it.")
 
 
-for _name, _help in ABLATIONS.items():
-    evaluate.params.append(click.Option([f"--{_name}"], is_flag=True, help=f"Ablation: {_help}."))
+for _name, _ablation in ABLATIONS.items():
+    evaluate.params.append(click.Option([f"--{_name}"], is_flag=True, help=f"Ablation: {_ablation.description}."))
 
 
 @click.command()

@@ -6,8 +6,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from magda.evaluation.certainty import DESCRIPTIONS
 from magda.evaluation.metrics import NAMES
-from magda.evaluation.results import rows_of, zero_shot_text
+from magda.evaluation.results import FROM_REPORTS, macro_text, reader_notes, rows_of, zero_shot_text
 
 
 def show_figures(rows: dict[str, dict[str, Any]], style: str = ".4f") -> None:
@@ -28,8 +29,35 @@ def show_figures(rows: dict[str, dict[str, Any]], style: str = ".4f") -> None:
     Console(markup=False, emoji=False).print(table)
 
 
+def _with_interval(row: dict[str, Any], name: str) -> str:
+    low, high = row.get("intervals", {}).get(name, (None, None))
+    return f"{row[name]:.3f}" + ("" if low is None else f" ({low:.3f} to {high:.3f})")
+
+
+def _show_readers(results: dict[str, Any]) -> None:
+    if "readers" not in results:
+        return
+    rows = [("magda" if "encoder" in results else "this run", results), *results["readers"].items()]
+    width = max(len(reader) for reader, _ in rows)
+    for reader, result in rows:
+        names = [name for name in ("f1", "auroc") if result["macro"][name] is not None]
+        figures = [f"{name.upper()} {_with_interval(result['macro'], name)}" for name in names]
+        print(f"  {reader:{width}}  macro {', '.join(figures)}")
+    for note in reader_notes(results):
+        print(note)
+
+
+def _show_certainty(results: dict[str, Any]) -> None:
+    for name, description in DESCRIPTIONS.items():
+        if results["certainty"][name] is not None:
+            print(f"{description}: {_with_interval(results['certainty'], name)}")
+
+
 def show_results(results: dict[str, Any]) -> None:
     show_figures(rows_of(results) | {"always yes, macro": results["baselines"]["always yes"]["macro"]})
+    print(macro_text(results))
+    _show_readers(results)
+    _show_certainty(results)
     if gains := results.get("history"):
         print("Macro gain from history:")
         show_figures({f"{name} ({row['cases']})": row["gain"] for name, row in gains.items()}, "+.3f")
@@ -37,6 +65,8 @@ def show_results(results: dict[str, Any]) -> None:
         print(f"Accuracy, {group}: {'-' if accuracy is None else format(accuracy, '.4f')}")
     if "zero_shot" in results:
         print(zero_shot_text(results))
+    if results["labels_from_reports"]:
+        print(FROM_REPORTS)
     print("Cases:", ", ".join(f"{count} {name}" for name, count in results["cases"].items()))
     if unscored := results["labels_without_a_disease"]:
         print("Not in the guidelines, so not scored:", ", ".join(unscored))

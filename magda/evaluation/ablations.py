@@ -7,6 +7,7 @@ from typing import Any
 
 from magda.agents.method import METHODS, Method
 from magda.datasets import Dataset, sample
+from magda.datasets.labelling import relabelled
 from magda.evaluation.results import score, write_results, zero_shot_text
 from magda.evaluation.run import describe, made_with, open_run, read_run
 from magda.evaluation.runner import Variant, check_labels, in_process, work_through
@@ -69,6 +70,7 @@ class Ablations:
     other_llm: LLM | None
 
     def run(self, dataset: Dataset, guidelines: str | None, names: tuple[str, ...]) -> dict[str, dict[str, Any]]:
+        dataset = relabelled(dataset, self.magda.plan(guidelines))
         variants, runs = {}, []
         with ExitStack() as stack:
             for name in names:

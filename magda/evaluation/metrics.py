@@ -24,6 +24,8 @@ class Outcomes:
     """Arrays of (cases, labels)."""
 
     labels: list[str]
+    diseases: list[str]  # the labels, as the predictions spell them
+    in_macro: NDArray[np.bool_]  # for each label. It is settled on all the cases, so every resample has the same.
     known: NDArray[np.bool_]
     truth: NDArray[np.bool_]
     flagged: NDArray[np.bool_]
@@ -31,7 +33,7 @@ class Outcomes:
     scores: NDArray[np.float64]  # -1 where there is none
 
     @classmethod
-    def of(cls, predictions: Sequence[Prediction], uncertain: str = "ignore") -> Self:
+    def of(cls, predictions: Sequence[Prediction], uncertain: str = "ignore", min_positives: int = 0) -> Self:
         diagnosed = {name for prediction in predictions for name in prediction.verdicts}
         spelling = {name_key(name): name for name in diagnosed}
         if not spelling:
@@ -45,10 +47,13 @@ class Outcomes:
         truth = np.array([[prediction.labels[label] for label in labels] for prediction in predictions])
         verdicts = np.array([[prediction.verdicts.get(name, "") for name in diseases] for prediction in predictions])
         scores = np.array([[prediction.scores.get(name) for name in diseases] for prediction in predictions], float)
+        positive = (truth == POSITIVE) | ((truth == UNCERTAIN) & (uncertain == "positive"))
         return cls(
             labels=labels,
+            diseases=diseases,
+            in_macro=positive.sum(0) >= min_positives,
             known=(truth != UNCERTAIN) | (uncertain != "ignore"),
-            truth=(truth == POSITIVE) | ((truth == UNCERTAIN) & (uncertain == "positive")),
+            truth=positive,
             flagged=verdicts == "present",
             cleared=verdicts == "absent",
             scores=np.nan_to_num(scores, nan=-1),
@@ -82,7 +87,7 @@ class Outcomes:
             by_label = []
             for column in range(len(self.labels)):
                 by_label.append(_figures(*(array[:, column] for array in arrays)))
-            macro = np.nanmean(by_label, 0)
+            macro = np.nanmean(np.array(by_label)[self.in_macro], 0)
             micro = _figures(*(array.ravel() for array in arrays))
             return np.vstack([*by_label, macro, micro])
 
@@ -92,11 +97,11 @@ def _figures(known: Any, truth: Any, flagged: Any, cleared: Any, scores: Any) ->
     truth, flagged, cleared, scores = truth[known], flagged[known], cleared[known], scores[known]
     if not truth.any():
         return [np.nan] * len(NAMES)
-    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
-        truth, flagged, average="binary", zero_division=0
-    )
+    # From the counts, since scikit-learn's checks of its input would take most of a bootstrap's time.
+    hits, alarms, positives = (truth & flagged).sum(), flagged.sum(), truth.sum()
+    precision, recall, f1 = hits / max(alarms, 1), hits / positives, 2 * hits / (alarms + positives)
     specificity = cleared[~truth].mean()
-    mcc = metrics.matthews_corrcoef(truth, flagged)
+    mcc = np.nan_to_num(np.corrcoef(truth, flagged)[0, 1])
     auroc, auprc = ranking(truth, scores)
     return [f1, precision, recall, specificity, mcc, auroc, auprc]
 
@@ -133,18 +138,18 @@ def interval(
 
 
 def tabulate(
-    rows: Sequence[str], figures: Figures, bounds: tuple[Figures, Figures] | None = None
+    rows: Sequence[str], figures: Figures, bounds: tuple[Figures, Figures] | None = None, names: Sequence[str] = NAMES
 ) -> dict[str, dict[str, Any]]:
     def plain(value: float) -> float | None:
         return None if np.isnan(value) else round(float(value), 6)
 
     table = {}
     for row, row_name in enumerate(rows):
-        cells: dict[str, Any] = {name: plain(figures[row, column]) for column, name in enumerate(NAMES)}
+        cells: dict[str, Any] = {name: plain(figures[row, column]) for column, name in enumerate(names)}
         if bounds:
             low, high = bounds
             cells["intervals"] = {
-                name: [plain(low[row, column]), plain(high[row, column])] for column, name in enumerate(NAMES)
+                name: [plain(low[row, column]), plain(high[row, column])] for column, name in enumerate(names)
             }
         table[row_name] = cells
     return table

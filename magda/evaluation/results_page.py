@@ -13,14 +13,16 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 
 from magda.datasets import Dataset
 from magda.errors import InputError
+from magda.evaluation.certainty import DESCRIPTIONS
 from magda.evaluation.metrics import NAMES, Outcomes
-from magda.evaluation.results import rows_of
+from magda.evaluation.results import FROM_REPORTS, macro_text, reader_notes, rows_of
 from magda.evaluation.run import Prediction
 from magda.imaging.reader import read_radiograph
 from magda.reporting.views import jpeg_url
 from magda.storage import write_atomically
 
 WORST = 8
+MOST_MISSES = 200  # listed for each disease
 
 
 def write_page(
@@ -51,6 +53,11 @@ def write_page(
         results=results,
         rows=rows_of(results),
         names=NAMES,
+        macro_text=macro_text(results),
+        reader_notes=reader_notes(results),
+        from_reports=FROM_REPORTS,
+        certainty=DESCRIPTIONS,
+        misses=_misses(outcomes, predictions),
         curves=_curves(outcomes),
         worst={
             "Worst misses": worst(outcomes.truth & ~outcomes.flagged, 1),
@@ -59,6 +66,18 @@ def write_page(
         unanswered=[each for each in predictions if each.status != "ok"],
     )
     write_atomically(folder / "results.html", html)
+
+
+def _misses(outcomes: Outcomes, predictions: Sequence[Prediction]) -> dict[str, list[tuple[str, float | None]]]:
+    """For each label, the missed cases and their scores, the lowest first."""
+    misses = {}
+    for column, label in enumerate(outcomes.labels):
+        scores = outcomes.scores[:, column]
+        rows = sorted(np.flatnonzero(outcomes.truth[:, column] & ~outcomes.flagged[:, column]), key=scores.__getitem__)
+        misses[label] = [
+            (predictions[row].case, scores[row] if scores[row] >= 0 else None) for row in rows[:MOST_MISSES]
+        ]
+    return misses
 
 
 def _picture(images: Sequence[Path]) -> str:

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from magda import __version__
 from magda.datasets import Case, Dataset
+from magda.datasets.cases import UNCERTAIN
 from magda.errors import InputError
 from magda.evaluation.journal import appending, check_outside, keep_lines, whole_lines
 from magda.history.times import GAP
@@ -59,6 +60,7 @@ class Prediction(BaseModel):
     case: str
     patient: str
     labels: dict[str, int]
+    abnormal: int = UNCERTAIN  # the whole film's label
     sex: str = ""
     age: float | None = None
     view: str = ""
@@ -67,6 +69,9 @@ class Prediction(BaseModel):
     detail: str = ""
     verdicts: dict[str, Verdict] = {}
     scores: dict[str, float | None] = {}
+    probabilities: dict[str, float] = {}  # of the diseases that have one
+    likely: list[str] = []  # The other present diseases are possible.
+    abnormal_probability: float | None = None
     earlier: WithoutHistory | None = None
     images_sha256: str = ""  # of the files behind a complete report. A resumed run tries every other case again.
 
@@ -79,8 +84,15 @@ class Prediction(BaseModel):
             outcome["verdicts"] = _verdicts(report) | {NO_FINDING: normal}
             outcome["earlier"] = WithoutHistory.of(case, report)
             outcome["scores"] = scores | {NO_FINDING: None if highest is None else 1 - highest}
+            outcome["probabilities"] = {
+                diagnosis.name: diagnosis.probability
+                for diagnosis in report.diagnoses
+                if diagnosis.probability is not None
+            }
+            outcome["likely"] = [diagnosis.name for diagnosis in report.diagnoses if diagnosis.certainty == "likely"]
+            outcome["abnormal_probability"] = report.abnormal.probability
         known = {"labels": case.labels, "sex": case.sex[:1].upper(), "age": case.age, "view": case.view.upper()}
-        known["race"] = case.race
+        known |= {"race": case.race, "abnormal": case.abnormal}
         return cls.model_validate({"case": case.id, "patient": case.patient} | known | outcome)
 
 

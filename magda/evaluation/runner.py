@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from magda.agents.method import Method
 from magda.datasets import Case, Dataset
+from magda.datasets.cases import UNCERTAIN
 from magda.errors import InputError, NotAllowedError
 from magda.evaluation.journal import is_incomplete
 from magda.evaluation.run import Prediction, Run
@@ -62,6 +63,8 @@ def check_labels(dataset: Dataset, plan: Plan) -> None:
         raise InputError(
             f"No label of the data ({', '.join(dataset.labels)}) is a disease of {plan.name}. See --guidelines."
         )
+    if dataset.from_reports and all(set(case.labels.values()) == {UNCERTAIN} for case in dataset.cases):
+        raise InputError("Not one report was understood. They must be the text itself, in English.")
 
 
 def is_missing(case: Case) -> bool:
