@@ -105,7 +105,7 @@ class Table:
             if wanted & set(map(_column_key, cells))
         ]
         if not headers:
-            raise InputError(f"{path.name} has no header with the column {' or '.join(keys)}.")
+            raise InputError(f"{path.name} has no header with the column {' or '.join(keys[:3])}.")
         self._header_line, self._separator, self.columns = max(headers, key=_Header.rank)
         names = [_column_key(column) for column in self.columns if column]
         if len(set(names)) < len(names):

@@ -7,6 +7,7 @@ from pathlib import Path
 from magda.datasets.cases import UNCERTAIN, WORDS, Case, Dataset, label_in, merged, required_file
 from magda.errors import InputError
 from magda.guidelines.model import name_key
+from magda.history.attachments import html_text
 from magda.tables import Row, Table
 
 IMAGE = (
@@ -24,7 +25,8 @@ REPORT = {
     "addendum": "ADDENDUM:\n",
 }
 # How HL7, JSON and Excel's own format leave a line break in an export
-ESCAPED_LINE_BREAK = re.compile(r"\\\.br\\|(?:\\r)?\\n|_x000D_\n?|<br ?/?>")
+ESCAPED_LINE_BREAK = re.compile(r"\\\.br\\|(?:\\r)?\\n|_x000D_\n?")
+HTML_TAG = re.compile(r"</(?:p|div|b|strong|span|li|td|html)>|<br ?/?>", re.I)
 # What `magda label` writes: a column, its cells, and the ending of a column of quotes
 SOURCE, MACHINE_READ, QUOTE = "labelled by", "machine-read", " quote"
 NOT_LABELS = {
@@ -45,6 +47,8 @@ class SiteTable:
         self.path = root if root.is_file() else required_file(root, "labels.csv")
         self.table = Table(self.path, IMAGE)
         self.rows = list(self.table)
+        if not self.rows:
+            raise InputError(f"{self.path.name} is empty below its header.")
         faults = {column: _first_fault(column, self.rows) for column in _named_columns(self.table)}
         self.labels = [column for column, fault in faults.items() if not fault]
         self.unreadable = {column: fault for column, fault in faults.items() if fault}
@@ -61,8 +65,8 @@ class SiteTable:
         return image
 
     def report_in(self, row: Row) -> str:
-        parts = [heading + text for column, heading in self.text_columns.items() if (text := row.text(column))]
-        return ESCAPED_LINE_BREAK.sub("\n", "\n\n".join(parts))
+        texts = {column: _plain_text(row.text(column)) for column in self.text_columns}
+        return "\n\n".join(self.text_columns[column] + text for column, text in texts.items() if text)
 
     def case_in(self, row: Row) -> Case:
         image, patient, study = self.image_in(row), row.identifier(*PATIENT), row.identifier(*STUDY)
@@ -135,6 +139,11 @@ def split_of(row: Row) -> str:
     if row.word("split") not in SPLITS:
         raise row.error("its split must be train, val or test")
     return SPLITS[row.word("split")]
+
+
+def _plain_text(cell: str) -> str:
+    text = ESCAPED_LINE_BREAK.sub("\n", cell)
+    return html_text(text).strip() if HTML_TAG.search(text) else text
 
 
 def _named_columns(table: Table) -> list[str]:

@@ -119,7 +119,7 @@ def test_the_whole_films_label(tmp_path, column, expected):
 
 @pytest.mark.parametrize("column", ["report", "Report Text", "IMPRESSION", "radiology_report"])
 def test_a_column_wins_over_the_text(tmp_path, column):
-    rows = [["image", "accession", "Effusion", column], ["a", 7781, 0, "Effusion. Pneumothorax."]]
+    rows = [["image", "accession", "Effusion", column], ["a", 7781, 0, "<b>Effusion. Pneumothorax.</b>&nbsp;"]]
     labels, result = labelled(tmp_path, [*rows, ["b", 7782, "", r"Lungs clear\nNo effusion"], ["c", 7783, 1, "NaN"]])
     assert (labels["Pleural Effusion"], labels["Pneumothorax"]) == ([0, -1, 1], [1, 0, -1])
     assert (result.abnormal.tolist(), result.unmatched, result.from_reports) == ([1, 0, 1], [], True)
