@@ -73,7 +73,8 @@ def _misses(outcomes: Outcomes, predictions: Sequence[Prediction]) -> dict[str, 
     misses = {}
     for column, label in enumerate(outcomes.labels):
         scores = outcomes.scores[:, column]
-        rows = sorted(np.flatnonzero(outcomes.truth[:, column] & ~outcomes.flagged[:, column]), key=scores.__getitem__)
+        missed = outcomes.truth[:, column] & ~outcomes.flagged[:, column]
+        rows: list[int] = sorted(np.flatnonzero(missed).tolist(), key=scores.__getitem__)
         misses[label] = [
             (predictions[row].case, scores[row] if scores[row] >= 0 else None) for row in rows[:MOST_MISSES]
         ]
