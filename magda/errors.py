@@ -5,6 +5,8 @@ MagdaError
         NotAChestFilmError  readable, but refused by the gate
         LimitError          past a stated limit
         NotAllowedError     switched off at this site
+        NotFoundError       no such entry in the worklist
+        ConflictError       the entry has changed since the caller saw it
     SetupError              settings, models or files of the installation
     UnavailableError        a server that magda needs is not answering, or memory ran out
         BusyError           the queue is full, or the work is not finished yet
@@ -36,6 +38,14 @@ class LimitError(InputError):
 
 
 class NotAllowedError(InputError):
+    pass
+
+
+class NotFoundError(InputError):
+    pass
+
+
+class ConflictError(InputError):
     pass
 
 

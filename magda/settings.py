@@ -23,6 +23,15 @@ def _joined(value: object) -> object:
     return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
 
 
+def _words(value: object) -> object:
+    """For URLs, which may hold commas."""
+    return value.split() if isinstance(value, str) else value
+
+
+def _path_as_text(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
 CommaSeparated = BeforeValidator(_split)
 
 
@@ -73,6 +82,12 @@ class Settings(BaseSettings):
     pacs_ca: Path | None = None
     spool: Path = Field(default_factory=lambda: user_state_path("magda") / "spool")
     settle_seconds: float = Field(30, ge=0)
+
+    database: Annotated[SecretStr | None, BeforeValidator(_path_as_text)] = None  # A URL may hold a password.
+    keep_days: float = Field(365, gt=0)
+    alerts: Annotated[list[SecretStr], NoDecode, BeforeValidator(_words)] = []
+    alert_minutes: float = Field(15, gt=0)
+    public_url: str | None = Field(None, pattern=r"^https?://[^\s?#]+$")
 
     @field_validator("api_keys")
     @classmethod

@@ -11,6 +11,7 @@ from magda.app.audit import AuditMiddleware
 from magda.app.routes import build_router
 from magda.reporting.report import DISCLAIMER
 from magda.service import Magda
+from magda.worklist import open_worklist
 
 DESCRIPTION = f"""
 Reads a chest X-ray against written guidelines and says, for each disease, whether it is present, what was measured
@@ -24,6 +25,8 @@ If this site needs a key, enter it under **Authorize** first.
 
 
 def create_app(magda: Magda) -> FastAPI:
+    if worklist := open_worklist(magda):
+        worklist.database.check()
     magda.warm_up()
     app = FastAPIOffline(
         title="magda",
@@ -34,15 +37,15 @@ def create_app(magda: Magda) -> FastAPI:
         # A FastAPI from before its telemetry takes this as an extra, and ignores it.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.include_router(build_router(magda))
+    app.include_router(build_router(magda, worklist))
     problems.install(app)
     app.add_middleware(AuditMiddleware, audit_log=magda.settings.audit_log)
     app.add_middleware(CorrelationIdMiddleware)
     app.add_middleware(
         CORSMiddleware,
         allow_origins=magda.settings.cors_origins,
-        allow_methods=["GET", "POST"],
-        allow_headers=["Authorization", "X-API-Key", "X-Request-ID"],
-        expose_headers=["X-Request-ID", "Retry-After"],
+        allow_methods=["GET", "POST", "DELETE"],
+        allow_headers=["Authorization", "X-API-Key", "X-Request-ID", "If-None-Match"],
+        expose_headers=["X-Request-ID", "Retry-After", "ETag"],
     )
     return app

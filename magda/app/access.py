@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import HTTPException, Request, Security
 from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
 
+from magda.app.audit import record_of
 from magda.errors import NotAllowedError, SetupError
 from magda.settings import Settings, is_loopback
 
@@ -53,7 +54,7 @@ class ApiKeyAuth:
             raise HTTPException(
                 401, "Send a valid API key as `Authorization: Bearer KEY`.", {"WWW-Authenticate": "Bearer"}
             )
-        request.state.caller = names[0]
+        record_of(request).caller = names[0]
 
     def _refuse_other_sites(self, request: Request) -> None:
         """Without keys, any web page open on this machine could otherwise use the service through the browser."""

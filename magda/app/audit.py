@@ -1,4 +1,4 @@
-"""The audit log and the metrics. Neither holds anything from a request's body, path or query."""
+"""The audit log and the metrics. Of a request's body, path and query, the log holds a study's id and nothing else."""
 
 import json
 import logging
@@ -6,13 +6,16 @@ import sys
 import time
 import traceback
 from datetime import UTC, datetime
+from http import HTTPMethod
 from pathlib import Path
 
 from asgi_correlation_id import correlation_id
 from prometheus_client import Counter, Gauge, Histogram
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from magda.app import problems
+from magda.errors import UnavailableError
 from magda.storage import append_whole
 
 logger = logging.getLogger(__name__)
@@ -23,6 +26,58 @@ SECONDS = Histogram(
 )
 IN_FLIGHT = Gauge("magda_requests_in_flight", "Requests being received, queued or worked on")
 UNAUDITED = {"/health", "/ready", "/metrics"}
+RECORD = "magda.audit"  # its key in a request's scope
+
+
+class AuditRecord:
+    """One request's line in the audit log."""
+
+    def __init__(self, scope: Scope, audit_log: Path | None) -> None:
+        self._scope, self._audit_log = scope, audit_log
+        self._written_status: int | None = None
+        self.caller = "anonymous"
+        self.study: str | None = None  # its id in the worklist
+
+    def write(self, status: int) -> bool:
+        """Whether the request is on record, or needs no record. A 304 tells the caller nothing new."""
+        if (_route(self._scope) in UNAUDITED and status != 401) or status in (304, self._written_status):
+            return True
+        entry = {
+            "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+            "request": correlation_id.get(),
+            "caller": self.caller,
+            "address": (self._scope.get("client") or [None])[0],
+            "method": self._scope["method"] if self._scope["method"] in HTTPMethod.__members__ else "other",
+            "route": _route(self._scope),
+            **({"study": self.study} if self.study else {}),
+            "status": status,
+        }
+        try:
+            self._append(json.dumps(entry) + "\n")
+        except OSError as error:
+            logger.error("Request %s was not served, since it cannot be audited: %s", correlation_id.get(), error)
+            return False
+        self._written_status = status
+        return True
+
+    def write_ahead(self) -> None:
+        """For a change, which must not be made off the record. If it then fails, a second line says so."""
+        if not self.write(200):
+            raise UnavailableError(problems.UNAUDITED)
+
+    def _append(self, line: str) -> None:
+        """Not through `logging`, which swallows the errors of a write."""
+        if self._audit_log:
+            with self._audit_log.open("ab", buffering=0) as file:  # Opened each time, so that it can be rotated.
+                append_whole(file, line.encode())
+        else:
+            sys.stderr.write(line)
+            sys.stderr.flush()
+
+
+def record_of(request: Request) -> AuditRecord:
+    record: AuditRecord = request.scope[RECORD]
+    return record
 
 
 class AuditMiddleware:
@@ -35,6 +90,7 @@ class AuditMiddleware:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         started, status, withheld = time.perf_counter(), 0, False
+        record = scope[RECORD] = AuditRecord(scope, self._audit_log)
 
         async def deliver(message: Message) -> None:
             nonlocal status
@@ -45,7 +101,7 @@ class AuditMiddleware:
 
         async def deliver_if_audited(message: Message) -> None:
             nonlocal withheld
-            if message["type"] == "http.response.start" and not self._audit(scope, message["status"]):
+            if message["type"] == "http.response.start" and not record.write(message["status"]):
                 withheld = True
                 await problems.unaudited()(scope, receive, deliver)
             if not withheld:
@@ -62,37 +118,9 @@ class AuditMiddleware:
                 await problems.unexpected(error, correlation_id.get())(scope, receive, deliver_if_audited)
         finally:
             if not status:  # It was cancelled before it had an answer.
-                self._audit(scope, status)
+                record.write(status)
             REQUESTS.labels(_route(scope), status).inc()
             SECONDS.labels(_route(scope)).observe(time.perf_counter() - started)
-
-    def _audit(self, scope: Scope, status: int) -> bool:
-        """Whether the request is on record, or needs no record."""
-        if _route(scope) in UNAUDITED and status != 401:
-            return True
-        entry = {
-            "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
-            "request": correlation_id.get(),
-            "caller": scope.get("state", {}).get("caller", "anonymous"),
-            "address": (scope.get("client") or [None])[0],
-            "route": _route(scope),
-            "status": status,
-        }
-        try:
-            self._write(json.dumps(entry) + "\n")
-        except OSError as error:
-            logger.error("Request %s was not served, since it cannot be audited: %s", correlation_id.get(), error)
-            return False
-        return True
-
-    def _write(self, line: str) -> None:
-        """Not through `logging`, which swallows the errors of a write."""
-        if self._audit_log:
-            with self._audit_log.open("ab", buffering=0) as file:  # Opened each time, so that it can be rotated.
-                append_whole(file, line.encode())
-        else:
-            sys.stderr.write(line)
-            sys.stderr.flush()
 
 
 def _route(scope: Scope) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from anyio import CapacityLimiter, to_thread
 
 from magda.agents.method import METHODS, Method
+from magda.app.audit import AuditRecord
 from magda.app.compile_jobs import CompileJobs, Job
 from magda.app.form import Fields
 from magda.app.rendering import RENDERERS
@@ -14,23 +15,25 @@ from magda.app.request_queue import Capacity
 from magda.errors import BusyError, InputError
 from magda.guidelines.model import GuidelineSet
 from magda.guidelines.plan import Plan
-from magda.reporting.report import Prognosis
+from magda.reporting.report import Prognosis, Report
 from magda.service import Magda
+from magda.study import Study
 
 if TYPE_CHECKING:
     from magda.hospital.dicomweb import Pacs
+    from magda.worklist.worklist import Worklist
 
 
 class DiagnosisService:
-    def __init__(self, magda: Magda) -> None:
-        self._magda, settings = magda, magda.settings
+    def __init__(self, magda: Magda, worklist: "Worklist | None") -> None:
+        self._magda, self._worklist, settings = magda, worklist, magda.settings
         self.compile_jobs = CompileJobs(magda)
         self._workers = CapacityLimiter(settings.workers)
         slow = max(1, settings.queue // 2)  # The other half of the queue stays free for quick requests.
         self._slow_capacity = Capacity(slow, "Too many requests are waiting for the LLM or the PACS.")
         self._slow_lane = CapacityLimiter(slow)
 
-    async def answer(self, fields: Fields, media_type: str) -> bytes:
+    async def answer(self, fields: Fields, media_type: str, record: AuditRecord) -> bytes:
         method, fetched = self._magda.method(fields.text("method")), []
         if study_uid := fields.text("study_uid"):
             if fields.files("image"):
@@ -42,20 +45,10 @@ class DiagnosisService:
             """The whole answer where no LLM is needed, which saves a second turn in the queue."""
             guidelines = self._guidelines(fields, method)
             pictures = {name: fields.flag(name) for name in ("heat_maps", "previews")}
-            history, prior = fields.file("history"), fields.file("prior_image")
-            study = self._magda.measure(
-                fetched or [upload.data for upload in fields.files("image")],
-                method,
-                history=history.data if history else None,
-                study_time=fields.text("study_time"),
-                prior_image=prior.data if prior else None,
-                override_gate=fields.flag("override_gate"),
-            )
+            study = self._measure(fetched or [upload.data for upload in fields.files("image")], fields, method, record)
 
             def finish(plan: Plan) -> bytes:
-                return RENDERERS[media_type](
-                    self._magda.interpret(study, plan, method, session=None, **pictures), study
-                )
+                return RENDERERS[media_type](self._report(study, plan, method, pictures, record), study)
 
             return finish(guidelines) if isinstance(guidelines, Plan) and not method.asks_llm else (guidelines, finish)
 
@@ -88,6 +81,43 @@ class DiagnosisService:
         guidelines = await to_thread.run_sync(self._guidelines, fields, METHODS["compiled"], limiter=self._workers)
         with self._slow_capacity.held():
             return await self.compile_jobs.plan(guidelines, METHODS["compiled"], wait_seconds)
+
+    def _measure(self, images: list[bytes], fields: Fields, method: Method, record: AuditRecord) -> Study:
+        history, prior, override_gate = fields.file("history"), fields.file("prior_image"), fields.flag("override_gate")
+        study_time = fields.text("study_time")
+        try:
+            return self._magda.measure(
+                images,
+                method,
+                history=history.data if history else None,
+                study_time=study_time,
+                prior_image=prior.data if prior else None,
+                override_gate=override_gate,
+            )
+        except InputError as error:
+            if self._worklist and images:
+                # A fault in what came with the images is the caller's to mend, and no study that cannot be read.
+                has_more = history or prior or study_time
+                if refusal := self._refusal(images, method, override_gate) if has_more else error:
+                    record.study = self._worklist.add_refusal(images, refusal)
+            raise
+
+    def _refusal(self, images: list[bytes], method: Method, override_gate: bool) -> InputError | None:
+        try:
+            self._magda.measure(images, method, override_gate=override_gate)
+        except InputError as error:
+            return error
+        return None
+
+    def _report(
+        self, study: Study, plan: Plan, method: Method, pictures: dict[str, bool], record: AuditRecord
+    ) -> Report:
+        """With a worklist, no report is given that has not been stored."""
+        if not self._worklist:
+            return self._magda.interpret(study, plan, method, session=None, **pictures)
+        report = self._worklist.interpret(study, plan, method, **pictures)
+        record.study = self._worklist.add_report(report, study, method)
+        return report
 
     def _guidelines(self, fields: Fields, method: Method) -> Plan | GuidelineSet:
         if upload := fields.file("guidelines_file"):

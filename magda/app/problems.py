@@ -5,6 +5,7 @@ from http import HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
@@ -13,12 +14,15 @@ from magda import errors
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_SOON = {"Retry-After": "2"}
+UNAUDITED = "The audit log cannot be written, so nothing is served. Check MAGDA_AUDIT_LOG and the room on its disk."
 
 # Most specific first
 KINDS: list[tuple[type[errors.MagdaError], int, str]] = [
     (errors.NotAChestFilmError, 422, "not-a-chest-film"),
     (errors.LimitError, 413, "past-limit"),
     (errors.NotAllowedError, 403, "not-allowed"),
+    (errors.NotFoundError, 404, "not-found"),
+    (errors.ConflictError, 409, "changed"),
     (errors.InputError, 422, "invalid-input"),
     (errors.BusyError, 503, "busy"),
     (errors.UnavailableError, 503, "unavailable"),
@@ -28,10 +32,12 @@ MEANINGS = {
     400: "The request is not a well-formed form.",
     401: "The API key is missing or wrong.",
     403: "This site does not allow it.",
+    404: "The worklist has no such study.",
     406: "The Accept header allows none of the formats.",
+    409: "The study has been read again.",
     413: "The input is past a limit.",
     422: "The input cannot be read, or is not an upright frontal chest radiograph.",
-    503: "The queue is full, or a model, memory or the audit log is unavailable. Retry after `Retry-After` seconds.",
+    503: "The queue is full, or a model, memory, the database or the audit log is unavailable. See `Retry-After`.",
 }
 
 
@@ -60,8 +66,7 @@ def unexpected(error: Exception, request_id: str | None) -> JSONResponse:
 
 
 def unaudited() -> JSONResponse:
-    detail = "The audit log cannot be written, so nothing is served. Check MAGDA_AUDIT_LOG and the room on its disk."
-    return problem(503, detail, "unavailable", RETRY_SOON)
+    return problem(503, UNAUDITED, "unavailable", RETRY_SOON)
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -74,6 +79,11 @@ def install(app: FastAPI) -> None:
     async def ours(_: Request, error: errors.MagdaError) -> JSONResponse:
         status, kind = next((status, kind) for family, status, kind in KINDS if isinstance(error, family))
         return problem(status, str(error), kind, RETRY_SOON if status == 503 else None)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
+        faults = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+        return problem(422, f"{faults}.", "invalid-input")
 
     @app.exception_handler(HTTPException)
     async def http(_: Request, error: HTTPException) -> JSONResponse:

@@ -10,7 +10,7 @@ from magda.app import create_app
 from magda.app.access import check_exposure
 from magda.errors import SetupError
 from magda.service import Magda
-from magda.settings import Settings
+from magda.settings import Settings, load_settings
 
 
 def deploy(settings: Settings, replicas: int) -> None:
@@ -18,6 +18,10 @@ def deploy(settings: Settings, replicas: int) -> None:
     check_exposure(settings)
     if settings.tls_certificate:
         raise SetupError("On Ray, a proxy provides TLS. Unset MAGDA_TLS_CERTIFICATE and set MAGDA_BEHIND_PROXY=true.")
+    if settings.database:
+        from magda.worklist.database import shared_setting
+
+        settings = load_settings(settings, database=shared_setting(settings.database, "RAY_ADDRESS" in os.environ))
     import ray
 
     if "RAY_ADDRESS" in os.environ:

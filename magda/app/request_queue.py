@@ -86,6 +86,19 @@ class RequestQueue:
                 self._bytes.give_back(received)
 
 
+async def small_body(request: Request, limit_bytes: int) -> bytes:
+    body = bytearray()
+    try:
+        with anyio.fail_after(SILENCE_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limit_bytes:
+                    raise LimitError(f"The request is past the limit of {limit_bytes // 1024} KB. Shorten it.")
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, "The upload stalled. Send it again.") from None
+    return bytes(body)
+
+
 async def _parse(parser: MultiPartParser) -> FormData:
     try:
         with anyio.fail_after(UPLOAD_SECONDS):

@@ -4,6 +4,7 @@ import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
@@ -11,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
 from magda.app.access import ApiKeyAuth
+from magda.app.audit import record_of
 from magda.app.diagnosis_service import DiagnosisService
 from magda.app.form import FILE, PROGNOSIS_FIELDS, Fields, diagnose_fields, request_body
 from magda.app.problems import documented
@@ -20,6 +22,9 @@ from magda.guidelines.plan import Plan
 from magda.page import render_page
 from magda.reporting.report import Prognosis, Report
 from magda.service import Magda
+
+if TYPE_CHECKING:
+    from magda.worklist.worklist import Worklist
 
 EXAMPLE = Path(__file__).with_name("example_report.json")
 
@@ -37,8 +42,9 @@ class GuidelineSummary(BaseModel):
     diseases: list[str]
 
 
-def build_router(magda: Magda) -> APIRouter:
-    queue, service, fields = RequestQueue(magda.settings.queue), DiagnosisService(magda), diagnose_fields(magda)
+def build_router(magda: Magda, worklist: "Worklist | None") -> APIRouter:
+    queue, fields = RequestQueue(magda.settings.queue), diagnose_fields(magda)
+    service = DiagnosisService(magda, worklist)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -48,7 +54,8 @@ def build_router(magda: Magda) -> APIRouter:
     router = APIRouter(lifespan=lifespan)
     guarded = [Depends(ApiKeyAuth(magda.settings))]
     formats = {JSON: {"example": json.loads(EXAMPLE.read_bytes())}, FHIR: {}, DICOM: {"schema": FILE}}
-    plan_fields, html = {"guidelines_file": fields["guidelines_file"]}, render_page()
+    plan_fields = {"guidelines_file": fields["guidelines_file"]}
+    html = render_page(has_worklist=bool(worklist), has_archive=bool(magda.settings.dicomweb_url))
 
     @router.post(
         "/diagnose",
@@ -66,7 +73,8 @@ def build_router(magda: Magda) -> APIRouter:
         """For each disease of the guidelines: whether it is present, what was measured, and why."""
         media_type = negotiate(request.headers.get("accept", ""))
         async with queue.form(request) as form:
-            return Response(await service.answer(Fields(form, fields), media_type), media_type=media_type)
+            answer = await service.answer(Fields(form, fields), media_type, record_of(request))
+        return Response(answer, media_type=media_type)
 
     @router.post(
         "/prognosis",
@@ -124,8 +132,10 @@ def build_router(magda: Magda) -> APIRouter:
 
     @router.get("/ready", summary="Can it diagnose?", responses=documented(503))
     def ready() -> Status:
-        """The models are loaded, and the LLM server answers if the default method needs it."""
+        """The models are loaded. The database answers, and so does the LLM server if the default method needs it."""
         magda.check_ready()
+        if worklist:
+            worklist.database.check()
         return Status(status="ready")
 
     @router.get("/metrics", include_in_schema=False, dependencies=guarded)
@@ -136,4 +146,8 @@ def build_router(magda: Magda) -> APIRouter:
     async def page() -> Response:
         return HTMLResponse(html, headers={"X-Frame-Options": "SAMEORIGIN"})
 
+    if worklist:
+        from magda.app.worklist_routes import build_worklist_router
+
+        router.include_router(build_worklist_router(worklist, guarded))
     return router

@@ -3,6 +3,9 @@
 import logging
 import socket
 import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Thread
 
 import uvicorn
 
@@ -18,11 +21,30 @@ SHUTDOWN_SECONDS = 30
 
 
 def serve(settings: Settings) -> None:
-    check_exposure(settings)
+    check_exposure(settings)  # Before the models take their time to load
+    server, listener = _bound(Magda(settings))
+    server.run([listener])
+
+
+@contextmanager
+def serving_in_background(magda: Magda) -> Iterator[None]:
+    check_exposure(magda.settings)
+    server, listener = _bound(magda)
+    thread = Thread(target=server.run, args=([listener],))
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+def _bound(magda: Magda) -> tuple[uvicorn.Server, socket.socket]:
+    settings = magda.settings
     if settings.audit_log:
         settings.audit_log.touch()
     config = uvicorn.Config(
-        create_app(Magda(settings)),
+        create_app(magda),
         ssl_certfile=settings.tls_certificate,
         ssl_keyfile=settings.tls_key,
         access_log=False,  # It would record paths and queries; the audit log takes its place.
@@ -42,4 +64,4 @@ def serve(settings: Settings) -> None:
         raise SetupError(f"magda cannot listen on {settings.host}:{settings.port}: {error.strerror}.") from None
     scheme, port = "https" if settings.tls_certificate else "http", listener.getsockname()[1]
     logger.info("magda is ready at %s://%s:%d", scheme, settings.host, port)
-    uvicorn.Server(config).run([listener])
+    return uvicorn.Server(config), listener

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from magda import __version__
-from magda.cli import ablate, calibrate, compile, demo, diagnose, doctor, evaluate, listen, serve, train
+from magda.cli import ablate, audit, calibrate, compile, demo, diagnose, doctor, evaluate, listen, serve, train
 
 
 class _OneLineErrors(click.Group):
@@ -46,6 +46,6 @@ def main() -> None:
     logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False
 
 
-for _module in (ablate, calibrate, compile, demo, diagnose, doctor, evaluate, listen, serve, train):
+for _module in (ablate, audit, calibrate, compile, demo, diagnose, doctor, evaluate, listen, serve, train):
     for _command in _module.COMMANDS:
         main.add_command(_command)

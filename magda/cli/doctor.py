@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -10,12 +11,21 @@ from magda.cli import options
 if TYPE_CHECKING:
     from magda.settings import Settings
 
-EXTRAS = {"demo": "data_store", "evaluate": "sklearn", "open-clip": "open_clip", "ray": "ray", "train": "lightning"}
+EXTRAS = {
+    "demo": "data_store",
+    "evaluate": "sklearn",
+    "open-clip": "open_clip",
+    "postgresql": "psycopg",
+    "ray": "ray",
+    "train": "lightning",
+}
 
 
 @click.command()
 @options.encoder
-def doctor(**given: Any) -> None:
+@options.database
+@click.option("--test-alerts", is_flag=True, help="Send a test message to each channel of MAGDA_ALERTS.")
+def doctor(test_alerts: bool, **given: Any) -> None:
     """Say which models, devices and servers are usable, and how to mend the others."""
     from magda.settings import load_settings
     from magda.tools.loading import DEFAULT_ENCODERS, split_encoders
@@ -30,6 +40,9 @@ def doctor(**given: Any) -> None:
     elif "compact" not in specs:
         _check("Encoder compact", partial(_encoder, settings, "compact"))
     usable += [_check("LLM", partial(_llm, settings)), _check("Service", partial(_access, settings))]
+    usable.append(_check("Worklist", partial(_worklist, settings)))
+    if settings.alerts or test_alerts:
+        usable.append(_check("Alerts", partial(_alerts, settings, test_alerts)))
     click.echo(f"ok       Cache: {settings.cache}; plans and model revisions: {settings.state}")
     for extra, module in EXTRAS.items():
         if find_spec(module):
@@ -99,6 +112,31 @@ def _access(settings: "Settings") -> str:
 
     check_exposure(settings)
     return f"{settings.host}:{settings.port}, {len(settings.api_keys)} API keys"
+
+
+def _worklist(settings: "Settings") -> str:
+    from magda.worklist.database import Database
+    from magda.worklist.listing import page
+
+    if not settings.database:
+        return "off, so nothing is stored"
+    with closing(Database(settings.database)) as database:
+        listed = page(database, limit=1)
+    return f"{listed.total} studies, {sum(listed.waiting.values())} of them unacknowledged"
+
+
+def _alerts(settings: "Settings", send_test: bool) -> str:
+    from magda.errors import SetupError
+    from magda.worklist.alerts import open_channels
+
+    if not (settings.alerts and settings.database):
+        raise SetupError("Alerts need both MAGDA_ALERTS and MAGDA_DATABASE.")
+    channels = open_channels(settings)
+    if not send_test:
+        return f"{len(channels)} channels; --test-alerts tries them"
+    if failed := [str(number) for number, channel in enumerate(channels, 1) if not channel.send_test()]:
+        raise SetupError(f"These channels of MAGDA_ALERTS did not take a test message: {', '.join(failed)}.")
+    return f"{len(channels)} channels took a test message"
 
 
 COMMANDS = [doctor]

@@ -1,11 +1,14 @@
 import signal
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from magda.cli import options
+
+if TYPE_CHECKING:
+    from magda.settings import Settings
 
 spool_option = click.option("--spool", type=options.OUTPUT, help="The folder where studies wait.")
 
@@ -21,8 +24,9 @@ spool_option = click.option("--spool", type=options.OUTPUT, help="The folder whe
 @options.encoder
 @options.method
 @options.calibration
+@options.database
 @click.option(
-    "--trial", is_flag=True, help="Also start a throwaway Orthanc that forwards to magda and shows its results."
+    "--trial", is_flag=True, help="Also start a throwaway Orthanc that forwards to magda, and a throwaway worklist."
 )
 def listen(trial: bool, **given: Any) -> None:
     """Receive studies by DICOM, and send a report and an overlay to the PACS."""
@@ -33,15 +37,19 @@ def listen(trial: bool, **given: Any) -> None:
 
     with ExitStack() as stack:
         if trial:
-            given |= _start_trial_pacs(stack, load_settings(**given).dicom_port)
+            given |= _start_trial_pacs(stack, load_settings(**given))
         listener = Listener(magda := Magda(**given))
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: listener.stopping.set())
         stack.enter_context(locked(magda.settings.spool / "listener"))
+        if trial:
+            from magda.app.server import serving_in_background
+
+            stack.enter_context(serving_in_background(magda))
         listener.run()
 
 
-def _start_trial_pacs(stack: ExitStack, port: int) -> dict[str, Any]:
+def _start_trial_pacs(stack: ExitStack, settings: "Settings") -> dict[str, Any]:
     import subprocess
     from tempfile import TemporaryDirectory
 
@@ -49,7 +57,7 @@ def _start_trial_pacs(stack: ExitStack, port: int) -> dict[str, Any]:
 
     check_free(4242, 8042)
     folder = Path(stack.enter_context(TemporaryDirectory()))
-    command = orthanc_command(folder, 4242, 8042, port)
+    command = orthanc_command(folder, 4242, 8042, settings.dicom_port)
     orthanc = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))  # noqa: S603
     stack.callback(orthanc.terminate)
     click.echo("Upload a film at http://localhost:8042, or run `storescu localhost 4242 FILE`.")
@@ -60,6 +68,7 @@ def _start_trial_pacs(stack: ExitStack, port: int) -> dict[str, Any]:
         "pacs": None,
         "spool": folder / "spool",
         "settle_seconds": 2,
+        "database": settings.database or folder / "worklist.sqlite3",
     }
 
 
@@ -68,7 +77,7 @@ def _start_trial_pacs(stack: ExitStack, port: int) -> dict[str, Any]:
 @click.option("--retry-failed", is_flag=True, help="Have the listener try the failed studies again.")
 @click.option("--delete-failed", is_flag=True, help="Delete the failed studies' images; forget what was skipped.")
 def spool(retry_failed: bool, delete_failed: bool, **given: Any) -> None:
-    """Show the listener's waiting, failed and undelivered studies, and what it skipped."""
+    """Show the listener's waiting, failed, undelivered and unlisted studies, and what it skipped."""
     from magda.hospital.spool import Spool
     from magda.settings import load_settings
 

@@ -26,6 +26,10 @@ method = click.option(
 )
 calibration = click.option("--calibration", type=FILE, help="Thresholds from `magda calibrate`.")
 
+database = click.option(
+    "--database", metavar="FILE|URL", help="The worklist's SQLite file or PostgreSQL URL. Without it, none is kept."
+)
+
 
 @contextmanager
 def compile_progress() -> Iterator[Callable[[int, int], None]]:

@@ -12,6 +12,7 @@ from magda.cli import options
 @click.option("--guidelines", metavar="NAME", help="The set for requests that name none.")
 @options.method
 @options.calibration
+@options.database
 @click.option("--ray-replicas", type=click.IntRange(1), help="Run this many replicas on Ray Serve.")
 def serve(ray_replicas: int | None, **given: Any) -> None:
     """Start the HTTP service."""

@@ -6,7 +6,7 @@ import numpy as np
 from highdicom import sc
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from magda.hospital.source import as_file, new_series, sources, with_known_class
+from magda.hospital.source import as_file, new_series, sources, with_known_class, with_urgency
 from magda.imaging.radiograph import Radiograph, Region
 from magda.reporting.report import TIPPED, Diagnosis, FindingResult, Location, Report, View, by_importance
 from magda.study import Study
@@ -34,12 +34,12 @@ def secondary_capture(report: Report, study: Study) -> bytes:
     source = with_known_class(sources(study)[film.number])
     image = sc.SCImage.from_ref_dataset(
         source,
-        np.asarray(_captioned(picture, lines)),
+        np.asarray(captioned(picture, lines)),
         photometric_interpretation="RGB",
         bits_allocated=8,
         coordinate_system="PATIENT",
         patient_orientation=("R" if film.radiograph.mirrored else "L", "F"),
-        **new_series(902, "magda overlay, unverified"),
+        **new_series(902, with_urgency("magda overlay, unverified", report)),
     )
     image.BodyPartExamined = "CHEST"
     if view.mirrored:  # A viewer would print L and R beside the picture.
@@ -90,7 +90,7 @@ def overlay(film: Radiograph, view: View, marks: list[tuple[str, FindingResult]]
     return picture
 
 
-def _captioned(picture: Image.Image, lines: list[str]) -> Image.Image:
+def captioned(picture: Image.Image, lines: list[str]) -> Image.Image:
     wrapped = [part for line in lines for part in textwrap.wrap(line, max(20, picture.width // 10))]
     framed = ImageOps.expand(picture, (0, 0, 0, 24 * len(wrapped) + 20))
     pen, font = ImageDraw.Draw(framed), ImageFont.load_default(18)

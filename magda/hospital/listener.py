@@ -4,8 +4,8 @@ import logging
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from io import BytesIO
 from threading import Event, Thread
@@ -14,21 +14,27 @@ from pydicom import dcmread
 
 from magda import limits
 from magda.agents.screening.routed import uncalibrated
-from magda.errors import InputError, MagdaError, SetupError, UnavailableError
+from magda.errors import InputError, MagdaError, NotAChestFilmError, SetupError, UnavailableError
 from magda.hospital import cstore
 from magda.hospital.capture import secondary_capture
 from magda.hospital.dicomweb import EarlierStudies, Pacs
-from magda.hospital.spool import CRASHED, Spool
+from magda.hospital.filing import Filing
+from magda.hospital.not_read import not_read_capture
+from magda.hospital.spool import CRASHED, Listing, Outcome, Spool
 from magda.hospital.structured_report import structured_report
 from magda.service import Magda
 from magda.study import Study
 from magda.verdicts import Verdict
+from magda.worklist import open_worklist
+from magda.worklist.reading import Reading, refusal_of
 
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS, LONGEST_PAUSE_SECONDS = 0.2, 30
 # With the pauses between them, half a minute.
 ARCHIVE_TRIES = 5
+# A study that must still wait after this try, at about a minute, is listed as not read.
+LATE_TRY = 6
 
 
 class Listener:
@@ -46,23 +52,35 @@ class Listener:
             raise SetupError("Results have nowhere to go. Set MAGDA_PACS to TITLE@HOST:PORT, or MAGDA_DICOMWEB_URL.")
         self.spool, self.stopping = Spool(self._settings.spool), Event()
         self._resend_pause, self._resend_at = POLL_SECONDS, 0.0
+        self._worklist = open_worklist(magda)
+        self._filing = Filing(self.spool, self._worklist) if self._worklist else None
 
     def run(self) -> None:
         """Until `stopping` is set."""
-        if self.spool.recover():
+        if self._worklist:
+            with suppress(UnavailableError):  # Films are still read while it is down; a wrong setting stops the start.
+                self._worklist.database.check()
+        if self.spool.recover(partial(self._not_read, reason=CRASHED)):
             logger.warning("A study failed; `magda spool` shows which. %s", CRASHED)
         server = cstore.start_receiver(self._settings, self.spool)
         logger.info("magda is listening as %s on %s:%d", self._settings.ae_title, *server.server_address[:2])
-        courier = Thread(target=self._repeat, args=(self.deliver,))
-        courier.start()
+        couriers = [Thread(target=self._repeat, args=(step,)) for step in (self.deliver, self.file_readings)]
+        for courier in couriers:
+            courier.start()
         try:
-            # After a restart, senders get the same time to finish a study as after any other image.
-            self.stopping.wait(self._settings.settle_seconds)
-            self._repeat(self.diagnose_settled)
+            with self._worklist.upkeep.running() if self._worklist else nullcontext():
+                # After a restart, senders get the same time to finish a study as after any other image.
+                self.stopping.wait(self._settings.settle_seconds)
+                self._repeat(self.diagnose_settled)
         finally:
             self.stopping.set()
             server.ae.shutdown()
-            courier.join()
+            for courier in couriers:
+                courier.join()
+
+    def file_readings(self) -> None:
+        if self._filing:
+            self._filing.file_waiting()
 
     def deliver(self) -> None:
         """A result that is sent again after a crash has the same UID, so the PACS keeps one.
@@ -97,10 +115,12 @@ class Listener:
                 self._diagnose(study, wait_for_archive=tries < ARCHIVE_TRIES)
             except (UnavailableError, sqlite3.Error) as error:
                 logger.warning("A study must wait; `magda spool` shows which. %s", _reason(error))
-                self.spool.postpone(study, _reason(error))
+                late = self._not_read(study, f"It will be tried again. {_reason(error)}") if tries == LATE_TRY else None
+                self.spool.postpone(study, _reason(error), Outcome(listing=late.listing) if late else None)
             except Exception as error:
                 logger.warning("A study failed; `magda spool` shows which. %s", _reason(error))
-                self.spool.fail(study, _reason(error), began)
+                outcome = self._not_read(study, _reason(error), isinstance(error, NotAChestFilmError))
+                self.spool.fail(study, _reason(error), began, outcome)
 
     def _repeat(self, step: Callable[[], None]) -> None:
         pause = POLL_SECONDS
@@ -116,7 +136,7 @@ class Listener:
         images = self.spool.images(study, limits.IMAGES + 1)
         set_aside: dict[str, str] = {}
         try:
-            results = self._results(list(images.values()), wait_for_archive)
+            outcome = self._results(list(images.values()), wait_for_archive)
         except UnavailableError:
             raise
         except Exception:
@@ -126,10 +146,10 @@ class Listener:
             if not (images and set_aside):
                 raise
             notices = [f"Objects of this study set aside: {n}. {why}" for why, n in Counter(set_aside.values()).items()]
-            results = self._results(list(images.values()), wait_for_archive, notices)
+            outcome = self._results(list(images.values()), wait_for_archive, notices)
             logger.warning("A study was read without some of its objects; `magda spool` shows which.")
         failures = {key: f"Set aside; the rest of the study was read. {why}" for key, why in set_aside.items()}
-        self.spool.finish(study, list(images), results, failures)
+        self.spool.finish(study, list(images), outcome.results, failures, outcome.listing)
 
     def _sort_out(self, study: str) -> tuple[dict[str, bytes], dict[str, str]]:
         """The objects that can be read on their own, and why each other one cannot."""
@@ -147,14 +167,28 @@ class Listener:
                 break
         return films, set_aside
 
-    def _results(self, images: list[bytes], wait_for_archive: bool = True, notices: Sequence[str] = ()) -> list[bytes]:
+    def _results(self, images: list[bytes], wait_for_archive: bool = True, notices: Sequence[str] = ()) -> Outcome:
         earlier = self._earlier(images, wait_for_archive)
         study = self._measure(images, earlier)
-        report = self._magda.interpret(study, self._plan, self._method, heat_maps=True)
+        report = (self._worklist or self._magda).interpret(study, self._plan, self._method, heat_maps=True)
         if all(diagnosis.verdict is Verdict.UNDETERMINED for diagnosis in report.diagnoses):
             raise UnavailableError("No verdict was reached. Is the LLM server down?")
         report = report.model_copy(update={"notices": [*report.notices, *notices, *earlier.notices]})
-        return [structured_report(report, study), secondary_capture(report, study)]
+        results = [structured_report(report, study), secondary_capture(report, study)]
+        if not self._worklist:
+            return Outcome(results)
+        return Outcome(results, _listing(self._worklist.reading_of(report, study, self._method)))
+
+    def _not_read(self, study: str, reason: str, refused_by_gate: bool = False) -> Outcome:
+        """Whatever goes wrong with one of the two, the other is told and the study is failed."""
+        images, outcome = self.spool.images(study, limits.IMAGES), Outcome()
+        with _logged("The PACS is not told of a study that was not read."):
+            outcome = Outcome([not_read_capture(next(iter(images.values())), list(images), reason)])
+        if self._worklist:
+            with _logged("The worklist is not told of a study that was not read."):
+                refusal = refusal_of(list(images.values()), reason, refused_by_gate)
+                outcome = outcome._replace(listing=_listing(refusal))
+        return outcome
 
     def _earlier(self, images: list[bytes], wait_for_archive: bool) -> EarlierStudies:
         """A film may be urgent, so in the end it is read without them."""
@@ -183,6 +217,18 @@ class Listener:
                 f"magda writes to a PACS only with calibrated thresholds, and has none for {names}. "
                 "Run `magda calibrate`, or choose other --guidelines."
             )
+
+
+def _listing(reading: Reading) -> Listing:
+    return Listing(reading.model_dump_json().encode(), reading.triage.wakes)
+
+
+@contextmanager
+def _logged(consequence: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        logger.warning("%s %s", consequence, _reason(error))
 
 
 def _reason(error: Exception) -> str:

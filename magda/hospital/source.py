@@ -12,6 +12,7 @@ from pydicom import Dataset, uid
 from magda import __version__
 from magda.history.times import DICOM_ZONE
 from magda.imaging.radiograph import Radiograph
+from magda.reporting.report import Report
 from magda.study import Study
 from magda.verdicts import Verdict
 
@@ -50,6 +51,15 @@ def sources(study: Study) -> dict[int, Dataset]:
     """By view number. An image that was not DICOM is given new UIDs, in the study of one that was."""
     films = {image.number: image.radiograph for image in study.used_images}
     lead = next((film for film in films.values() if film.tags is not None), next(iter(films.values())))
+    identity = _identity(lead)
+    return {number: _source(film, identity) for number, film in films.items()}
+
+
+def source_of(film: Radiograph) -> Dataset:
+    return _source(film, _identity(film))
+
+
+def _identity(lead: Radiograph) -> Dataset:
     identity = Dataset()
     identity.SpecificCharacterSet = "ISO_IR 192"  # pydicom has decoded the names, and UTF-8 can hold any of them.
     for keyword, pattern in COPIED.items():
@@ -58,7 +68,7 @@ def sources(study: Study) -> dict[int, Dataset]:
         if not identity.get(keyword):
             delattr(identity, keyword)
     identity.StudyInstanceUID = _uid(lead, "StudyInstanceUID")
-    return {number: _source(film, identity) for number, film in films.items()}
+    return identity
 
 
 def _source(film: Radiograph, identity: Dataset) -> Dataset:
@@ -84,6 +94,11 @@ def _uid(film: Radiograph, keyword: str, default: str = "") -> str:
 
 def new_uid() -> str:
     return uid.generate_uid(prefix=None)
+
+
+def with_urgency(description: str, report: Report) -> str:
+    """The urgency comes first, since a PACS's list of series cuts descriptions short."""
+    return f"{report.urgency.upper()}: {description}" if report.urgency else description
 
 
 def new_series(number: int, description: str) -> dict[str, Any]:

@@ -1,17 +1,19 @@
 """The listener's spool: one SQLite file, so that every step is on disk whole or not at all.
 
 An image waits in `images` until its study's results replace it, in one transaction. A result waits in `results` until
-the PACS has it. Only a digest of each finished image stays, so that one sent again gets no second report. `tries` holds
-the studies that were begun and not finished, and `skipped` counts the objects that were acknowledged but are no films.
+the PACS has it, and a reading in `readings` until the worklist has. Only a digest of each finished image stays, so that
+one sent again gets no second report. `tries` holds the studies that were begun and not finished, and `skipped` counts
+the objects that were acknowledged but are no films.
 """
 
 import hashlib
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from magda.errors import SetupError
 from magda.storage import digest
@@ -38,6 +40,9 @@ MIGRATIONS = (
     CREATE TABLE IF NOT EXISTS skipped (study TEXT, reason TEXT, count INTEGER, at REAL, PRIMARY KEY (study, reason));
     CREATE INDEX IF NOT EXISTS by_age ON skipped (at);
     """,
+    """
+    CREATE TABLE IF NOT EXISTS readings (id INTEGER PRIMARY KEY, study TEXT, wakes INTEGER, error TEXT, data BLOB);
+    """,
 )
 FORMAT = len(MIGRATIONS)
 CRASHED = f"magda stopped {MOST_CRASHES} times while it read this study. It may need more memory."
@@ -51,8 +56,28 @@ MAY_BE_REPORTED = (
 @dataclass(frozen=True)
 class Entry:
     study: str
-    state: str  # waiting, failed, undelivered or skipped
+    state: str  # waiting, failed, undelivered, unlisted or skipped
     reason: str | None
+
+
+class Listing(NamedTuple):
+    """A reading for the worklist."""
+
+    data: bytes
+    wakes: bool
+
+
+class Outcome(NamedTuple):
+    """What the PACS and the worklist are to be told of a study."""
+
+    results: Sequence[bytes] = ()
+    listing: Listing | None = None
+
+
+class WaitingReading(NamedTuple):
+    number: int
+    study: str
+    wakes: bool
 
 
 class Spool:
@@ -137,7 +162,12 @@ class Spool:
             yield from rows
 
     def finish(
-        self, study: str, keys: Sequence[str], results: Sequence[bytes], set_aside: Mapping[str, str] | None = None
+        self,
+        study: str,
+        keys: Sequence[str],
+        results: Sequence[bytes],
+        set_aside: Mapping[str, str] | None = None,
+        listing: Listing | None = None,
     ) -> None:
         """The results replace the images with these keys. Those in `set_aside` stay as failed, with their reasons."""
         failures = [(reason, key) for key, reason in (set_aside or {}).items()]
@@ -147,30 +177,32 @@ class Spool:
             database.executemany(
                 "INSERT OR REPLACE INTO finished VALUES (?, ?)", [(digest(key), time.time()) for key in keys]
             )
-            database.executemany("INSERT INTO results (study, data) VALUES (?, ?)", [(study, data) for data in results])
+            _queue(database, study, Outcome(results, listing))
             database.execute("DELETE FROM finished WHERE at < ?", (time.time() - REMEMBER_FINISHED_SECONDS,))
             database.execute("DELETE FROM tries WHERE study = ?", (study,))
 
-    def fail(self, study: str, reason: str, received_before: float) -> None:
+    def fail(self, study: str, reason: str, received_before: float, outcome: Outcome | None = None) -> None:
         with self._transaction() as database:
+            _queue(database, study, outcome)
             database.execute(
                 "UPDATE images SET failure = ? WHERE study = ? AND received <= ?", (reason, study, received_before)
             )
             database.execute("DELETE FROM tries WHERE study = ?", (study,))
 
-    def postpone(self, study: str, reason: str) -> None:
+    def postpone(self, study: str, reason: str, outcome: Outcome | None = None) -> None:
         """For twice as long at each try."""
         query = "UPDATE tries SET running = 0, error = ?, due = ? + min(1 << min(count, 16), ?) WHERE study = ?"
         with self._transaction() as database:
+            _queue(database, study, outcome)
             database.execute(query, (reason, time.time(), LONGEST_POSTPONEMENT_SECONDS, study))
 
-    def recover(self) -> int:
+    def recover(self, outcome_of: Callable[[str], Outcome] | None = None) -> int:
         """At the listener's start. A study that keeps killing it is failed; returns how many were."""
         with self._transaction() as database:
             database.execute("UPDATE tries SET crashes = crashes + 1, running = 0 WHERE running")
             studies = database.execute("SELECT study FROM tries WHERE crashes >= ?", (MOST_CRASHES,)).fetchall()
         for (study,) in studies:
-            self.fail(study, CRASHED, time.time())
+            self.fail(study, CRASHED, time.time(), outcome_of(study) if outcome_of else None)
         return len(studies)
 
     # Delivering
@@ -193,14 +225,37 @@ class Spool:
         with self._transaction() as database:
             database.execute("UPDATE results SET tried = ?, error = ? WHERE id = ?", (time.time(), error, result))
 
+    # Listing
+
+    def readings(self) -> list[WaitingReading]:
+        with self._transaction() as database:
+            return [
+                WaitingReading(*row) for row in database.execute("SELECT id, study, wakes FROM readings ORDER BY id")
+            ]
+
+    def reading(self, number: int) -> bytes:
+        with self._transaction() as database:
+            return bytes(database.execute("SELECT data FROM readings WHERE id = ?", (number,)).fetchone()[0])
+
+    def filed(self, number: int) -> None:
+        with self._transaction() as database:
+            database.execute("DELETE FROM readings WHERE id = ?", (number,))
+
+    def unfiled(self, errors: Mapping[str, str]) -> None:
+        """By study."""
+        query = "UPDATE readings SET error = :error WHERE study = :study AND error IS NOT :error"
+        with self._transaction() as database:
+            database.executemany(query, [{"study": study, "error": error} for study, error in errors.items()])
+
     # For `magda spool`
 
     def entries(self) -> list[Entry]:
-        """What is waiting, failed or undelivered."""
+        """What is waiting, failed, undelivered or not yet in the worklist."""
         query = """
             SELECT DISTINCT study, iif(failure IS NULL, 'waiting', 'failed'), ifnull(failure, error)
             FROM images LEFT JOIN tries USING (study)
             UNION ALL SELECT study, 'undelivered', max(error) FROM results GROUP BY study
+            UNION ALL SELECT study, 'unlisted', max(error) FROM readings GROUP BY study
         """
         with self._transaction() as database:
             return [Entry(*row) for row in database.execute(query)]
@@ -227,3 +282,11 @@ class Spool:
             database.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA;")
             with database:
                 yield database
+
+
+def _queue(database: sqlite3.Connection, study: str, outcome: Outcome | None) -> None:
+    results, listing = outcome or Outcome()
+    database.executemany("INSERT INTO results (study, data) VALUES (?, ?)", [(study, data) for data in results])
+    if listing:
+        values = study, listing.wakes, listing.data
+        database.execute("INSERT INTO readings (study, wakes, data) VALUES (?, ?, ?)", values)

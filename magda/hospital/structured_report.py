@@ -6,7 +6,16 @@ import numpy as np
 from highdicom import sr
 from pydicom import Dataset, uid
 
-from magda.hospital.source import MANUFACTURER, VERDICT_CODES, as_file, new_series, new_uid, sources, with_known_class
+from magda.hospital.source import (
+    MANUFACTURER,
+    VERDICT_CODES,
+    as_file,
+    new_series,
+    new_uid,
+    sources,
+    with_known_class,
+    with_urgency,
+)
 from magda.reporting.report import Diagnosis, Measurements, Report, by_importance
 from magda.storage import digest
 from magda.study import Study
@@ -47,7 +56,7 @@ def structured_report(report: Report, study: Study) -> bytes:
     document = sr.ComprehensiveSR(
         [with_known_class(image) for image in evidence.values()],
         content[0],
-        **new_series(901, "magda report, unverified"),
+        **new_series(901, with_urgency("magda report, unverified", report)),
     )
     _restore_classes(document, evidence)
     return as_file(document, next(iter(images.values())))

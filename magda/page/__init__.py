@@ -11,12 +11,18 @@ from magda.reporting.report import DISCLAIMER, IDENTITY, Report
 FOLDER = Path(__file__).parent
 READING = ("dom.js", "viewer.js", "report.js")
 SERVED = ("service.js", "editor.js", "study.js")
+WORKLIST = ("worklist.js", "review.js", "audit.js", "screens.js")
 
 
-def render_page(report: Report | None = None) -> str:
+def render_page(report: Report | None = None, *, has_worklist: bool = False, has_archive: bool = False) -> str:
     """With a report, the page only shows that, and needs no server."""
-    script = "\n".join((FOLDER / name).read_text("utf-8") for name in READING + SERVED * (report is None))
-    style = (FOLDER / "style.css").read_text("utf-8")
+    scripts, styles = list(READING), ["style.css"]
+    if report is None:
+        scripts += SERVED
+    if has_worklist:
+        scripts += WORKLIST
+        styles.append("worklist.css")
+    script, style = _joined(scripts), _joined(styles)
     # Only this very script and style may run, so that no text in a report could ever become code.
     policy = (
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
@@ -24,7 +30,19 @@ def render_page(report: Report | None = None) -> str:
     )
     template = Environment(loader=PackageLoader(__name__, ""), autoescape=True).get_template("index.html")
     saved = report and report.model_dump(mode="json", exclude=IDENTITY)  # A saved page is passed around.
-    return template.render(script=script, style=style, policy=policy, report=saved, disclaimer=DISCLAIMER)
+    return template.render(
+        script=script,
+        style=style,
+        policy=policy,
+        report=saved,
+        disclaimer=DISCLAIMER,
+        has_worklist=has_worklist,
+        has_archive=has_archive,
+    )
+
+
+def _joined(names: list[str]) -> str:
+    return "\n".join((FOLDER / name).read_text("utf-8") for name in names)
 
 
 def _hash(source: str) -> str:

@@ -89,10 +89,6 @@
     $("editor").close();
     useOwnGuidelines(guidelines);
   };
-  $("download").onclick = () => {
-    const href = URL.createObjectURL(file());
-    element("a", { href, download: /^diseases:/m.test($("source").value) ? "guidelines.yaml" : "guidelines.md" }).click();
-    URL.revokeObjectURL(href);
-  };
+  $("download").onclick = () => save(file(), /^diseases:/m.test($("source").value) ? "guidelines.yaml" : "guidelines.md");
   $("close-editor").onclick = () => $("editor").close();
 })();

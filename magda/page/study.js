@@ -1,5 +1,5 @@
 /** The study on the screen, and asking for its report. */
-let images = [], ownGuidelines = null, overridden = false, latestRequest = 0;
+let images = [], archived = "", ownGuidelines = null, overridden = false, latestRequest = 0;
 const CONTEXT = ["history", "study-time", "prior-image"];
 
 function showProblem(error) {
@@ -17,16 +17,29 @@ function showProblem(error) {
   $("problem").hidden = false;
 }
 
-async function diagnose() {
-  if (!images.length) return;
-  const request = ++latestRequest;
-  // An old report must never stand beside a new study.
+/** An old report must never stand beside a new study. Returns the number of what is to come in its place. */
+function clearScreen(status) {
   $("report").replaceChildren();
   viewer.load([]);
   $("problem").hidden = $("print").disabled = $("welcome").hidden = true;
-  $("status").textContent = "Reading…";
+  $("status").textContent = status;
+  document.dispatchEvent(new Event("study-left"));
+  return ++latestRequest;
+}
+
+function leaveStudy(status) {
+  for (const id of CONTEXT) $(id).value = "";
+  [images, archived, overridden] = [[], "", false];
+  return clearScreen(status);
+}
+
+async function diagnose() {
+  if (!images.length && !archived) return;
+  const turn = clearScreen("Reading…");
+  document.dispatchEvent(new Event("study-sent"));
   const answer = await call("diagnose", {
     image: images,
+    study_uid: archived,
     guidelines: $("guidelines").value,
     guidelines_file: !$("guidelines").value && ownGuidelines,
     history: [...$("history").files],
@@ -36,17 +49,27 @@ async function diagnose() {
     heat_maps: true,
     previews: true,
   }).then((response) => response.json()).catch((error) => error);
-  if (request !== latestRequest) return;
+  if (turn !== latestRequest) return;
   $("status").textContent = images.map((image) => image.name).join(", ");
   $("welcome").hidden = false;
-  answer instanceof Error ? showProblem(answer) : showReport(answer);
+  if (answer instanceof Error) return showProblem(answer);
+  showReport(answer);
+  document.dispatchEvent(new CustomEvent("study-read", { detail: answer }));
 }
 
 function openStudy(files) {
   if (!files.length) return;
-  if (images.length) for (const id of CONTEXT) $(id).value = ""; // They were another study's.
-  [images, overridden] = [[...files], false];
+  if (images.length || archived || document.querySelector("#review:not([hidden])")) for (const id of CONTEXT) $(id).value = ""; // They were another study's.
+  [images, archived, overridden] = [[...files], "", false];
   $("images").value = "";
+  diagnose();
+}
+
+function openFromArchive(uid) {
+  if (!("archive" in document.body.dataset)) {
+    return showProblem(new Error("magda does not have that study, and has no DICOMweb server to fetch it from."));
+  }
+  archived = uid;
   diagnose();
 }
 
@@ -77,4 +100,8 @@ document.ondrop = (event) => {
 call("guidelines")
   .then((response) => response.json())
   .then((sets) => $("guidelines").prepend(...sets.map((set) => new Option(set.name, set.name, set.default, set.default))))
+  .then(() => {
+    const linked = new URLSearchParams(location.search).get("study");
+    if (linked && !$("worklist")) openFromArchive(linked.trim()); // A worklist looks among its own studies first.
+  })
   .catch(showProblem);

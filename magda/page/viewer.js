@@ -113,7 +113,7 @@ const viewer = (() => {
       $("tools").hidden = !($("welcome").hidden = views.length > 0);
       const button = (view) => element("button", { onclick: () => showView(view) }, `View ${view.number}`);
       $("views").replaceChildren(...(views.length > 1 ? views.map(button) : []));
-      views.length ? showView(views.find((view) => view.region)) : drawHeat();
+      views.length ? showView(views.find((view) => view.region) ?? views[0]) : drawHeat();
     },
     highlight(chosen) {
       finding = chosen;

@@ -51,7 +51,7 @@ def test_studies_and_earlier_ones_come_from_dicomweb(tmp_path, serve, compact):
             == Pacs(settings).earlier(study("*", "20250314")).images
             == []
         )
-        text = str(dcmread(BytesIO(Listener(magda)._results([written(now)])[0])).to_json())
+        text = str(dcmread(BytesIO(Listener(magda)._results([written(now)]).results[0])).to_json())
         assert "Small hiatal hernia." in text
         assert "On the earlier image" in text
     assert by_uid(now.StudyInstanceUID).status_code == 503

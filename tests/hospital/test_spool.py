@@ -4,7 +4,7 @@ import time
 import pytest
 
 from magda.errors import SetupError
-from magda.hospital.spool import MOST_CRASHES, Spool
+from magda.hospital.spool import FORMAT, MOST_CRASHES, Spool
 
 
 def test_the_spool_forgets_patients_and_refuses_a_newer_format(tmp_path):
@@ -15,7 +15,7 @@ def test_the_spool_forgets_patients_and_refuses_a_newer_format(tmp_path):
     assert not spool.receive("1.2", "1.2.3", b"Doe^Jane" * 5000)
     assert spool.entries() == []
     assert not any(b"Doe" in path.read_bytes() for path in tmp_path.iterdir())
-    sqlite3.connect(tmp_path / "spool.sqlite3").execute("PRAGMA user_version = 3")
+    sqlite3.connect(tmp_path / "spool.sqlite3").execute(f"PRAGMA user_version = {FORMAT + 1}")
     with pytest.raises(SetupError, match="newer magda"):
         Spool(tmp_path)
 
