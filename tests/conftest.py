@@ -111,6 +111,14 @@ def no_biovil_t(monkeypatch):
     _on_the_hub(monkeypatch, refuse)
 
 
+@pytest.fixture(scope="session")
+def postgresql():
+    from tests.support.postgresql import running_postgresql
+
+    with running_postgresql() as server:
+        yield server
+
+
 @pytest.fixture
 def serve():
     return lambda magda: TestClient(create_app(magda), base_url="http://localhost")

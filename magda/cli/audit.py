@@ -9,6 +9,8 @@ from magda.cli import options
 if TYPE_CHECKING:
     from magda.worklist.audit import Audit, Period, Share
 
+KINDS = {"urgent": "Urgent", "not_read": "Not read", "soon": "Soon", "routine": "Routine", "none": "No alarm"}
+
 
 @click.command()
 @options.database
@@ -50,17 +52,17 @@ def _show(result: "Audit") -> None:
 
 def _show_period(period: "Period") -> None:
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Column, Table
 
     click.echo(
         f"{period.month or 'All months'}: {period.studies} studies, {period.not_read.count} not read, "
         f"{period.no_opinion} with no opinion; {_number(period.alarms_per_100)} alarms per 100 read."
     )
-    headings = "Disease", "Alarms per 100", "No opinion", "Agreement", "Sensitivity", "Precision"
-    table = Table(*headings, box=None, pad_edge=False)
+    headings = "Disease", "Alarms\nper 100", "No\nopinion", "Agreement", "Sensitivity", "Precision"
+    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
     for disease in period.diseases:
         shares = map(_share, (disease.agreement, disease.sensitivity, disease.precision))
-        name = "".join(filter(str.isprintable, disease.name))
+        name = "".join(filter(str.isprintable, disease.name.replace("_", " ")))
         if disease.present_unassessed:
             name += f" (+{disease.present_unassessed} not assessed)"
         table.add_row(name, _number(disease.alarms_per_100), str(disease.no_opinion), *shares)
@@ -70,7 +72,7 @@ def _show_period(period: "Period") -> None:
         if wait.acknowledged or wait.waiting:
             times = f" in a median of {wait.median_minutes} min (90% within {wait.minutes_for_90_percent})"
             click.echo(
-                f"{wait.attention.replace('_', ' ').capitalize()}: {wait.acknowledged} acknowledged"
+                f"{KINDS[wait.attention]}: {wait.acknowledged} acknowledged"
                 f"{times if wait.acknowledged else ''}, {wait.waiting} waiting."
             )
 

@@ -29,7 +29,7 @@ const audit = (() => {
         (period.month ? [period] : [...result.months].reverse()).map((each) =>
           [each.month, each.studies, each.not_read.count, each.no_opinion, number(each.alarms_per_100)])),
       table("Diseases", ["Disease", "Alarms per 100", "No opinion", "Agreement", "Sensitivity", "Specificity", "Precision", "Present, not assessed"],
-        period.diseases.map((each) => [each.name, number(each.alarms_per_100), each.no_opinion,
+        period.diseases.map((each) => [each.name.replaceAll("_", " "), number(each.alarms_per_100), each.no_opinion,
           ...[each.agreement, each.sensitivity, each.specificity, each.precision].map(share), each.present_unassessed])),
       period.diseases.length > 0 && element("p", { className: "quiet" }, "Each share is followed by its counts and its 95% interval."),
       table("Time to acknowledge", ["Kind", "Acknowledged", "Median", "90% within", "Still waiting"],

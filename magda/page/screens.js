@@ -1,8 +1,9 @@
 /** Which screen the address names: the worklist, `?audit`, or `?study=` with an entry's id or a StudyInstanceUID. */
 const screens = (() => {
-  function show(name) {
+  function show(name, isUploaded = false) {
     for (const id of ["worklist", "study", "audit"]) $(id).hidden = id !== name;
     document.body.dataset.screen = name;
+    document.body.toggleAttribute("data-uploaded", isUploaded); // Only then can it be read again in another way.
     for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.dataset.screen === name ? "page" : null;
   }
 
@@ -42,7 +43,7 @@ const screens = (() => {
   addEventListener("popstate", open);
   document.addEventListener("study-sent", () => {
     history[$("study").hidden ? "pushState" : "replaceState"](null, "", "./"); // The address named another study.
-    show("study");
+    show("study", true);
   });
   return { open, go, follow };
 })();

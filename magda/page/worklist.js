@@ -13,7 +13,7 @@ function patientName({ patient }) {
 function studyDetails({ patient, study }) {
   const taken = study?.time?.slice(0, 16).replace("T", " ");
   const parts = [patient?.id && `ID ${patient.id}`, study?.accession && `Accession ${study.accession}`, taken];
-  return parts.filter(Boolean).map((part, index) => element("bdi", {}, index ? ` · ${part}` : part));
+  return parts.filter(Boolean).map((part) => element("bdi", {}, `${part} `));
 }
 
 function duration(minutes) {

@@ -1,19 +1,17 @@
 import json
-import shutil
 import time
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support.films import RG1, dicom, real_film, saved
+from tests.support.pages import assert_accessible
 from tests.support.processes import serving
 from tests.support.scripted import scripted_server, sensible_completion
 
 KEY = "a-secret-of-enough-length"
 MARKUP = "<img src=x onerror=alert(1)></script>"
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -22,28 +20,6 @@ def service(compact):
         env = {"MAGDA_API_KEYS": KEY, "MAGDA_LLM_URL": llm.url, "MAGDA_LLM_MODEL": f"model of {time.time()}"}
         with serving("--encoder", "compact", "--guidelines", "nih", env=env) as process:
             yield process
-
-
-@pytest.fixture(scope="module")
-def browser():
-    flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-
-
-@pytest.fixture
-def blank_page(browser):
-    """Fails the test on any script error, blocked content, alert or request to another place."""
-    page, faults = browser.new_page(viewport={"width": 1400, "height": 900}), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
-    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-    page.on(
-        "request", lambda r: r.url.startswith(("http://127.0.0.1", "data:", "file:", "blob:")) or faults.append(r.url)
-    )
-    yield page
-    page.close()
-    assert faults == []
 
 
 @pytest.fixture
@@ -57,13 +33,6 @@ def page(blank_page, service):
 
 def upload(page, data, name="film", into="#images"):
     page.set_input_files(into, {"name": name, "mimeType": "application/octet-stream", "buffer": data})
-
-
-def assert_accessible(page):
-    violations = Axe().run(page).response["violations"]
-    assert [
-        (each["id"], each["nodes"][0]["html"]) for each in violations if each["impact"] in {"serious", "critical"}
-    ] == []
 
 
 def test_a_film_is_shown_with_its_diseases_reasoning_and_heat_map(page, compact):
