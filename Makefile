@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet
+# Few of the installed modules are ever imported, and those are compiled then.
+PIP := $(BIN)/python -m pip install --quiet --no-compile
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 # What the tests run magda against
-PROGRAMS := cc chromium dciodvfy dsrdump openssl /usr/sbin/Orthanc
-PACKAGES := chromium dicom3tools dcmtk gcc libc6-dev openssl orthanc orthanc-dicomweb
+PROGRAMS := cc chromium dciodvfy dsrdump openssl /usr/sbin/Orthanc /usr/lib/postgresql/*/bin/initdb
+PACKAGES := chromium dicom3tools dcmtk gcc libc6-dev openssl orthanc orthanc-dicomweb postgresql
 
 .PHONY: demo serve pacs test lint test-quick test-slow bench plans programs
 
@@ -14,10 +15,13 @@ demo: .venv/demo
 serve: .venv/demo
 	$(BIN)/magda serve
 
+pacs: PROGRAMS := cc /usr/sbin/Orthanc
+pacs: PACKAGES := dcmtk gcc libc6-dev orthanc orthanc-dicomweb
 pacs: .venv/demo programs
 	$(BIN)/magda listen --trial --encoder compact --guidelines nih
 
-test: .venv/test programs
+test:
+	$(MAKE) --jobs 2 .venv/test programs
 	$(MAKE) --jobs 2 lint test-quick
 
 lint: .venv/test
@@ -41,15 +45,18 @@ plans: .venv/demo
 programs:
 	@for program in $(PROGRAMS); do command -v $$program >/dev/null || missing=1; done; \
 	if [ -n "$$missing" ]; then sudo=$$([ $$(id -u) = 0 ] || echo sudo); \
-	$$sudo apt-get update -qq && $$sudo apt-get install -y -qq $(PACKAGES); fi
+	$$sudo apt-get update -qq && $$sudo apt-get install -y -qq --no-install-recommends $(PACKAGES); fi
 
-.venv/demo: pyproject.toml
+.venv/pip:
 	$(PYTHON) -m venv .venv
 	$(PIP) "pip>=25.1"
+	touch $@
+
+.venv/demo: pyproject.toml | .venv/pip
 	$(PIP) -e ".[demo]"
 	touch $@
 
-.venv/test: .venv/demo
+.venv/test: pyproject.toml | .venv/pip
 	$(PIP) -e ".[all]" --group test
 	$(PIP) --no-deps hi-ml-multimodal==0.2.2
-	touch $@
+	touch $@ .venv/demo

@@ -4,7 +4,7 @@ RUN useradd --create-home --uid 10001 magda && install -d -o magda /data
 COPY pyproject.toml README.md LICENSE /source/
 COPY magda /source/magda
 COPY docker/healthcheck.py /healthcheck.py
-RUN pip install --no-cache-dir "/source[evaluate,open-clip]" && rm -r /source
+RUN pip install --no-cache-dir "/source[evaluate,open-clip,postgresql]" && rm -r /source
 
 USER 10001
 ENV MAGDA_CACHE=/data/cache MAGDA_STATE=/data/state MAGDA_SPOOL=/data/spool HF_HOME=/data/hub

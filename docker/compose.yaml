@@ -1,4 +1,5 @@
-# Profiles: gpu (magda beside vLLM on one A40), cpu (magda alone) and pacs (a trial Orthanc with the listener).
+# Profiles: gpu (magda beside vLLM on one A40), cpu (magda alone), pacs (a trial Orthanc with the listener), and beside
+# any of these, worklist (PostgreSQL).
 # docs/deployment.md says what to put in docker/.env, docker/tls/ and docker/site/.
 name: magda
 
@@ -13,13 +14,23 @@ x-magda: &magda
   security_opt: ["no-new-privileges:true"]
   stop_grace_period: 40s
   volumes: ["magda:/data", "./tls:/tls:ro", "./site:/site:ro"]
+  depends_on: &database
+    postgresql: {condition: service_healthy, required: false}
 
 x-hub: &hub
   HF_TOKEN: ${HF_TOKEN:-}
   HF_HUB_OFFLINE: ${HF_HUB_OFFLINE:-0}
 
+x-worklist: &worklist
+  # For the profile worklist: postgresql://magda:PASSWORD@postgresql/magda?sslmode=disable
+  MAGDA_DATABASE: ${MAGDA_DATABASE:-}
+  MAGDA_KEEP_DAYS: ${MAGDA_KEEP_DAYS:-}
+  MAGDA_ALERTS: ${MAGDA_ALERTS:-}
+  MAGDA_ALERT_MINUTES: ${MAGDA_ALERT_MINUTES:-}
+  MAGDA_PUBLIC_URL: ${MAGDA_PUBLIC_URL:-}
+
 x-service: &service
-  <<: *hub
+  <<: [*hub, *worklist]
   MAGDA_API_KEYS: ${MAGDA_API_KEYS:-}  # magda refuses to start without any
   # Behind a proxy, set these two to nothing, and MAGDA_BEHIND_PROXY to true.
   MAGDA_TLS_CERTIFICATE: ${MAGDA_TLS_CERTIFICATE-/tls/certificate.pem}
@@ -47,6 +58,7 @@ services:
     ports: ["${MAGDA_PUBLISH:-8000}:8000"]
     deploy: *gpu
     depends_on:
+      <<: *database
       vllm: {condition: service_healthy}
     environment:
       <<: *service
@@ -81,6 +93,21 @@ services:
     ports: ["${MAGDA_PUBLISH:-8000}:8000"]
     environment: *service
 
+  postgresql:
+    profiles: [worklist]
+    image: postgres:15
+    restart: unless-stopped
+    volumes: ["worklist:/var/lib/postgresql/data"]  # It publishes no port, so only these containers reach it.
+    # Otherwise a failed statement would be logged with the patient's data in it.
+    command: [postgres, -c, log_error_verbosity=terse, -c, log_min_error_statement=panic]
+    environment:
+      POSTGRES_USER: magda
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}  # PostgreSQL refuses to start without one
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, magda]
+      interval: 5s
+      start_period: 1m
+
   orthanc:
     profiles: [pacs]
     build:
@@ -103,7 +130,7 @@ services:
       test: [CMD, python, -m, pynetdicom, echoscu, 127.0.0.1, "11112", -aet, ORTHANC]
       start_period: 10m
     environment:
-      <<: *hub
+      <<: [*hub, *worklist]
       MAGDA_DICOMWEB_URL: http://127.0.0.1:8042/dicom-web
       MAGDA_SETTLE_SECONDS: "2"
 
@@ -122,3 +149,4 @@ configs:
 volumes:
   magda:
   hub:
+  worklist:

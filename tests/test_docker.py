@@ -23,10 +23,15 @@ def test_compose_passes_settings_that_exist_with_the_token_and_the_sites_files(n
     assert "./site:/site:ro" in SERVICES[name]["volumes"]
 
 
+def test_the_service_and_the_listener_share_a_database_that_is_not_published():
+    assert all("MAGDA_DATABASE" in SERVICES[name]["environment"] for name in ("magda", "magda-cpu", "listener"))
+    assert "ports" not in SERVICES["postgresql"]
+
+
 def test_the_image_has_every_encoder():
     extras = re.search(r'"/source\[(.*)\]"', (ROOT / "docker" / "Dockerfile").read_text())[1].split(",")
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
-    assert "open-clip" in extras
+    assert {"open-clip", "postgresql"} <= set(extras)
     assert set(extras) <= declared.keys()
 
 

@@ -18,6 +18,7 @@ from magda.app.form import FILE, PROGNOSIS_FIELDS, Fields, diagnose_fields, requ
 from magda.app.problems import documented
 from magda.app.rendering import DICOM, FHIR, JSON, negotiate
 from magda.app.request_queue import RequestQueue
+from magda.errors import UnavailableError
 from magda.guidelines.plan import Plan
 from magda.page import render_page
 from magda.reporting.report import Prognosis, Report
@@ -134,8 +135,11 @@ def build_router(magda: Magda, worklist: "Worklist | None") -> APIRouter:
     def ready() -> Status:
         """The models are loaded. The database answers, and so does the LLM server if the default method needs it."""
         magda.check_ready()
-        if worklist:
-            worklist.database.check()
+        try:
+            if worklist:
+                worklist.database.check()
+        except UnavailableError:  # This route needs no key, and the cause names the server.
+            raise UnavailableError("The worklist's database cannot be used. `magda doctor` says why.") from None
         return Status(status="ready")
 
     @router.get("/metrics", include_in_schema=False, dependencies=guarded)

@@ -30,7 +30,7 @@ const review = (() => {
 
   function drawHead({ entry, report }) {
     const others = entry.readings.filter((reading) => reading.impression !== report.impression);
-    $("whose").replaceChildren(element("strong", {}, patientName(entry)), element("small", {}, studyDetails(entry)));
+    $("whose").replaceChildren(element("strong", {}, patientName(report)), element("small", {}, studyDetails(report)));
     $("review-attention").replaceChildren(attentionBadge(entry.attention));
     $("acknowledge").hidden = entry.acknowledged;
     $("acknowledged").textContent = entry.acknowledged

@@ -9,6 +9,7 @@ from threading import Lock
 
 from pydantic import SecretStr
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, inspect, make_url, select
+from tenacity import retry, stop_after_attempt, wait_random
 
 from magda.errors import SetupError, UnavailableError, whole_message
 from magda.settings import is_loopback
@@ -25,6 +26,8 @@ POSTGRESQL_LIMITS = {
 }
 REMEDY = "Set MAGDA_DATABASE to a file's path, or to postgresql://USER:PASSWORD@HOST/NAME."
 
+_migrating = Lock()  # Alembic keeps its state in globals.
+
 
 class Database:
     """Safe to use from many threads and processes. It connects, and migrates, when it is first used."""
@@ -33,7 +36,7 @@ class Database:
         url = _url(setting.get_secret_value())
         self._file = _path(url) if url.drivername == "sqlite" else None
         self._engine = _sqlite(self._file, create) if self._file else _postgresql(url)
-        self._is_migrated, self._migrating = False, Lock()
+        self._is_migrated = False
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -72,13 +75,13 @@ class Database:
     def _migrate_once(self) -> None:
         if self._is_migrated:
             return
-        with self._engine.connect() as connection, self._migrating:
+        with self._engine.connect() as connection, _migrating:
             self._take_turn(connection, "migration")  # Replicas start together.
             _migrate(connection)
             connection.commit()
             if self._file:
                 _make_private(self._file)
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # Readers then never wait for a writer.
+                _use_write_ahead_log(connection)
             self._is_migrated = True
 
 
@@ -157,6 +160,12 @@ def _migrate(connection: Connection) -> None:
         command.upgrade(config, "head")
     except CommandError:
         raise SetupError("The database was written by a newer magda.") from None
+
+
+@retry(stop=stop_after_attempt(20), wait=wait_random(0, 0.2), reraise=True)
+def _use_write_ahead_log(connection: Connection) -> None:
+    """Readers then never wait for a writer. This one statement does not wait its turn, but fails."""
+    connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
 
 def _make_private(path: Path) -> None:

@@ -199,7 +199,7 @@ def test_while_the_database_is_down_nothing_is_answered_and_nothing_is_lost(serv
         client.post(f"/studies/{study}/acknowledge")
         with postgresql.stopped():
             answers = [post(client, film(2)), client.get("/studies"), client.get("/ready")]
-        assert {(answer.status_code, answer.json()["detail"][:39]) for answer in answers} == {
-            (503, "The worklist's database cannot be used ")
+        assert {(answer.status_code, answer.json()["detail"][:38]) for answer in answers} == {
+            (503, "The worklist's database cannot be used")
         }
         assert [(entry["id"], entry["acknowledged"]) for entry in listed(client)] == [(study, True)]
