@@ -143,7 +143,8 @@ def dicom_moment(date: str, time: str, offset: str = "") -> Moment | None:
     """A malformed zone or time of day is left out, and the rest still counts."""
     digits = time.partition(".")[0].replace(":", "")
     zone = offset if re.fullmatch(DICOM_ZONE, offset) else ""
-    with_time = [f"{date}T{digits.ljust(6, '0')}{zone}"] if digits else []
+    # Without a date, the time's six digits would be read as one.
+    with_time = [f"{date}T{digits.ljust(6, '0')}{zone}"] if digits and date else []
     for text in (*with_time, date):
         with suppress(InputError):
             return read_moment(text, "StudyDate")

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.films import chest, saved, small_film
 from tests.support.http import KEY, post
+from tests.support.scripted import ScriptedClip
 from tests.support.worklists import film, service, webhook
 
 FORMULA = "=HYPERLINK(1)"
@@ -101,7 +102,10 @@ def test_only_the_same_patients_earlier_film_becomes_the_prior_and_never_history
 
 def test_measurements_of_other_weights_are_no_prior(client, serve, scripted, tmp_path):
     post(client, film(1, StudyDate="20250101"))
-    report = post(serve(scripted(database=tmp_path / "w.db")), film(2, PatientID="P1")).json()
+    report = post(
+        serve(scripted(database=tmp_path / "w.db", tools=[ScriptedClip(digest="other weights")])),
+        film(2, PatientID="P1"),
+    ).json()
     assert not any(diagnosis["comparison"] for diagnosis in report["diagnoses"])
 
 

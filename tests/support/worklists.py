@@ -4,12 +4,14 @@ import copy
 import json
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
+from tempfile import NamedTemporaryFile
 from threading import Thread
 
 import numpy as np
 
 from magda import Magda
+from magda.guidelines.catalogue import built_in_plans
+from magda.guidelines.plan import read_plan
 from magda.hospital.listener import Listener
 from magda.imaging.phantom import phantom
 from magda.settings import load_settings
@@ -18,15 +20,32 @@ from tests.support.pacs import accepts
 from tests.support.processes import wait_until
 from tests.support.scripted import ScriptedClip, ScriptedLLM, scripted_server
 
-CALIBRATION = Path(__file__).parents[1] / "released" / "biovil-t-nih.calibration.json"
-PNEUMOTHORAX = ("visceral", "peripheral lucency", "deep sulcus", "towards the hilum")
+PNEUMOTHORAX = "indicating pneumothorax"
+
+
+def _calibration(tool):
+    """Of every disease, in the released format 1, which is the shortest to write and must always open."""
+    counts = {"sensitivity": 0.9, "precision": 0.5, "positives": 10, "cases": 100}
+    diseases = [
+        {
+            "disease": disease.clinical_name,
+            "target": "best F1",
+            "thresholds": {f"{finding.positive} / {finding.negative}": 0.5 for finding in disease.findings},
+            "performance": counts,
+        }
+        for disease in read_plan(built_in_plans()["nih"]).diseases
+    ]
+    facts = {"format": 1, "guidelines": "nih", "single_label": False, "data": "a script", "psi": 0.5}
+    return facts | {"encoder": tool.info.name, "encoder_digest": tool.info.digest, "diseases": diseases}
 
 
 @cache
 def _service():
-    digest = json.loads(CALIBRATION.read_text())["encoder_digest"]
-    tool = ScriptedClip(dict.fromkeys(PNEUMOTHORAX, (0.001, 0.999)), 0.001, name="biovil-t", digest=digest)
-    return Magda(tools=[tool], llm=ScriptedLLM(), guidelines="nih", calibration=CALIBRATION)
+    tool = ScriptedClip({PNEUMOTHORAX: (0.001, 0.999)}, 0.001)
+    with NamedTemporaryFile("w") as file:
+        json.dump(_calibration(tool), file)
+        file.flush()
+        return Magda(tools=[tool], llm=ScriptedLLM(), guidelines="nih", calibration=file.name)
 
 
 def service(**settings):

@@ -12,8 +12,8 @@ def test_a_film_is_ranked_among_the_references():
     view = service().measure(film()).measured.views[0]
     ratio, spread = view.anatomy.measures["cardiothoracic-ratio"], np.arange(100) - 19.5
     columns = {"lung-mass": spread, "cardiothoracic-ratio": np.append(ratio - spread, np.nan), "unknown": spread}
-    tool = ScriptedClassifier({"lung-mass": 0.5, "unknown": None}, name="biovil-t")
-    ranks = Ranker([tool], {"biovil-t": Reference("digest", columns)}).ranks(view)
+    tool = ScriptedClassifier({"lung-mass": 0.5, "unknown": None}, name="scripted")
+    ranks = Ranker([tool], {"scripted": Reference("digest", columns)}).ranks(view)
     assert (ranks.films, ranks.percentiles) == (100, {"lung-mass": 20, "cardiothoracic-ratio": 80})
     assert Ranker([tool], {}).ranks(view) is None
 
