@@ -15,7 +15,7 @@ from pydantic import Field, computed_field
 from magda.calibration.reference import Column, Reference
 from magda.reporting.report import FrozenModel
 from magda.storage import digest
-from magda.tools.anatomy import MEASURES
+from magda.tools.compact.concepts import ALL_OUTPUTS
 from magda.tools.measured import MeasuredView
 from magda.tools.protocol import Concept, Tool
 
@@ -36,26 +36,35 @@ class Ranks(NamedTuple):
 
 class Ranker:
     def __init__(self, tools: Sequence[Tool], references: Mapping[str, Reference]) -> None:
-        """It uses the first tool that has a reference."""
-        self._tool = next((tool for tool in tools if tool.info.name in references), None)
+        """Of the tools that have a reference, it uses the one with the most outputs. A CLIP model has none."""
+        known = [tool for tool in tools if tool.info.name in references]
+        self._tool = max(known, key=lambda tool: len(_outputs(tool)), default=None)
         if self._tool:
             reference = references[self._tool.info.name]
-            self._digest = digest([self._tool.info.digest, reference.digest])[:16]
-            self._columns = {name: np.sort(column[~np.isnan(column)]) for name, column in reference.columns.items()}
-            names = [name for name in self._columns if name not in MEASURES]
-            self._concepts = [Concept(name) for name in names if self._tool.can_answer(Concept(name))]
+            self._concepts, self._films = _outputs(self._tool), len(reference.measurements)
+            answers = reference.answers(self._concepts)
+            columns = {concept.name: answers[concept] for concept in self._concepts} | reference.measures
+            self._columns = {name: np.sort(column[~np.isnan(column)]) for name, column in columns.items()}
+            # From what was stored, and not from the answers, whose last digits differ between machines.
+            vectors = [measurement.vector.tobytes().hex() for measurement in reference.measurements]
+            self._digest = digest([self._tool.info.digest, vectors])[:16]
 
     def ranks(self, view: MeasuredView) -> Ranks | None:
         if not self._tool or self._tool.info.name not in view.measurements:
             return None
-        answers = self._tool.answer(view.measurements[self._tool.info.name], self._concepts)
+        measurement = view.measurements[self._tool.info.name]
+        answers = self._tool.answer(measurement, self._concepts) if self._concepts else []
         outputs = {concept.name: answer for concept, answer in zip(self._concepts, answers, strict=True)}
         percentiles = {
             name: _percentile(self._columns[name], value)
             for name, value in {**outputs, **view.anatomy.measures}.items()
             if len(self._columns.get(name, ()))
         }
-        return Ranks(self._digest, max(map(len, self._columns.values())), percentiles)
+        return Ranks(self._digest, self._films, percentiles)
+
+
+def _outputs(tool: Tool) -> list[Concept]:
+    return [concept for concept in map(Concept, ALL_OUTPUTS) if tool.can_answer(concept)]
 
 
 def _percentile(ascending: Column, value: float) -> int:
@@ -65,7 +74,7 @@ def _percentile(ascending: Column, value: float) -> int:
 
 class Drift(FrozenModel):
     month: str
-    reference: str = Field(description="Changes with the weights. Only months with the same one are compared.")
+    reference: str = Field(description="Changes with the weights and the normal films; only like is compared.")
     films: int
     mean_percentiles: dict[str, float] = Field(description="Of each output among the reference's normal films.")
     unlike_reference: list[str] | None = Field(description="The outputs that differ from 50; null with too few films.")

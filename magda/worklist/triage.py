@@ -40,16 +40,19 @@ def not_read(wakes: bool = True) -> Triage:
 
 def triage(report: Report) -> Triage:
     checked = [diagnosis for diagnosis in report.diagnoses if diagnosis.checked]
-    if checked and all(diagnosis.verdict is Verdict.UNDETERMINED for diagnosis in checked):
+    has_failed = bool(checked) and all(diagnosis.verdict is Verdict.UNDETERMINED for diagnosis in checked)
+    if has_failed and report.urgency != Attention.URGENT:
         return not_read()
     if report.urgency is None:
-        # A study with an open question comes before one where nothing was detected.
+        # A film that looks abnormal, or leaves a question open, comes before one where nothing was detected.
         return Triage(Attention.NONE, 2 * Attention.NONE.rank + bool(report.no_finding))
     attention = Attention(report.urgency)
     present = [diagnosis for diagnosis in report.diagnoses if diagnosis.verdict is Verdict.PRESENT]
     foremost = [diagnosis for diagnosis in present if diagnosis.urgency == report.urgency]
-    wakes = attention is Attention.URGENT and any(map(_is_validated, foremost))
-    if any(diagnosis.certainty == "likely" for diagnosis in foremost):
+    # A disease outside the guidelines is named only if a calibration finds it likely.
+    has_incidental = any(disease.urgency == report.urgency for disease in report.incidental)
+    wakes = attention is Attention.URGENT and (has_incidental or any(map(_is_validated, foremost)))
+    if has_incidental or any(diagnosis.certainty == "likely" for diagnosis in foremost):
         return Triage(attention, 2 * attention.rank, "likely", wakes)
     return Triage(attention, 2 * attention.rank + 1, "possible", wakes)
 
@@ -59,5 +62,6 @@ def attention_at(priority: int) -> Attention:
 
 
 def _is_validated(diagnosis: Diagnosis) -> bool:
-    figures = (diagnosis.probability, diagnosis.performance, diagnosis.false_alarms)
-    return any(figure is not None for figure in figures) and not diagnosis.tipped_by_history
+    has_known_errors = diagnosis.probability is not None or diagnosis.false_alarms is not None
+    has_fitted_finding = any(finding.validated for finding in diagnosis.support())
+    return (has_known_errors or has_fitted_finding) and not diagnosis.tipped_by_history

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from magda.agents.method import Method
-from magda.calibration.reference import read_references
 from magda.errors import InputError, NotAChestFilmError, UnavailableError
 from magda.guidelines.plan import Plan
 from magda.reporting.report import Report
@@ -31,7 +30,7 @@ class Worklist:
         channels = open_channels(settings)
         self.database = Database(settings.database)
         self.upkeep = Upkeep(self.database, channels, settings.keep_days)
-        self._ranker = Ranker(magda.tools, read_references(magda.tools, magda.digests()["anatomy"]))
+        self._ranker = Ranker(magda.tools, magda.references)
 
     def interpret(
         self, study: Study, plan: Plan, method: Method, *, heat_maps: bool = False, previews: bool = False

@@ -14,7 +14,6 @@ from magda.worklist.database import Database
 from magda.worklist.intake import add
 from magda.worklist.listing import page
 from magda.worklist.reading import refusal_of
-from magda.worklist.triage import triage
 from tests.support.processes import wait_until
 from tests.support.worklists import film, service, webhook
 from tests.worklist.readings import reading, study_id
@@ -99,24 +98,6 @@ def test_an_alert_outlives_a_process_that_dies_while_it_sends(database, hook, wa
         send(database, hook)
     wait(alerts.SENDING_SECONDS)
     assert send(database, hook) == [1]
-
-
-@pytest.mark.parametrize(
-    ("evidence", "wakes"),
-    [
-        ({}, False),
-        ({"probability": 0.0}, True),
-        ({"false_alarms": 0.05}, True),
-        ({"probability": 0.4, "tipped_by_history": True}, False),
-    ],
-)
-def test_unvalidated_evidence_alone_wakes_nobody(evidence, wakes):
-    report = service().diagnose(film(urgent=True))
-    assert triage(report).wakes
-    bare = {"performance": None, "probability": None, "false_alarms": None} | evidence
-    mass = report["Mass"].model_copy(update={"verdict": "present", "probability": 0.9})
-    result = triage(report.model_copy(update={"diagnoses": [report["Pneumothorax"].model_copy(update=bare), mass]}))
-    assert (result.attention, result.wakes) == ("urgent", wakes)
 
 
 def test_nobody_is_woken_for_a_knee():

@@ -2,20 +2,33 @@ import json
 
 import numpy as np
 
-from magda.calibration.reference import Reference
+from magda.calibration.model import NormalFilms, ToolsNormals
+from magda.calibration.reference import Reference, packed
 from magda.worklist.drift import Ranker, drift_by_month
-from tests.support.scripted import ScriptedClassifier
+from tests.support.scripted import ScriptedClassifier, ScriptedClip
 from tests.support.worklists import film, service
 
 
+class Classifier(ScriptedClassifier):
+    def answer(self, measurement, queries):
+        return [float(measurement.vector[0])] * len(queries)
+
+
 def test_a_film_is_ranked_among_the_references():
+    def ranks(tools, spread):
+        normals = ToolsNormals(vectors=packed(spread))
+        measures = {"cardiothoracic-ratio": packed(ratio - spread), "unknown": packed(spread * np.nan)}
+        films = NormalFilms(count=100, tools={tool.info.digest: normals for tool in tools}, measures=measures)
+        return Ranker(tools, {tool.info.name: Reference(tool, [films]) for tool in tools}).ranks(view)
+
     view = service().measure(film()).measured.views[0]
     ratio, spread = view.anatomy.measures["cardiothoracic-ratio"], np.arange(100) - 19.5
-    columns = {"lung-mass": spread, "cardiothoracic-ratio": np.append(ratio - spread, np.nan), "unknown": spread}
-    tool = ScriptedClassifier({"lung-mass": 0.5, "unknown": None}, name="scripted")
-    ranks = Ranker([tool], {"scripted": Reference("digest", columns)}).ranks(view)
-    assert (ranks.films, ranks.percentiles) == (100, {"lung-mass": 20, "cardiothoracic-ratio": 80})
-    assert Ranker([tool], {}).ranks(view) is None
+    clip, classifier = ScriptedClip(name="clip"), Classifier({"lung-mass": 0.5}, None, name="scripted")
+    found = ranks([clip, classifier], spread)
+    assert (found.films, found.percentiles) == (100, {"lung-mass": 20, "cardiothoracic-ratio": 80})
+    assert ranks([ScriptedClip()], spread).percentiles == {"cardiothoracic-ratio": 80}
+    assert ranks([classifier], spread).reference == found.reference != ranks([classifier], spread + 1).reference
+    assert Ranker([classifier], {}).ranks(view) is None
 
 
 def test_a_shift_is_flagged_and_chance_a_few_films_and_other_weights_are_not():
