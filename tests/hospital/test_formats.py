@@ -18,7 +18,7 @@ from tests.support.films import RG1, chest, dicom, small_film
 
 HISTORY = {
     "study_time": "2025-03-14T12:00",
-    "events": [{"kind": "report", "time": "2025-01-02", "text": "A mass <b>here</b>."}],
+    "events": [{"kind": "report", "time": "2025-01-02", "text": "A mass <2 cm, *here*."}],
 }
 SOURCES = {
     "real": RG1.read_bytes,
@@ -53,16 +53,8 @@ def test_dicom_results_are_valid_and_in_the_sources_study(compact, tmp_path, sou
         assert result.PatientName == original.get("PatientName", "")
         assert result.StudyInstanceUID == (original.get("StudyInstanceUID") or result.StudyInstanceUID)
     dump = subprocess.run(["dsrdump", "+Pl", tmp_path / "sr.dcm"], capture_output=True, text=True, check=True).stdout
-    assert all(
-        phrase in dump
-        for phrase in (
-            "UNVERIFIED",
-            "Indeterminate",
-            "A mass <b>here</b>.",
-            "On the earlier image",
-            "Not a medical device",
-        )
-    )
+    phrases = "UNVERIFIED", "Indeterminate", "A mass <2 cm, *here*.", "On the earlier image", "Not a medical device"
+    assert [phrase for phrase in phrases if phrase not in dump] == []
 
 
 @pytest.mark.parametrize("source", SOURCES)
@@ -74,15 +66,15 @@ def test_fhir_bundles_validate(serve, compact, source):
     assert response.headers["content-type"] == "application/fhir+json"
     entries = Bundle.model_validate_json(response.content).entry
     kinds = [entry.resource.get_resource_type() for entry in entries]
-    assert kinds == ["DiagnosticReport", *["Observation"] * 14, "ImagingStudy", "Device", "Patient"]
-    assert {each.reference for each in entries[0].resource.result} == {entry.fullUrl for entry in entries[1:15]}
-    observed = {entry.resource.code.text: entry.resource for entry in entries[1:15]}
+    assert kinds == ["DiagnosticReport", *["Observation"] * 15, "ImagingStudy", "Device", "Patient"]
+    assert {each.reference for each in entries[0].resource.result} == {entry.fullUrl for entry in entries[1:16]}
+    observed = {entry.resource.code.text: entry.resource for entry in entries[1:16]}
     assert (observed["Fracture"].valueCodeableConcept.text, observed["Fracture"].code.coding[0].code) == (
         "Not checked",
         "125605004",
     )
     assert observed["Pleural Other"].code.coding is None
-    assert any("A mass \\<b\\>here" in note.text for note in observed["Lung Lesion"].note)
+    assert any("A mass \\<2 cm, \\*here" in note.text for note in observed["Lung Lesion"].note)
 
 
 @pytest.mark.parametrize(
@@ -103,9 +95,10 @@ def test_accept_chooses_the_format(serve, scripted, accept, kind):
     )
 
 
-def test_the_overlay_is_amber_where_the_finding_is(compact):
-    study = compact.measure(RG1)
-    report = compact.interpret(study, compact.named_plan("nih"), compact.method(), heat_maps=True)
+def test_the_overlay_is_amber_where_the_finding_is(scripted):
+    magda = scripted({"indicating lung mass": 0.9})
+    study = magda.measure(RG1)
+    report = magda.interpret(study, magda.plan("nih"), heat_maps=True)
     pixels = dcmread(BytesIO(secondary_capture(report, study))).pixel_array[:1024].astype(int)
     heat = np.array(report["Mass"].findings[0].heat_map)
     y, x = (np.array(np.unravel_index(heat.argmax(), heat.shape)) + 0.5) / heat.shape
@@ -145,8 +138,8 @@ def test_a_tipped_verdict_says_so_in_every_format(scripted):
     magda = scripted({"large, rounded": 0.545})
     study = magda.measure(chest(), history=HISTORY)
     report = magda.interpret(study, magda.plan("nih"))
-    assert "present, tipped by the history" in dcmread(BytesIO(structured_report(report, study))).to_json()
-    assert '"text": "Present, tipped by the history"' in json.dumps(bundle(report, study))
+    assert "possible, tipped by the history" in dcmread(BytesIO(structured_report(report, study))).to_json()
+    assert '"text": "Possible, tipped by the history"' in json.dumps(bundle(report, study))
 
 
 def results_of(magda, image):

@@ -1,7 +1,7 @@
 """What becomes of each object that the listener acknowledges. dcmtk sends; the test takes the listener's steps."""
 
+import socket
 import sqlite3
-import subprocess
 from contextlib import closing
 from io import BytesIO
 
@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 from pydicom import dcmread, uid
 
-from magda import Magda
 from magda.errors import UnavailableError
 from magda.hospital import cstore
 from magda.hospital.listener import ARCHIVE_TRIES, Listener
 from magda.imaging.phantom import phantom
 from tests.support.films import dataset, written
+from tests.support.pacs import storescu
 from tests.support.processes import free_port
+from tests.support.worklists import listeners_service
 
 
 def film(seed=0, **tags):
@@ -23,19 +24,17 @@ def film(seed=0, **tags):
 
 
 class Site:
-    def __init__(self, folder, tools, **settings):
-        self.folder, self.port = folder, free_port()
-        settings |= {"dicom_port": self.port, "dicom_senders": "CR1", "spool": folder, "settle_seconds": 0}
-        self.magda = Magda(tools=tools, guidelines="nih", pacs="PACS@127.0.0.1:104", **settings)
+    def __init__(self, folder, **settings):
+        self.folder, self.magda = folder, listeners_service(folder, **settings)
         self.listener = Listener(self.magda)
         self.spool = self.listener.spool
         self.server = cstore.start_receiver(self.magda.settings, self.spool)
 
     def send(self, *films, options=()):
-        for each in films:
-            (self.folder / "film.dcm").write_bytes(written(each))
-            command = ["/usr/bin/storescu", "-R", *options, "-aet", "CR1", "127.0.0.1", str(self.port), "film.dcm"]
-            subprocess.run(command, cwd=self.folder, check=True)
+        files = [self.folder / f"{number}.dcm" for number in range(len(films))]
+        for file, each in zip(files, films, strict=True):
+            file.write_bytes(written(each))
+        assert storescu(self.magda.settings.dicom_port, *files, options=options)
 
     def reports(self):
         """The SRs of all that is due."""
@@ -52,9 +51,10 @@ class Site:
 
 
 @pytest.fixture
-def site(request, tmp_path, compact):
-    made = Site(tmp_path, compact.tools, **getattr(request, "param", {}))
+def site(request, tmp_path):
+    made = Site(tmp_path, **getattr(request, "param", {}))
     yield made
+    made.server.socket.shutdown(socket.SHUT_RDWR)  # It would otherwise notice only at its next poll.
     made.server.shutdown()
 
 

@@ -13,14 +13,13 @@ from magda.hospital import filing
 from magda.hospital.listener import LATE_TRY, Listener
 from magda.hospital.spool import MOST_CRASHES
 from magda.worklist.listing import page
-from tests.support.processes import free_port, wait_until
-from tests.support.worklists import film, listening_in_background, service, webhook
+from tests.support.processes import wait_until
+from tests.support.worklists import film, listeners_service, listening_in_background, webhook
 
 
 class Site:
     def __init__(self, folder, **settings):
-        settings = {"database": folder / "w.db", "pacs": f"PACS@127.0.0.1:{free_port()}"} | settings
-        self.magda = service(spool=folder, settle_seconds=0, dicom_senders="CR1", dicom_port=free_port(), **settings)
+        self.magda = listeners_service(folder, **{"database": folder / "w.db"} | settings)
         self.listener = Listener(self.magda)
         self.spool, self.worklist = self.listener.spool, self.listener._worklist
 

@@ -1,5 +1,6 @@
 """A real Orthanc, and a real `magda listen`."""
 
+import os
 import socket
 import subprocess
 from contextlib import contextmanager
@@ -13,6 +14,9 @@ from pydicom import dcmread
 from magda.hospital.trial_pacs import orthanc_command
 from tests.support.processes import MAGDA, answers, free_port, running
 
+# Otherwise each of dcmtk's short messages waits 40 ms.
+NO_DELAY = {"TCP_NODELAY": "1"}
+
 
 @dataclass
 class Orthanc:
@@ -24,16 +28,20 @@ class Orthanc:
     def url(self):
         return f"http://127.0.0.1:{self.http_port}"
 
+    @contextmanager
     def running(self, forward_to_port=None):
         command = orthanc_command(self.folder, self.dicom_port, self.http_port, forward_to_port)
-        return running(command, lambda: answers(f"{self.url}/system"), stderr=subprocess.DEVNULL)
+        with running(command, lambda: answers(f"{self.url}/system"), NO_DELAY, stderr=subprocess.DEVNULL) as process:
+            yield process
+            process.kill()  # It takes seconds to stop in good order.
 
     def upload(self, data):
-        httpx.post(f"{self.url}/instances", content=data).raise_for_status()
+        """There is no TLS to verify, and loading the certificates takes longer than the upload."""
+        httpx.post(f"{self.url}/instances", content=data, verify=False).raise_for_status()
 
     def results(self, **query):
         """What magda has sent, without the pixels."""
-        with httpx.Client(base_url=self.url) as client:
+        with httpx.Client(base_url=self.url, verify=False) as client:
             found = client.post(
                 "/tools/find", json={"Level": "Instance", "Query": {"Manufacturer": "magda", **query}}
             ).json()
@@ -69,6 +77,6 @@ def listening(port, spool, *arguments, settle_seconds=1):
         yield process
 
 
-def storescu(port, *files, title="CR1"):
-    command = ["/usr/bin/storescu", "-aet", title, "127.0.0.1", str(port), *map(str, files)]
-    return subprocess.run(command, capture_output=True).returncode == 0
+def storescu(port, *files, title="CR1", options=()):
+    command = ["/usr/bin/storescu", "--required", *options, "-aet", title, "127.0.0.1", str(port), *map(str, files)]
+    return subprocess.run(command, capture_output=True, env=os.environ | NO_DELAY).returncode == 0

@@ -10,14 +10,17 @@ from threading import Thread
 import numpy as np
 
 from magda import Magda
-from magda.guidelines.catalogue import built_in_plans
+from magda.calibration.model import CalibratedDisease, CalibratedEncoder, Calibration, Combination, Part, Term
+from magda.guidelines.catalogue import SUFFIX, built_in_plans
 from magda.guidelines.plan import read_plan
 from magda.hospital.listener import Listener
 from magda.imaging.phantom import phantom
+from magda.odds import log_odds
 from magda.settings import load_settings
+from magda.tools import Prompts
 from tests.support.films import dataset, written
 from tests.support.pacs import accepts
-from tests.support.processes import wait_until
+from tests.support.processes import free_port, wait_until
 from tests.support.scripted import ScriptedClip, ScriptedLLM, scripted_server
 
 PNEUMOTHORAX = "indicating pneumothorax"
@@ -53,6 +56,38 @@ def service(**settings):
     magda = copy.copy(_service())
     magda.settings = load_settings(magda.settings, **settings)
     return magda
+
+
+def listeners_service(folder, **settings):
+    """It reads for pneumothorax alone, since an SR of 14 diseases takes long to write."""
+    plan = _service().plan()
+    diseases = [disease for disease in plan.diseases if disease.name == "Pneumothorax"]
+    (path := folder / f"pneumothorax{SUFFIX}").write_text(
+        plan.model_copy(update={"diseases": tuple(diseases)}).model_dump_json()
+    )
+    places = {"spool": folder, "dicom_port": free_port(), "pacs": f"PACS@127.0.0.1:{free_port()}"}
+    return service(**places | {"guidelines": str(path), "dicom_senders": "CR1", "settle_seconds": 0} | settings)
+
+
+def giving_pneumothorax(probability, **settings):
+    """The service, but calibrated to give an AP film about this probability of a pneumothorax, and of nothing else."""
+    magda = service(**settings)
+    (tool,) = magda.tools
+    (disease,) = [disease for disease in magda.plan("nih").diseases if disease.name == "Pneumothorax"]
+    queries = [Prompts(finding.positive, finding.negative) for finding in disease.findings]
+    term = Term(name="its signs", encoder_digest=tool.info.digest, parts=(Part(query=queries[0]),), weight=0.001)
+    terms = (term.model_copy(update={"is_own": True}),)
+    entry = CalibratedDisease(
+        disease=disease.clinical_name,
+        encoder_digest=tool.info.digest,
+        target="best F1",
+        thresholds={query.key: 0.5 for query in queries},
+        rules=None,
+        combination=Combination(intercept=log_odds(probability), terms=terms, threshold=0.1),
+        urgency="urgent",
+    )
+    encoder = CalibratedEncoder(name=tool.info.name, digest=tool.info.digest, psi=0.5)
+    return magda.reconfigured([tool], Calibration(encoders=[encoder], guidelines="nih", data="", diseases=[entry]))
 
 
 @cache

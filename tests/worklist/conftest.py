@@ -4,6 +4,7 @@ import pytest
 from pydantic import SecretStr
 
 from magda.worklist.database import Database
+from tests.support.shared_models import loaded_models, shared_models  # noqa: F401
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.postgresql)])
