@@ -1,3 +1,4 @@
+import json
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +7,8 @@ from contextlib import contextmanager
 import pytest
 from hypothesis import given, settings
 
-from magda.reporting.report import Diagnosis, Report
+from magda.app.routes import EXAMPLE
+from magda.reporting.report import Report
 from tests.support.films import RG1, chest, dicom
 from tests.support.http import KEY, post
 from tests.support.processes import free_port, wait_until
@@ -88,7 +90,9 @@ def test_swagger_ui_comes_from_magda_itself(serve, scripted):
     fields = operation["requestBody"]["content"]["multipart/form-data"]["schema"]["properties"]
     assert fields["guidelines"]["enum"] == [each["name"] for each in client.get("/guidelines").json()]
     example = operation["responses"]["200"]["content"]["application/json"]["example"]
-    assert Diagnosis.model_validate(example["diagnoses"][0]).verdict == "present"
+    whole = json.loads(EXAMPLE.read_bytes())  # The schema leaves its nulls out.
+    assert example["impression"] == whole["impression"]
+    assert Report.model_validate(whole).model_dump(mode="json") == whole
 
 
 @contextmanager
