@@ -210,13 +210,20 @@ class Listener:
 
     def _check_calibrated(self) -> None:
         diseases = self._magda.route(self._plan, self._method)
-        lacking = uncalibrated(diseases)
+        lacking = uncalibrated(diseases, accept_validated_findings=self._knows_the_sites_films())
         if lacking or not any(disease.can_be_judged for disease in diseases) or self._method.screening.asks_llm:
             names = ", ".join(lacking or [disease.planned.name for disease in diseases])
             raise SetupError(
                 f"magda writes to a PACS only with calibrated thresholds, and has none for {names}. "
                 "Run `magda calibrate`, or choose other --guidelines."
             )
+
+    def _knows_the_sites_films(self) -> bool:
+        """A threshold that flags nearly every film would do so for any disease that shares its finding."""
+        if not self._settings.calibration:
+            return False
+        own = self._magda.calibrations[0]
+        return bool(own.normal_films) and not any(entry.flags_nearly_all for entry in own.diseases)
 
 
 def _listing(reading: Reading) -> Listing:
