@@ -2,11 +2,9 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
-from pydantic import SecretStr
 from sqlalchemy import select
 
 from magda.storage import digest
@@ -22,15 +20,14 @@ class StoredCase(NamedTuple):
     patient: str  # the same for one patient's studies
 
 
-def stored_cases(setting: SecretStr, digests: Mapping[str, str]) -> Iterator[StoredCase]:
+def stored_cases(database: Database, digests: Mapping[str, str]) -> Iterator[StoredCase]:
     """Each study that was measured with these `Magda.digests`, the oldest first. One is in memory at a time."""
-    with closing(Database(setting, create=False)) as database:
-        with database.reading() as connection:
-            query = select(studies.c["id", "patient_id", "labels"]).order_by(studies.c.received_at, studies.c.id)
-            entries = connection.execute(query).all()
-        for entry in entries:
-            if views := _views(database, entry.id, digests):
-                yield StoredCase(MeasuredStudy(views), json.loads(entry.labels), digest(entry.patient_id or entry.id))
+    query = select(studies.c["id", "patient_id", "labels"]).order_by(studies.c.received_at, studies.c.id)
+    with database.reading() as connection:
+        entries = connection.execute(query).all()
+    for entry in entries:
+        if views := _views(database, entry.id, digests):
+            yield StoredCase(MeasuredStudy(views), json.loads(entry.labels), digest(entry.patient_id or entry.id))
 
 
 def _views(database: Database, study_id: str, digests: Mapping[str, str]) -> list[MeasuredView]:

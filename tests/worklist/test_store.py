@@ -215,7 +215,7 @@ def test_the_audit_counts_by_month_and_disease(database):
     assert result.notices[0].startswith("4 of 11 studies have no opinion")
 
 
-def test_calibration_gets_the_very_measurements_with_the_clinicians_labels(setting):
+def test_calibration_gets_the_very_measurements_with_the_clinicians_labels(database, setting):
     magda = service(database=setting)
     worklist, method, measured = Worklist(magda), magda.method(), []
     for image in (film(1), film(1, urgent=True, seed=1), film(2, PatientID="P1"), film(3)):
@@ -227,12 +227,12 @@ def test_calibration_gets_the_very_measurements_with_the_clinicians_labels(setti
     worklist.add_report(magda.interpret(overridden), overridden, method)
     worklist.database.close()
 
-    first, second, third = stored_cases(magda.settings.database, magda.digests())
+    first, second, third = stored_cases(database, magda.digests())
     assert [case.labels for case in (first, second, third)] == [{}, {}, {"Mass": True}]
     assert first.patient == second.patient != third.patient
     assert [view.is_ap for view in first.measured.views] == [False, True]
     np.testing.assert_equal(_plain(third.measured.views[0]), _plain(measured[-1]))
-    assert not list(stored_cases(magda.settings.database, magda.digests() | {"anatomy": "other weights"}))
+    assert not list(stored_cases(database, magda.digests() | {"anatomy": "other weights"}))
 
 
 def _plain(view):
