@@ -63,6 +63,8 @@ def _show_period(period: "Period") -> None:
     for disease in period.diseases:
         shares = map(_share, (disease.agreement, disease.sensitivity, disease.precision))
         name = "".join(filter(str.isprintable, disease.name.replace("_", " ")))
+        if disease.incidental:
+            name += f" (+{disease.incidental} outside the guidelines)"
         if disease.present_unassessed:
             name += f" (+{disease.present_unassessed} not assessed)"
         table.add_row(name, _number(disease.alarms_per_100), str(disease.no_opinion), *shares)

@@ -28,9 +28,9 @@ const audit = (() => {
       table("Studies", ["Month", "Studies", "Not read", "No opinion", "Alarms per 100"],
         (period.month ? [period] : [...result.months].reverse()).map((each) =>
           [each.month, each.studies, each.not_read.count, each.no_opinion, number(each.alarms_per_100)])),
-      table("Diseases", ["Disease", "Alarms per 100", "No opinion", "Agreement", "Sensitivity", "Specificity", "Precision", "Present, not assessed"],
+      table("Diseases", ["Disease", "Alarms per 100", "No opinion", "Agreement", "Sensitivity", "Specificity", "Precision", "Alarms outside the guidelines", "Present, not assessed"],
         period.diseases.map((each) => [each.name.replaceAll("_", " "), number(each.alarms_per_100), each.no_opinion,
-          ...[each.agreement, each.sensitivity, each.specificity, each.precision].map(share), each.present_unassessed])),
+          ...[each.agreement, each.sensitivity, each.specificity, each.precision].map(share), each.incidental, each.present_unassessed])),
       period.diseases.length > 0 && element("p", { className: "quiet" }, "Each share is followed by its counts and its 95% interval."),
       table("Time to acknowledge", ["Kind", "Acknowledged", "Median", "90% within", "Still waiting"],
         period.waits.filter((wait) => wait.acknowledged + wait.waiting).map((wait) =>

@@ -60,6 +60,19 @@ function diseaseRow(diagnosis) {
   return details;
 }
 
+/** The incidental diseases that have no row of their own. One that the set lists as not checked has one. */
+function outsideTheSet({ incidental = [], diagnoses }) {
+  const key = (name) => name.toLowerCase().replaceAll("_", " ");
+  return incidental.filter(({ name }) => !diagnoses.some((each) => key(each.name) === key(name)));
+}
+
+function incidentalRow({ name, urgency }) {
+  return element("div", { className: "incidental" },
+    element("span", { className: "name" }, name),
+    urgency === "urgent" && badge("urgent", "Urgent"),
+    badge("present", "Likely"));
+}
+
 function timeline(diagnoses) {
   const quotes = new Map();
   for (const { name, history } of diagnoses) {
@@ -76,7 +89,7 @@ function timeline(diagnoses) {
 function showReport(report) {
   const rank = (each) => 3 * VERDICTS.indexOf(each.verdict) + URGENCIES.indexOf(each.urgency) - (each.probability ?? (each.score ?? 0) / 100) / 2;
   const diagnoses = [...report.diagnoses].sort((one, other) => rank(one) - rank(other));
-  const made = report.provenance;
+  const made = report.provenance, outside = outsideTheSet(report);
   $("report").replaceChildren(element("div", {},
     report.notices.map((notice) => element("p", { className: "notice" }, notice)),
     element("h2", {}, "Impression"),
@@ -84,6 +97,7 @@ function showReport(report) {
     element("p", { className: "quiet" }, report.findings_text),
     element("p", { id: "measurements" }, report.measurements.summary),
     report.abnormal?.summary && element("p", { id: "abnormal" }, report.abnormal.summary),
+    outside.length > 0 && [element("h2", {}, "Outside these guidelines"), ...outside.map(incidentalRow)],
     element("h2", {}, "Diseases"),
     diagnoses.map(diseaseRow),
     timeline(diagnoses),

@@ -44,7 +44,7 @@ const review = (() => {
     const { entry, report } = shown;
     drawHead(shown);
     for (const { name, label, button } of shown.choices) button.ariaPressed = String(entry.labels[name] === label);
-    const added = Object.keys(entry.labels).filter((name) => entry.labels[name] && !report.diagnoses.some((each) => each.name === name));
+    const added = Object.keys(entry.labels).filter((name) => entry.labels[name] && !diseasesOf(report).some((each) => each.name === name));
     $("added").replaceChildren(...added.map((name) => element("p", {}, `Added: ${name} `,
       element("button", { ariaLabel: `Withdraw ${name}`, onclick: () => send("feedback", { diseases: { [name]: null } }) }, "Withdraw"))));
     $("notes").replaceChildren(...entry.opinions.filter((opinion) => opinion.note).map((opinion) =>
@@ -54,12 +54,13 @@ const review = (() => {
     $("review").hidden = $("opinions").hidden = false;
   }
 
-  const unjudged = () => shown.report.diagnoses.filter(({ name, verdict }) => verdict !== "undetermined" && !Object.hasOwn(shown.entry.labels, name));
+  const diseasesOf = (report) => [...report.diagnoses, ...outsideTheSet(report).map(({ name }) => ({ name, verdict: "present" }))];
+  const unjudged = () => diseasesOf(shown.report).filter(({ name, verdict }) => verdict !== "undetermined" && !Object.hasOwn(shown.entry.labels, name));
 
   /** Two buttons beside each disease of the report. To press one again withdraws the opinion. */
   function addChoices(report) {
-    const rows = [...$("report").querySelectorAll(".disease")];
-    return report.diagnoses.flatMap(({ name, verdict }) => {
+    const rows = [...$("report").querySelectorAll(".disease, .incidental")];
+    return diseasesOf(report).flatMap(({ name, verdict }) => {
       const row = rows.find((each) => each.querySelector(".name").textContent === name.replaceAll("_", " "));
       const labels = verdict === "undetermined" ? { Present: true, Absent: false } : { Agree: verdict === "present", Disagree: verdict !== "present" };
       const choices = Object.entries(labels).map(([words, label]) => {

@@ -19,6 +19,7 @@ from magda.worklist.database import Database
 from magda.worklist.drift import Drift, drift_by_month
 from magda.worklist.tables import acknowledgements, studies
 from magda.worklist.triage import Attention
+from magda.worklist.verdicts import INCIDENTAL
 
 DAY = 86_400
 Z_95 = 1.959964
@@ -44,6 +45,7 @@ class DiseaseAudit(FrozenModel):
     assessed: int = Field(description="Studies in which it was present or not detected.")
     alarms: int
     alarms_per_100: float | None
+    incidental: int = Field(description="Alarms outside the guidelines. They count only in the precision.")
     no_opinion: int = Field(description="How many of the assessed have no opinion on this disease.")
     agreement: Share
     sensitivity: Share = Field(description="Of those that clinicians called present, the ones that magda flagged.")
@@ -131,7 +133,7 @@ def _month_of(day: float) -> str:
 def _count(tally: _Tally, verdicts: dict[str, str], labels: dict[str, bool], count: int, names: dict[str, str]) -> None:
     """`names` gathers the key of each name."""
     tally.studies += count
-    if Verdict.PRESENT in verdicts.values():
+    if Verdict.PRESENT in verdicts.values() or INCIDENTAL in verdicts.values():
         tally.alarms += count
     elif Verdict.ABSENT not in verdicts.values():
         tally.not_read += count
@@ -178,6 +180,8 @@ def _disease(name: str, key: str, tally: _Tally) -> DiseaseAudit:
     labels = (True, False, None)
     hits, false_alarms, unjudged_alarms = (tally.outcomes[key, Verdict.PRESENT, label] for label in labels)
     misses, cleared, unjudged_others = (tally.outcomes[key, Verdict.ABSENT, label] for label in labels)
+    # Outside the guidelines a disease is named only when it is found, so nothing is known of what was missed.
+    other_hits, other_false_alarms, other_unjudged = (tally.outcomes[key, INCIDENTAL, label] for label in labels)
     alarms, judged = hits + false_alarms + unjudged_alarms, hits + false_alarms + misses + cleared
     no_opinion = unjudged_alarms + unjudged_others
     return DiseaseAudit(
@@ -185,11 +189,12 @@ def _disease(name: str, key: str, tally: _Tally) -> DiseaseAudit:
         assessed=judged + no_opinion,
         alarms=alarms,
         alarms_per_100=_per_100(alarms, judged + no_opinion),
+        incidental=other_hits + other_false_alarms + other_unjudged,
         no_opinion=no_opinion,
         agreement=share(hits + cleared, judged),
         sensitivity=share(hits, hits + misses),
         specificity=share(cleared, cleared + false_alarms),
-        precision=share(hits, hits + false_alarms),
+        precision=share(hits + other_hits, hits + other_hits + false_alarms + other_false_alarms),
         present_unassessed=tally.outcomes[key, Verdict.UNDETERMINED, True] + tally.outcomes[key, None, True],
     )
 

@@ -9,9 +9,11 @@ from magda.tables import csv_line
 from magda.worklist.database import Database
 from magda.worklist.listing import moment
 from magda.worklist.tables import opinions, studies
+from magda.worklist.verdicts import INCIDENTAL
 
 HEADER = ("id", "patient_id", "patient_name", "accession", "study_time", "given_at", "given_by")
 HEADER_OF_OPINION = ("disease", "magda", "clinician", "note")
+MAGDAS_WORDS = {**VERDICT_WORDS, INCIDENTAL: "likely, outside the guidelines"}
 LABEL_WORDS = {True: "present", False: "absent", None: "withdrawn"}
 
 
@@ -26,7 +28,7 @@ def opinions_csv(database: Database) -> bytes:
         given_at, verdicts = moment(row.given_at).isoformat(timespec="seconds"), json.loads(row.verdicts)
         about = [row.id, row.patient_id, row.patient_name, row.accession, row.taken, given_at, row.given_by]
         judged: list[tuple[str, str, str]] = [
-            (name, VERDICT_WORDS[verdicts[name]] if name in verdicts else "", LABEL_WORDS[label])
+            (name, MAGDAS_WORDS.get(verdicts.get(name), ""), LABEL_WORDS[label])
             for name, label in json.loads(row.diseases).items()
         ]
         lines += [csv_line([*about, *cells, row.note]) for cells in judged or [("", "", "")]]

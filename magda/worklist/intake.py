@@ -5,22 +5,19 @@ urgent one that is open. So nothing that comes later can hide an urgent result f
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
-from magda.guidelines.model import name_key
 from magda.reporting.report import Patient, StudyIdentity
-from magda.verdicts import Verdict
 from magda.worklist.database import Database
 from magda.worklist.listing import searchable
 from magda.worklist.reading import Reading
 from magda.worklist.tables import deliveries, previews, readings, studies
 from magda.worklist.triage import Attention
+from magda.worklist.verdicts import merged
 
-# Where readings differ on a disease, the first of these stands.
-VERDICTS = (Verdict.PRESENT, Verdict.ABSENT, Verdict.UNDETERMINED)
 # Built once, since that takes longer than to run them.
 _ENTRY = select(studies).where(studies.c.id == bindparam("id")).with_for_update()
 _INSERT_ENTRY, _INSERT_READING, _INSERT_PREVIEWS = insert(studies), insert(readings), insert(previews)
@@ -74,7 +71,7 @@ def _add_to_entry(connection: Connection, entry: Row[Any], reading: Reading) -> 
 
     changes: Values = {
         "last_read_at": max(entry.last_read_at, reading.read_at.timestamp()),
-        "verdicts": json.dumps(_merged(json.loads(entry.verdicts), reading.verdicts)),
+        "verdicts": json.dumps(merged(json.loads(entry.verdicts), reading.verdicts)),
     }
     if entry.ranks is None:
         changes |= _ranks(reading)
@@ -157,11 +154,3 @@ def _ranks(reading: Reading) -> Values:
         "reference_films": ranks.films if ranks else None,
         "ranks": json.dumps(ranks.percentiles) if ranks else None,
     }
-
-
-def _merged(earlier: Mapping[str, Verdict], later: Mapping[str, Verdict]) -> dict[str, Verdict]:
-    merged, spellings = dict(earlier), {name_key(name): name for name in earlier}
-    for name, verdict in later.items():
-        name = spellings.get(name_key(name), name)
-        merged[name] = min(verdict, merged.get(name, verdict), key=VERDICTS.index)
-    return merged

@@ -20,12 +20,12 @@ from magda.reporting.identity import ID_LENGTH, id_of, patient_of, picture_diges
 from magda.reporting.report import Patient, Report, StudyIdentity, View
 from magda.storage import digest
 from magda.study import Study
-from magda.verdicts import Verdict
 from magda.worklist.drift import Ranks
 from magda.worklist.entries import NotRead
 from magda.worklist.measurements import pack
 from magda.worklist.patients import identity_of
 from magda.worklist.triage import Triage, not_read, triage
+from magda.worklist.verdicts import StoredVerdict, verdicts_in
 
 PREVIEW_SIDE = 1024
 PREVIEW_QUALITY = 85
@@ -47,7 +47,7 @@ class Reading(BaseModel):
     report: bytes  # a `Report` or a `NotRead`, as compressed JSON
     previews: dict[int, bytes] = {}  # JPEGs, by the view's number
     refused_by_gate: bool = False
-    verdicts: dict[str, Verdict] = {}
+    verdicts: dict[str, StoredVerdict] = {}
     digests: dict[str, str] = {}
     measurements: bytes | None = None
     ranks: Ranks | None = None
@@ -57,7 +57,7 @@ def reading_of(report: Report, study: Study, digests: Mapping[str, str], ranks: 
     """What the gate objected to is no film to compare with or to calibrate on, so its measurements are not kept."""
     assert report.id and report.read_at
     images = [picture_digest(image.radiograph) for image in study.images]
-    verdicts = {diagnosis.name: diagnosis.verdict for diagnosis in report.diagnoses}
+    verdicts = verdicts_in(report)
     is_sound = not any(image.objection for image in study.used_images)
     without_previews = report.model_copy(update={"views": [_without_preview(view) for view in report.views]})
     return Reading(

@@ -10,7 +10,7 @@ import pytest
 from tests.support.films import chest, saved, small_film
 from tests.support.http import KEY, post
 from tests.support.scripted import ScriptedClip
-from tests.support.worklists import film, service, webhook
+from tests.support.worklists import film, giving_pneumothorax, service, webhook
 
 FORMULA = "=HYPERLINK(1)"
 
@@ -140,6 +140,17 @@ def test_the_audit_log_says_who_did_what_to_which_study_and_nothing_is_done_off_
     assert client.delete(f"/studies/{study}").status_code == 503
     log.rmdir()
     assert len(listed(client)) == 1
+
+
+def test_a_disease_outside_the_guidelines_can_be_denied_and_counts_only_in_the_precision(serve, tmp_path):
+    client = serve(giving_pneumothorax(0.6, database=tmp_path / "w.db"))
+    study = post(client, film(urgent=True), guidelines="tb").json()["id"]
+    assert client.post(f"/studies/{study}/feedback", json={"diseases": {"Pneumothorax": False}}).is_success
+    total = client.get("/audit").json()["total"]
+    disease, _ = total["diseases"]
+    assert (total["alarms_per_100"], disease["incidental"], disease["assessed"]) == (100, 1, 0)
+    assert (disease["precision"]["count"], disease["precision"]["of"], disease["agreement"]["of"]) == (0, 1, 0)
+    assert '"likely, outside the guidelines",absent' in client.get("/audit/opinions").text
 
 
 def test_malformed_requests_are_named(client):

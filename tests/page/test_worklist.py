@@ -10,7 +10,7 @@ from tests.support.http import KEY
 from tests.support.pacs import Orthanc
 from tests.support.pages import assert_accessible
 from tests.support.processes import free_port, wait_until
-from tests.support.worklists import film, listening_in_background, service, webhook
+from tests.support.worklists import film, giving_pneumothorax, listening_in_background, service, webhook
 
 MARKUP = "<img src=x onerror=alert(1)>"
 pytestmark = pytest.mark.browser
@@ -78,6 +78,17 @@ def test_an_urgent_film_reaches_someone_and_the_audit_learns_of_it(blank_page, t
             expect(cells(page, "Diseases", MARKUP).last).to_have_text("1")
             expect(cells(page, "Time to acknowledge", "Urgent").first).to_have_text("1")
             expect(page.locator("#audit")).to_contain_text("2 of 3 studies have no opinion")
+
+
+def test_a_disease_outside_the_guidelines_is_judged_in_one_click(blank_page, serve, tmp_path):
+    magda = giving_pneumothorax(0.6, database=tmp_path / "w.db", guidelines="tb", port=free_port())
+    client = serve(magda)
+    study = client.post("/diagnose", files={"image": film(urgent=True)}).json()["id"]
+    with serving_in_background(magda):
+        blank_page.goto(f"http://127.0.0.1:{magda.settings.port}/?study={study}")
+        (button := blank_page.get_by_role("button", name="Disagree: pneumothorax")).click()
+        expect(button).to_have_attribute("aria-pressed", "true")
+    assert client.get(f"/studies/{study}/entry").json()["labels"] == {"pneumothorax": False}
 
 
 @pytest.mark.slow
