@@ -7,6 +7,12 @@ const badge = (kind, text) => element("span", { className: `badge ${kind}` }, te
 const paragraphs = (text) => text.split("\n").map((line) => element("p", {}, line));
 const section = (title, ...content) => [element("h3", {}, title), ...content.flat()];
 
+/** An impression's next steps are often longer than what was found, and would hide it. */
+function partsOf(impression) {
+  const [steps = ""] = / Next steps(?: \(model-written\))?: .*?(?= Undetermined: | Not checked: |$)/s.exec(impression) ?? [];
+  return { found: impression.replace(steps, ""), steps };
+}
+
 function place({ side, zone }) {
   const words = side === "midline" ? [zone, "midline"] : zone ? [side, zone, "zone"] : [side, "side of the chest"];
   return words.filter(Boolean).join(" ");
@@ -89,11 +95,12 @@ function timeline(diagnoses) {
 function showReport(report) {
   const rank = (each) => 3 * VERDICTS.indexOf(each.verdict) + URGENCIES.indexOf(each.urgency) - (each.probability ?? (each.score ?? 0) / 100) / 2;
   const diagnoses = [...report.diagnoses].sort((one, other) => rank(one) - rank(other));
-  const made = report.provenance, outside = outsideTheSet(report);
+  const made = report.provenance, outside = outsideTheSet(report), { found, steps } = partsOf(report.impression);
   $("report").replaceChildren(element("div", {},
     report.notices.map((notice) => element("p", { className: "notice" }, notice)),
     element("h2", {}, "Impression"),
-    element("p", { className: "impression" }, report.impression),
+    element("p", { className: "impression" }, found),
+    steps && element("p", { id: "next-steps" }, steps),
     element("p", { className: "quiet" }, report.findings_text),
     element("p", { id: "measurements" }, report.measurements.summary),
     report.abnormal?.summary && element("p", { id: "abnormal" }, report.abnormal.summary),

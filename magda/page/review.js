@@ -36,7 +36,7 @@ const review = (() => {
     $("acknowledged").textContent = entry.acknowledged
       ? `Acknowledged by ${entry.acknowledged_by}, ${clockTime(entry.acknowledged_at)}` : "";
     $("other-readings").replaceChildren(...others.map((reading) => element("p", { className: "notice" },
-      `Another reading of this study, ${clockTime(reading.read_at)}: ${reading.impression} `,
+      `Another reading of this study, ${clockTime(reading.read_at)}: ${partsOf(reading.impression).found} `,
       element("button", { onclick: () => openStored(entry.id, reading.number) }, "Show"))));
   }
 

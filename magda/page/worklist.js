@@ -16,6 +16,9 @@ function studyDetails({ patient, study }) {
   return parts.filter(Boolean).map((part) => element("bdi", {}, `${part} `));
 }
 
+/** What is likely comes first in an impression, so the reason for the alarm may stand anywhere. */
+const withUrgentInBold = (text) => text.split(/(\bUrgent[:,] .*?\.)(?= |$)/).map((part, number) => (number % 2 ? element("b", {}, part) : part));
+
 function duration(minutes) {
   if (minutes < 1) return "under 1 min";
   if (minutes < 60) return `${Math.floor(minutes)} min`;
@@ -35,7 +38,7 @@ const worklist = (() => {
     const link = element("a", { id: `study-${entry.id}`, href: `?study=${entry.id}`, onclick: screens.follow },
       element("span", { className: "attention" }, attentionBadge(entry.attention)),
       element("span", { className: "patient" }, element("strong", {}, patientName(entry)), element("small", {}, studyDetails(entry))),
-      element("span", { className: "said" }, entry.impression),
+      element("span", { className: "said" }, withUrgentInBold(partsOf(entry.impression).found)),
       state);
     return element("li", { className: entry.acknowledged ? "acknowledged" : entry.attention }, link);
   }

@@ -51,12 +51,15 @@ def test_an_urgent_film_reaches_someone_and_the_audit_learns_of_it(blank_page, t
             orthanc.upload(film(3, urgent=True, PatientName="<img src>^onerror"))
             expect(page.locator("#studies strong")).to_have_text(["<img src>, onerror", "Novak, Petr", "Berg, Anna"])
             expect(page.locator("#studies .attention")).to_have_text(["Urgent", "Not read", "No alarm"])
+            expect(page.locator("#studies .said").first).to_have_text("Urgent: possible pneumothorax.")
+            expect(page.locator("#studies .said b")).to_have_count(1)
             assert page.evaluate("window.notReloaded")
 
             link = wait_until(lambda: re.search(r"urgent.*: (http\S+)", "\n".join(hook.messages())), 30)[1]
             assert not re.search(r"onerror|Novak|P\d|1\.2\.\d|neumothorax", "".join(hook.messages()))
             page.goto(link)
             expect(page.locator("#heat")).to_be_visible()
+            expect(page.locator("#next-steps")).to_contain_text("Next steps")
             page.get_by_role("button", name="Acknowledge").click()
             expect(page.locator("#acknowledged")).to_contain_text("Acknowledged by night")
             page.get_by_role("button", name="Disagree: Pneumothorax").click()
