@@ -32,7 +32,7 @@ def hold_out(magda: Magda, plan: Plan, known: Known, fitter: Fitter) -> HeldOut:
     held_out = HeldOut(np.zeros(shape, bool), np.full(shape, np.nan), np.zeros(len(folds), bool))
     for fold in np.unique(folds):
         without_fold = magda.reconfigured(magda.tools, fitter.fit(folds != fold))
-        for row in np.flatnonzero(folds == fold):
+        for row in np.flatnonzero(folds == fold).tolist():
             interpretation = without_fold.conclude(known.measured[row], plan)
             decisions = [conclusion.decision for conclusion in interpretation.conclusions]
             held_out.alarms[row] = [decision.is_present for decision in decisions]

@@ -116,7 +116,8 @@ class Fitter:
             return None
         routed, tool, earlier = disease.lead.disease, disease.lead.tool, disease.earlier
         target = self._targets.of(routed.planned)
-        combination, scores = self._combination(disease.own, usable, truth, earlier and earlier.combination, target)
+        known_before = earlier.combination if earlier else None
+        combination, scores = self._combination(disease.own, usable, truth, known_before, target)
         flagged = (scores > log_odds(combination.threshold)).sum()
         share = URGENT_FINDINGS_SHARE if routed.planned.urgency == "urgent" else 1
         fitted = disease.findings[usable].thresholds_flagging(share * flagged)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from magda.tools.compact.dinov2 import DEPTH
+from magda.tools.compact.dinov2 import DEPTH, Block
 from magda.tools.compact.network import CompactNetwork
 from magda.training.compact.examples import Examples
 from magda.training.compact.lesions import with_lesions
@@ -25,6 +25,7 @@ def teach(network: CompactNetwork, examples: Examples, rows: Tensor, schedule: S
     device = examples.films.device
     network.patch_head.bias.data[:ANY_FINDING] = -2
     for depth, block in enumerate(network.trunk.blocks):
+        assert isinstance(block, Block)
         block.skipped = SKIPPED * depth / (DEPTH - 1)
     chances = examples.shares * rows
     prevalence = (examples.targets[rows, :ANY_FINDING] > 0.5).float().mean(0).clamp(min=1e-3)
