@@ -1,6 +1,9 @@
 import os
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from cachetools import LRUCache
 from click.testing import CliRunner
 from fastapi.testclient import TestClient
 from filelock import FileLock
@@ -9,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from magda import Magda
 from magda.app import create_app
 from magda.cli import main
+from magda.engines import openvino
 from magda.errors import SetupError
 from magda.hub import BIOVIL_T, Hub
 from magda.settings import load_settings
@@ -41,6 +45,23 @@ def cache_folder(request, tmp_path_factory):
     os.environ["MAGDA_CACHE"] = str(folder)
     os.environ["MAGDA_STATE"] = str(tmp_path_factory.mktemp("state"))
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_engines():
+    """Hundreds of tests start a service, and most of that time goes into compiling the same engines again."""
+    engine, opened = openvino.OpenVinoEngine, LRUCache(6)
+
+    def shared(model, recipe):
+        if not isinstance(model, Path):
+            return engine(model, recipe)
+        key = model.resolve(), model.stat().st_mtime_ns, recipe
+        if key not in opened:
+            opened[key] = engine(model, recipe)
+        return opened[key]
+
+    with patch.object(openvino, "OpenVinoEngine", shared):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -61,7 +61,8 @@ def test_code_states_each_finding_once_and_truly(diagnose, plan, site, method, s
             assert line.startswith(f"{finding.state_text}: ")
             assert (finding.tool is None) == (finding.state == "unassessed")
         assert not re.search("absent|ruled out", text)
-        assert re.findall(r"Verdict: ([a-z ]+)\.", text)[-1] == diagnosis.verdict_text.partition(",")[0]
+        stated = "present" if diagnosis.certainty else diagnosis.verdict_text
+        assert re.findall(r"Verdict: ([a-z ]+)\.", text)[-1] == stated
 
 
 @given(any_plans, sites(), ruled_methods, seeds, histories())

@@ -1,11 +1,12 @@
 """What users stored with 0.2.0 still opens. That release wrote each file in `released/`, from generated data."""
 
 import json
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import diskcache
-import numpy as np
 import pytest
 
 from magda import Magda
@@ -15,9 +16,6 @@ from magda.guidelines.catalogue import built_in_plans
 from magda.hospital.listener import Listener
 from magda.hospital.spool import Spool
 from magda.imaging.reader import read_radiograph
-from magda.storage import file_digest, replacing
-from magda.tools.compact.network import TwoLooks
-from magda.tools.compact.tool import WEIGHTS, fetch_backbone
 from tests.support.cohorts import jpeg
 from tests.support.films import RG1, chest
 from tests.support.scripted import ScriptedClip, ScriptedLLM
@@ -115,28 +113,22 @@ def test_it_starts_even_where_biovil_t_cannot_be_had(no_biovil_t, compact):
     assert report.notices[1] == "This site's calibration of biovil-t is therefore not in force."
 
 
-@pytest.fixture
-def old_compact(request, context):
-    """A folder as 0.2.0's `magda train compact` wrote it, with small made-up changes to its two networks."""
-    folder = request.config.cache.mkdir("compact-format-1")
-    if not (folder / WEIGHTS).exists():
-        arrays, random = {}, np.random.default_rng(0)
-        for name, weight in TwoLooks(fetch_backbone(context.hub), 18).state_dict().items():
-            change = random.integers(-9, 9, weight.shape) if "head" in name else np.zeros(weight.shape)
-            arrays |= {name: change.astype(np.int8), f"{name}:step": np.float32(1e-3)}
-        with replacing(folder / WEIGHTS) as partial:
-            np.savez_compressed(partial, **arrays)
-    return folder
+@pytest.fixture(scope="module")
+def old_compact(tmp_path_factory):
+    """By the command in CHANGELOG.md."""
+    root, folder = RELEASED.parents[1], tmp_path_factory.mktemp("old")
+    if subprocess.run(["git", "cat-file", "-e", "ed79dac"], cwd=root, check=False).returncode:
+        pytest.skip("needs a clone with its history")
+    command = re.search(r"`(git archive .*?)`", (root / "CHANGELOG.md").read_text())[1]
+    subprocess.run(f"{command} -C {folder}", shell=True, cwd=root, check=True)
+    return folder / "compact"
 
 
-def test_a_calibration_for_earlier_weights_works_with_them_as_a_folder(old_compact, tmp_path):
-    old = stored("compact.calibration.json") | {"encoder_digest": file_digest(old_compact / WEIGHTS)}
-    (tmp_path / "c.json").write_text(json.dumps(old))
+def test_a_calibration_for_earlier_weights_works_with_them_as_a_folder(old_compact):
+    old, path = stored("compact.calibration.json"), RELEASED / "compact.calibration.json"
     with pytest.raises(SetupError, match=r"--encoder KIND:FOLDER\. CHANGELOG\.md says how"):
-        Magda(encoder="compact", calibration=tmp_path / "c.json")
-    report = Magda(encoder=f"compact:{old_compact}", calibration=tmp_path / "c.json", precision="float32").diagnose(
-        RG1, "nih"
-    )
+        Magda(encoder="compact", calibration=path)
+    report = Magda(encoder=f"compact:{old_compact}", calibration=path, precision="float32").diagnose(RG1, "nih")
     assert (report.calibrated, report.provenance.tools[0].model) == (True, old_compact.name)
     assert tuple(dict(report.views[0].region).values()) == pytest.approx(
         read_radiograph(RG1.read_bytes()).exposed, abs=1e-3
@@ -186,9 +178,11 @@ def test_a_spool(tmp_path):
 
 
 @pytest.mark.download
-def test_trained_timeline_models():
+def test_trained_timeline_models(old_compact):
     models = {f"{task}_model": RELEASED / f"{task}.safetensors" for task in ("history", "mortality")}
-    magda = Magda(encoder="compact", llm=ScriptedLLM(), **models)
+    with pytest.raises(SetupError, match=r"CHANGELOG\.md says how"):
+        Magda(encoder="compact", **models)
+    magda = Magda(encoder=f"compact:{old_compact}", llm=ScriptedLLM(), precision="float32", **models)
     earlier = {"kind": "report", "time": "2025-03-12 10:00", "text": "IMPRESSION: Effusion."}
     report = magda.diagnose(jpeg(0, True), "nih", history={"events": [earlier]}, study_time="2025-03-14 09:30")
     opinions = [report[name].second_opinion.probability for name in ("Effusion", "Mass")]

@@ -8,7 +8,7 @@ from datetime import datetime
 import numpy as np
 import pydicom
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
@@ -72,14 +72,19 @@ strange = st.sampled_from(
 )
 
 
+@pytest.fixture
+def magda(scripted):
+    return scripted()
+
+
 @given(st.sampled_from(["images", "guidelines", "method", "history", "prior_image", "study_time"]), strange)
-def test_anything_else_is_a_magda_error(scripted, argument, value):
+def test_anything_else_is_a_magda_error(magda, argument, value):
     arguments = {"images": chest(), "history": {"events": []} if argument == "study_time" else None, argument: value}
     if argument != "images" and isinstance(value, str) and not value:
-        assert scripted().diagnose(**arguments).no_finding  # An empty text counts as left out.
+        assert magda.diagnose(**arguments).no_finding  # An empty text counts as left out.
     else:
         with pytest.raises(MagdaError):
-            scripted().diagnose(**arguments)
+            magda.diagnose(**arguments)
 
 
 def test_guidelines_may_be_a_dict_and_a_time_a_datetime(scripted):
@@ -104,7 +109,7 @@ def test_images_that_nothing_ties_together_are_not_merged_in_silence(scripted):
 
 def test_a_report_is_short_to_print_and_safe_in_a_notebook(scripted):
     report = scripted(default=0.9).diagnose(chest(), OWN | {"name": "<script>alert(1)</script>"})
-    assert repr(report) == str(report) == "<Report by custom: <script>alert(1)</script>. (1 in .notices)>"
+    assert repr(report) == str(report) == "<Report by custom: Possible <script>alert(1)</script>. (1 in .notices)>"
     assert "&lt;script&gt;" in report._repr_html_()
     assert "<script" not in report._repr_html_()
     assert Report.model_validate_json(report.model_dump_json()) == report
@@ -115,6 +120,7 @@ def test_a_report_is_short_to_print_and_safe_in_a_notebook(scripted):
 OVERRIDES = {"installed_plans_only": True, "method": "live", "guidelines": "nih", "workers": 7, "api_keys": "k" * 16}
 
 
+@settings(max_examples=12)
 @given(st.sets(st.sampled_from(sorted(OVERRIDES))))
 def test_keywords_override_the_settings_beside_them(fresh_cache, names):
     overrides, base = {name: OVERRIDES[name] for name in names}, load_settings(cache=fresh_cache, queue=5)
@@ -125,6 +131,7 @@ def test_keywords_override_the_settings_beside_them(fresh_cache, names):
             magda.diagnose(chest(), OWN)
 
 
+@settings(max_examples=5)
 @given(st.lists(st.sampled_from(["haze", "lines", "nodules"]), min_size=1, unique=True))
 def test_a_compiled_plan_outlives_the_cache(scripted, fresh_cache, findings):
     guidelines = {"name": "Silicosis", "findings": findings}

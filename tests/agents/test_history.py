@@ -23,7 +23,7 @@ def test_the_latest_statement_counts_and_gives_the_trend(scripted):
 def test_history_tips_a_borderline_finding_and_says_so(scripted):
     effusion = read(scripted({"meniscus": 0.54}), report("Left effusion."))["Effusion"]
     assert (effusion.verdict, effusion.history.verdict_without_history) == ("present", "absent")
-    assert (effusion.verdict_text, effusion.findings[0].state) == ("present, tipped by the history", "absent")
+    assert (effusion.verdict_text, effusion.findings[0].state) == ("possible, tipped by the history", "absent")
 
 
 def test_history_alone_makes_nothing_present_and_hides_nothing_clear(scripted):

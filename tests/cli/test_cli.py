@@ -21,7 +21,8 @@ def test_json_is_all_that_is_printed_and_explains_14_diseases(compact):
 def test_the_terminal_leads_with_the_impression_and_explains_only_what_is_present(cli):
     output = cli("diagnose", RG1, "--encoder", "compact").stdout
     assert output.startswith("Impression: ")
-    assert "\nFracture: not checked\n" in output
+    assert output.casefold().count("fracture") == 1
+    assert "Not checked: fracture" in output
     assert re.search(r"\nEdema: not detected \(score 0\.\d\d\)\n\S", output)
     assert "Found: a resemblance to films with lung mass" in output
     everything = cli("diagnose", RG1, "--encoder", "compact", "--all").stdout
@@ -57,7 +58,7 @@ def test_errors_are_one_line(cli, arguments, cause):
 
 
 def test_the_demo_and_diagnose_need_no_flags(cli, no_biovil_t):
-    assert "Mass: present" in cli("demo").stdout
+    assert "Mass: likely, " in cli("demo").stdout
     assert "biovil-t could not be loaded" in cli("diagnose", RG1).stdout
 
 

@@ -138,7 +138,8 @@ def test_the_t_interval_and_the_rank_sum_test():
         scores = [
             1 / (1 + np.exp(np.random.default_rng(seed).normal(size=(200, 1)) - signal * truth)) for seed in range(5)
         ]
-        return [Outcomes(["death"], np.ones_like(truth), truth, truth, truth, each) for each in scores]
+        labels, known = ["death"], np.ones_like(truth)
+        return [Outcomes(labels, labels, np.array([True]), known, truth, truth, truth, each) for each in scores]
 
     patients = list(map(str, range(200)))
     gain = describe(runs(2), patients, runs(0), bootstrap=True)["auroc"]

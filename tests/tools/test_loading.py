@@ -48,7 +48,7 @@ def test_the_default_goes_on_without_what_cannot_be_had_and_says_so(no_biovil_t,
     report = Magda().diagnose(RG1)
     assert (report.provenance.encoder, report.provenance.missing_tools) == ("compact", ["biovil-t"])
     assert "biovil-t could not be loaded" in report.notices[0]
-    assert "Not checked at all: Fracture, Support Devices." in report.notices[0]
+    assert report.impression.endswith("Not checked: fracture, support devices.")
     with pytest.raises(SetupError, match="biovil-t cannot be loaded"):
         Magda(encoder=["biovil-t", "compact"])
 
