@@ -23,7 +23,7 @@ def fit_calibration(magda: Magda, data: Path, split: str, experts: Path | None) 
     plan = magda.plan("nih")
     dataset = read_dataset(data, split, "nih")
     known = replace(measure_cases(magda, plan, dataset), source=BY_NIH)
-    read = measure_cases(magda, plan, read_dataset(experts, "train,val")) if experts else None
+    read = measure_cases(magda, plan, _unseen(read_dataset(experts, "train,val"), data, dataset)) if experts else None
     return fit_measured(magda, plan, dataset, known, read)
 
 
@@ -42,6 +42,16 @@ def fit_measured(magda: Magda, plan: Plan, dataset: Dataset, known: Known, read:
     # A trial on noisy labels must not take a disease away from every site.
     encoders = [encoder.model_copy(update={"trials": ()}) for encoder in calibration.encoders]
     return calibration.model_copy(update={"normal_films": normal_films(magda.tools, studies), "encoders": encoders})
+
+
+def _unseen(experts: Dataset, data: Path, unseen: Dataset) -> Dataset:
+    """Without those of NIH's training films whose labels the network has seen."""
+    seen = _names(read_dataset(data, "train", "nih")) - _names(unseen)
+    return replace(experts, cases=[case for case in experts.cases if case.images[0].stem not in seen])
+
+
+def _names(dataset: Dataset) -> set[str]:
+    return {case.images[0].stem for case in dataset.cases}
 
 
 def _healthy_cases(dataset: Dataset) -> set[str]:
