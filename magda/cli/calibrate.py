@@ -24,7 +24,10 @@ def _by_disease(_context: click.Context, option: click.Parameter, values: tuple[
         name, _, number = (part.strip() for part in value.rpartition("="))
         if option.name == "alarms" and not name:
             raise click.BadParameter("name the disease, as in Pneumothorax=5.")
-        amount = click.FLOAT.convert(number.removesuffix("%").replace(",", "."), option, None)
+        try:
+            amount = float(number.removesuffix("%").replace(",", "."))
+        except ValueError:
+            raise click.BadParameter(f"{number!r} is not a number.") from None
         if option.name == "alarms":
             chosen[name] = IN_100.convert(amount, option, None)
         else:

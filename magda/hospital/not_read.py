@@ -1,6 +1,7 @@
 """What the PACS gets for a study that was not read, so that a lack of results is never taken for a normal one."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from highdicom import sc
@@ -19,7 +20,7 @@ def not_read_capture(image: bytes, keys: Sequence[str], reason: str) -> bytes:
     """`image` is one of the study's, and is not decoded. The same images and reason give the same UIDs."""
     source = with_known_class(source_of(unread(image)))
     lines = ["magda: NOT READ. This is no normal result.", reason, DISCLAIMER]
-    uids = {
+    uids: dict[str, Any] = {
         name: uid.generate_uid(entropy_srcs=[name, source.StudyInstanceUID, *sorted(keys), reason])
         for name in ("series_instance_uid", "sop_instance_uid")
     }

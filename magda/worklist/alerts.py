@@ -73,7 +73,7 @@ class Channel:
     def send_test(self) -> bool:
         return self._send("magda: a test", [f"No study is waiting. Alerts will link to {self._link}"])
 
-    def _claim(self, database: Database) -> Sequence[Row[Any]]:
+    def _claim(self, database: Database) -> Sequence[Row[Any, Any, Any]]:
         with database.reading() as connection:
             if not self._due(connection):
                 return []
@@ -88,7 +88,7 @@ class Channel:
                     connection.execute(update(deliveries).where(ours).values(due=until))
             return due
 
-    def _due(self, connection: Connection) -> Sequence[Row[Any]]:
+    def _due(self, connection: Connection) -> Sequence[Row[Any, Any, Any]]:
         """News comes before reminders."""
         query = (
             select(studies.c.id, studies.c.alert, deliveries.c.sent)

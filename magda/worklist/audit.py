@@ -97,8 +97,8 @@ class _Tally:
 def audit(database: Database) -> Audit:
     columns = "received_at", "verdicts", "labels", "attention", "acknowledged_at", "reference", "reference_films"
     with database.reading() as connection:
-        entries = connection.execute(select(studies.c[*columns, "ranks"])).all()
-        waits = connection.execute(select(acknowledgements.c["attention", "waiting_since", "given_at"])).all()
+        entries = connection.execute(select(*studies.c[*columns, "ranks"])).all()
+        waits = connection.execute(select(*acknowledgements.c["attention", "waiting_since", "given_at"])).all()
 
     tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
     alike: Counter[tuple[str, str, str]] = Counter()  # Many studies have the same verdicts, which are parsed once.

@@ -13,14 +13,14 @@ from magda.worklist.verdicts import INCIDENTAL
 
 HEADER = ("id", "patient_id", "patient_name", "accession", "study_time", "given_at", "given_by")
 HEADER_OF_OPINION = ("disease", "magda", "clinician", "note")
-MAGDAS_WORDS = {**VERDICT_WORDS, INCIDENTAL: "likely, outside the guidelines"}
+MAGDAS_WORDS = dict([*VERDICT_WORDS.items(), (INCIDENTAL, "likely, outside the guidelines")])
 LABEL_WORDS = {True: "present", False: "absent", None: "withdrawn"}
 
 
 def opinions_csv(database: Database) -> bytes:
     """A row for each disease of each opinion, the oldest first."""
     of_study = studies.c["id", "patient_id", "patient_name", "accession", "taken", "verdicts"]
-    query = select(of_study, opinions).join(opinions).order_by(opinions.c.given_at, opinions.c.number)
+    query = select(*of_study, opinions).join(opinions).order_by(opinions.c.given_at, opinions.c.number)
     with database.reading() as connection:
         rows = connection.execute(query).all()
     lines = [csv_line([*HEADER, *HEADER_OF_OPINION])]

@@ -22,7 +22,7 @@ class StoredCase(NamedTuple):
 
 def stored_cases(database: Database, digests: Mapping[str, str]) -> Iterator[StoredCase]:
     """Each study that was measured with these `Magda.digests`, the oldest first. One is in memory at a time."""
-    query = select(studies.c["id", "patient_id", "labels"]).order_by(studies.c.received_at, studies.c.id)
+    query = select(*studies.c["id", "patient_id", "labels"]).order_by(studies.c.received_at, studies.c.id)
     with database.reading() as connection:
         entries = connection.execute(query).all()
     for entry in entries:
@@ -32,7 +32,7 @@ def stored_cases(database: Database, digests: Mapping[str, str]) -> Iterator[Sto
 
 def _views(database: Database, study_id: str, digests: Mapping[str, str]) -> list[MeasuredView]:
     """Each image once, from whichever reading had it: an opinion is of the whole study."""
-    query = select(readings.c["images", "digests", "measurements"]).where(readings.c.study_id == study_id)
+    query = select(*readings.c["images", "digests", "measurements"]).where(readings.c.study_id == study_id)
     with database.reading() as connection:
         rows = connection.execute(query.order_by(readings.c.number)).all()
     by_image: dict[str, MeasuredView] = {}

@@ -60,7 +60,8 @@ class _View(_Stored):
         return cls(**vars(view) | {"measurements": measurements})
 
     def restored(self) -> MeasuredView:
-        fields = dict(self, measurements={tool: stored.restored() for tool, stored in self.measurements.items()})
+        fields = dict(self)
+        fields["measurements"] = {tool: stored.restored() for tool, stored in self.measurements.items()}
         del fields["format"]
         return MeasuredView(**fields)
 

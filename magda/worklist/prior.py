@@ -19,7 +19,7 @@ from magda.worklist.tables import readings, studies
 # An id that many share, such as that of all unidentified patients, must not slow each reading down.
 CANDIDATES = 100
 _CANDIDATES = (
-    select(studies.c["id", "uid", "taken", "identity"], readings.c["number", "digests"])
+    select(*studies.c["id", "uid", "taken", "identity"], *readings.c["number", "digests"])
     .join(readings)
     .where(studies.c.patient_id == bindparam("patient"), studies.c.taken.is_not(None))
     .where(readings.c.measurements.is_not(None))

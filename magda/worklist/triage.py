@@ -41,7 +41,7 @@ def not_read(wakes: bool = True) -> Triage:
 def triage(report: Report) -> Triage:
     checked = [diagnosis for diagnosis in report.diagnoses if diagnosis.checked]
     has_failed = bool(checked) and all(diagnosis.verdict is Verdict.UNDETERMINED for diagnosis in checked)
-    if has_failed and report.urgency != Attention.URGENT:
+    if has_failed and report.urgency != "urgent":
         return not_read()
     if report.urgency is None:
         # A film that looks abnormal, or leaves a question open, comes before one where nothing was detected.

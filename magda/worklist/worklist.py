@@ -59,7 +59,7 @@ class Worklist:
             reading = listing.reading_row(connection, study_id, number)
             if previews:
                 columns = tables.previews.c
-                query = select(columns["view", "jpeg"]).where(columns.study_id == study_id)
+                query = select(*columns["view", "jpeg"]).where(columns.study_id == study_id)
                 jpegs = {
                     row.view: row.jpeg for row in connection.execute(query.where(columns.reading == reading.number))
                 }
