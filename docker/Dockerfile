@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 RUN useradd --create-home --uid 10001 magda && install -d -o magda /data
 COPY pyproject.toml README.md LICENSE /source/

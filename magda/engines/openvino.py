@@ -4,7 +4,6 @@ import json
 import logging
 import platform
 import threading
-import warnings
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -75,8 +74,8 @@ def _build(network_spec: NetworkSpec, candidates: list[Precisions], folder: Path
     @cache
     def converted(eight_bit: str) -> openvino.Model:
         source = quantised(network, eight_bit, samples) if eight_bit else network
-        with warnings.catch_warnings(action="ignore"), torch.no_grad():  # Tracing warns about the shapes that it fixes.
-            return openvino.convert_model(source, example_input=samples[0], input=[tuple(samples[0].shape)])
+        with torch.no_grad():
+            return openvino.convert_model(torch.export.export(source, (samples[0],)), input=[tuple(samples[0].shape)])
 
     for recipe in [*candidates, Precisions("f32")]:
         errors.append((recipe, error := reference.error_of(OpenVinoEngine(converted(recipe.eight_bit), recipe))))
