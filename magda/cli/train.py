@@ -28,16 +28,19 @@ def train() -> None:
     type=click.IntRange(0),
     help="Larger networks to learn from the labels first. [default: 5 with a GPU, and 0 without]",
 )
-def compact(data: Path, more: tuple[Path, ...], out: Path, epochs: int, teachers: int | None) -> None:
+@click.option("--start", type=options.FOLDER, help="A trained compact to go on from.")
+def compact(
+    data: Path, more: tuple[Path, ...], out: Path, epochs: int, teachers: int | None, start: Path | None
+) -> None:
     """Tune the compact encoder. An interrupted run goes on from its last checkpoint."""
     from magda.settings import load_settings
     from magda.tools.protocol import ToolContext
-    from magda.training.compact.recipe import train_compact
+    from magda.training.compact.recipe import Recipe, train_compact
 
     context = ToolContext.from_settings(load_settings())
     if teachers is None:
         teachers = 5 if context.hardware.uses_cuda() else 0
-    auroc = train_compact(context, data, more, out, epochs, teachers)
+    auroc = train_compact(context, data, more, out, Recipe(epochs, teachers, start))
     figure = "Too few validation images for an AUROC" if auroc is None else f"Validation macro AUROC {auroc:.4f}"
     click.echo(f"{figure}. Use it with --encoder compact:{out}")
 

@@ -14,7 +14,7 @@ from magda.training.compact.examples import Examples
 from magda.training.compact.lesions import with_lesions
 from magda.training.compact.targets import ANY_FINDING
 from magda.training.compact.teachers import SIDE as TEACHERS_SIDE
-from magda.training.compact.tuning import BATCH, Schedule, tune
+from magda.training.compact.tuning import Schedule, low_precision, tune
 from magda.training.compact.views import random_views, resized
 
 SIDES = (280, 336, 336, 392)
@@ -32,16 +32,15 @@ def distil(
 
     So no film's score comes from its own label, and the training films can still be used to calibrate.
     """
-    device = examples.films.device.type
     folds = examples.patients % len(teachers)
 
     def loss() -> Tensor:
         fold = random.randrange(len(teachers))  # noqa: S311
         chances = examples.shares * (folds == fold)
-        batch = with_lesions(examples[chances.multinomial(BATCH, replacement=True)])
+        batch = with_lesions(examples[chances.multinomial(schedule.batch, replacement=True)])
         films, _ = random_views(batch, TEACHERS_SIDE)
         own = random.choice(SIDES)  # noqa: S311
-        with torch.autocast(device, torch.bfloat16):
+        with low_precision(films):
             with torch.no_grad():
                 wanted_logits, wanted_maps = teachers[fold](films)
             logits, maps = student(resized(films, own))

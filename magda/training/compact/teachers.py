@@ -1,4 +1,4 @@
-"""A teacher learns from labels and boxes."""
+"""Learning from labels and boxes, as the teachers do."""
 
 from pathlib import Path
 
@@ -10,8 +10,8 @@ from magda.tools.compact.dinov2 import DEPTH, Block
 from magda.tools.compact.network import CompactNetwork
 from magda.training.compact.examples import Examples
 from magda.training.compact.lesions import with_lesions
-from magda.training.compact.targets import ANY_FINDING
-from magda.training.compact.tuning import BATCH, Schedule, tune
+from magda.training.compact.targets import ANY_FINDING, OUTPUTS
+from magda.training.compact.tuning import Schedule, low_precision, tune
 from magda.training.compact.views import random_views
 
 SIDE = 392
@@ -20,28 +20,35 @@ EXTRA_WEIGHTS = (1.5, 0.5, 0.5, 0.5)  # beside 1 for each label
 BOX_WEIGHT = 0.25
 
 
-def teach(network: CompactNetwork, examples: Examples, rows: Tensor, schedule: Schedule, checkpoint: Path) -> None:
-    """It learns from the examples where `rows` is true."""
-    device = examples.films.device
+def untaught(backbone: Path) -> CompactNetwork:
+    network = CompactNetwork(backbone, OUTPUTS)
     network.patch_head.bias.data[:ANY_FINDING] = -2
     for depth, block in enumerate(network.trunk.blocks):
         assert isinstance(block, Block)
         block.skipped = SKIPPED * depth / (DEPTH - 1)
+    return network
+
+
+def teach(
+    network: CompactNetwork, examples: Examples, rows: Tensor, schedule: Schedule, checkpoint: Path, side: int = SIDE
+) -> None:
+    """It learns from the examples where `rows` is true."""
+    device = examples.films.device
     chances = examples.shares * rows
     prevalence = (examples.targets[rows, :ANY_FINDING] > 0.5).float().mean(0).clamp(min=1e-3)
     positive_weight = functional.pad((1 / prevalence - 1).sqrt().clamp(1, 6), (0, len(EXTRA_WEIGHTS)), value=1)
     weights = torch.tensor([1.0] * ANY_FINDING + list(EXTRA_WEIGHTS), device=device) / ANY_FINDING
 
     def loss() -> Tensor:
-        batch = with_lesions(examples[chances.multinomial(BATCH, replacement=True)])
-        films, boxes = random_views(batch, SIDE)
-        with torch.autocast(device.type, torch.bfloat16):
+        batch = with_lesions(examples[chances.multinomial(schedule.batch, replacement=True)])
+        films, boxes = random_views(batch, side)
+        with low_precision(films):
             logits, maps = network(films)
         known = weights * ~batch.targets.isnan()
         of_labels = functional.binary_cross_entropy_with_logits(
             logits, batch.targets.nan_to_num(), known, reduction="sum", pos_weight=positive_weight
         )
-        return (of_labels + BOX_WEIGHT * _box_loss(maps, boxes)) / BATCH
+        return (of_labels + BOX_WEIGHT * _box_loss(maps, boxes)) / schedule.batch
 
     tune(network, loss, schedule, checkpoint)
 

@@ -16,9 +16,8 @@ from magda.storage import write_atomically
 from magda.tools.compact.network import CompactNetwork
 
 BATCH = 32
-SAVED_EVERY = 500  # steps
+SAVED_EVERY = 100  # steps
 AVERAGED_SHARE = 0.12  # of the steps: about how far back the average of the weights reaches
-HEAD_RATE = 1.5e-3
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,14 @@ class Schedule:
     steps: int
     rate: float  # of the last block
     decay: float = 0.85  # of the rate, from each block to the one before
+    batch: int = BATCH
+    head_rate: float = 1.5e-3
+    frozen: int = 0  # blocks, from the first
+
+
+def low_precision(films: Tensor) -> torch.autocast:
+    """Most processors only emulate bfloat16, and slowly."""
+    return torch.autocast(films.device.type, torch.bfloat16, enabled=films.is_cuda)
 
 
 def tune(network: CompactNetwork, loss: Callable[[], Tensor], schedule: Schedule, checkpoint: Path) -> None:
@@ -65,7 +72,8 @@ def _rate_factor(step: int, steps: int) -> float:
 
 def _optimiser(network: CompactNetwork, schedule: Schedule) -> torch.optim.AdamW:
     heads = [*network.film_head.parameters(), *network.patch_head.parameters()]
-    groups = [{"params": heads, "lr": HEAD_RATE}, {"params": [*network.trunk.norm.parameters()], "lr": 1e-4}]
-    for depth, block in enumerate(reversed(network.trunk.blocks)):
+    groups = [{"params": heads, "lr": schedule.head_rate}, {"params": [*network.trunk.norm.parameters()], "lr": 1e-4}]
+    network.trunk.blocks[: schedule.frozen].requires_grad_(False)
+    for depth, block in enumerate(reversed(network.trunk.blocks[schedule.frozen :])):
         groups.append({"params": [*block.parameters()], "lr": schedule.rate * schedule.decay**depth})
     return torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
