@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 # Few of the installed modules are ever imported, and those are compiled then.
 PIP := $(BIN)/python -m pip install --quiet --no-compile
@@ -7,7 +7,7 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 PROGRAMS := cc chromium dciodvfy dsrdump openssl /usr/sbin/Orthanc /usr/lib/postgresql/*/bin/initdb
 PACKAGES := chromium dicom3tools dcmtk gcc libc6-dev openssl orthanc orthanc-dicomweb postgresql
 
-.PHONY: demo serve pacs test lint test-quick test-slow bench plans programs
+.PHONY: demo serve pacs test lint test-quick test-slow bench plans programs compiler
 
 demo: .venv/demo
 	$(BIN)/magda demo
@@ -42,12 +42,17 @@ bench: .venv/test
 plans: .venv/demo
 	for set in chexpert nih nih-lt emergency tb; do $(BIN)/magda compile $$set --out magda/guidelines/plans || exit; done
 
-programs:
+# pyjpegls, which highdicom needs, has no wheel for this Python.
+compiler: PROGRAMS := c++
+compiler: PACKAGES := g++
+
+programs: | compiler
+programs compiler:
 	@for program in $(PROGRAMS); do command -v $$program >/dev/null || missing=1; done; \
 	if [ -n "$$missing" ]; then sudo=$$([ $$(id -u) = 0 ] || echo sudo); \
 	$$sudo apt-get update -qq && $$sudo apt-get install -y -qq --no-install-recommends $(PACKAGES); fi
 
-.venv/pip:
+.venv/pip: | compiler
 	$(PYTHON) -m venv .venv
 	$(PIP) "pip>=25.1"
 	touch $@

@@ -75,7 +75,7 @@ def outlined(tool, split):
     films = [read_film(path) for path in paths]
     masks = [read_mask(path) for path in paths]
     found = [tool.measure(film) for film in films]
-    true_anatomies = list(map(true_anatomy, films, masks))
+    true_anatomies = list(map(true_anatomy, films, masks, strict=True))
     with (DATA / "anatomy" / "ratios.csv").open() as file:
         published = {Path(row["image"]).name: {RATIO: float(row["ratio"])} for row in csv.DictReader(file)}
     truths = [true.measures | published.get(path.name, {}) for path, true in zip(paths, true_anatomies, strict=True)]

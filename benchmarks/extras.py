@@ -1,6 +1,6 @@
 """Check with a resolver that magda can be installed alone, and with each of its extras. It needs `uv`.
 
-python -m benchmarks.extras [uv's options, such as --python-version 3.13]
+python -m benchmarks.extras [uv's options, such as --python-version 3.15]
 """
 
 import subprocess

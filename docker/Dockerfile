@@ -4,7 +4,10 @@ RUN useradd --create-home --uid 10001 magda && install -d -o magda /data
 COPY pyproject.toml README.md LICENSE /source/
 COPY magda /source/magda
 COPY docker/healthcheck.py /healthcheck.py
-RUN pip install --no-cache-dir "/source[evaluate,open-clip,postgresql]" && rm -r /source
+# pyjpegls, which highdicom needs, has no wheel for this Python.
+RUN apt-get update && apt-get install -y --no-install-recommends g++ \
+    && pip install --no-cache-dir "/source[evaluate,open-clip,postgresql]" \
+    && apt-get purge -y --auto-remove g++ && rm -r /source /var/lib/apt/lists
 
 USER 10001
 ENV MAGDA_CACHE=/data/cache MAGDA_STATE=/data/state MAGDA_SPOOL=/data/spool HF_HOME=/data/hub

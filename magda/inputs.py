@@ -8,7 +8,7 @@ from io import BytesIO
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,9 +27,9 @@ from magda.storage import read_file
 if TYPE_CHECKING:
     from pydicom import Dataset
 
-FileInput: TypeAlias = bytes | str | PathLike[str] | IO[bytes]
-ImageInput: TypeAlias = "FileInput | Image.Image | NDArray[Any] | Dataset"
-HistoryInput: TypeAlias = FileInput | Mapping[str, Any] | History
+type FileInput = bytes | str | PathLike[str] | IO[bytes]
+type ImageInput = FileInput | Image.Image | NDArray[Any] | Dataset
+type HistoryInput = FileInput | Mapping[str, Any] | History
 
 IMAGE_KINDS = "a path, bytes, an open binary file, a PIL image, a NumPy array or a pydicom Dataset"
 

@@ -100,7 +100,7 @@ class Pipeline:
             return Router(self.tools, self.thresholds, negation, screening.psi)
         return Router(self._trusted, self.thresholds, negation, screening.psi, self.anatomy, self.references)
 
-    def _compare(self, measured: MeasuredStudy, on_film: list[Decision], agents: "_Agents") -> list[FilmComparison]:
+    def _compare(self, measured: MeasuredStudy, on_film: list[Decision], agents: _Agents) -> list[FilmComparison]:
         if measured.prior is None:
             return []
         temporal = [tool for tool in self._trusted if tool.info.name in measured.pairs]

@@ -78,13 +78,13 @@ class Magda:
 
     def diagnose(
         self,
-        images: "ImageInput | Iterable[ImageInput]",
+        images: ImageInput | Iterable[ImageInput],
         guidelines: Guidelines | None = None,
         method: str | Method | None = None,
         *,
         history: HistoryInput | None = None,
         study_time: str | None = None,
-        prior_image: "ImageInput | None" = None,
+        prior_image: ImageInput | None = None,
         override_gate: bool = False,
         heat_maps: bool = False,
         previews: bool = False,
@@ -98,7 +98,7 @@ class Magda:
 
     def diagnose_many(
         self,
-        studies: "Iterable[ImageInput | Iterable[ImageInput]]",
+        studies: Iterable[ImageInput | Iterable[ImageInput]],
         guidelines: Guidelines | None = None,
         method: str | Method | None = None,
         *,
@@ -123,12 +123,12 @@ class Magda:
 
     def measure(
         self,
-        images: "ImageInput | Iterable[ImageInput]",
+        images: ImageInput | Iterable[ImageInput],
         method: Method | None = None,
         *,
         history: HistoryInput | None = None,
         study_time: str | None = None,
-        prior_image: "ImageInput | None" = None,
+        prior_image: ImageInput | None = None,
         override_gate: bool = False,
     ) -> Study:
         """The first half of `diagnose`, which needs no guidelines. With `method`, only the tools that it uses run."""
@@ -192,7 +192,7 @@ class Magda:
         self,
         admission_time: str,
         history: HistoryInput | None = None,
-        images: "Sequence[ImageInput]" = (),
+        images: Sequence[ImageInput] = (),
         image_times: Sequence[str] = (),
     ) -> Prognosis:
         """The risk of death in this stay, by the site's mortality model. A DICOM image needs no time."""

@@ -125,7 +125,7 @@ def load_json(text: str, what: str) -> Any:
         return json.loads(text, strict=False, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise InputError(f"Line {error.lineno} of {what} is not valid JSON: {error.msg}.") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise LimitError(f"There is too deep a nesting in {what}, or an endless number.") from None
 
 

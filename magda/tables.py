@@ -30,7 +30,7 @@ ERROR_CELL = re.compile(r"#(n/a|div/0!|ref!|value!|name\?|num!|null!)")
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    table: "Table"
+    table: Table
     line: int
     cells: list[str]
 
@@ -92,7 +92,7 @@ class Table:
         if path.suffix == ".gz":
             try:
                 data = gzip.decompress(data)
-            except (gzip.BadGzipFile, EOFError, zlib.error):
+            except gzip.BadGzipFile, EOFError, zlib.error:
                 raise InputError(f"{path} is cut off or is not gzip. Download it again.") from None
         self.path, self._text = path, decode_text(data, str(path))
         self._found: dict[tuple[str, ...], int | None] = {}

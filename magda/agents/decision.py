@@ -100,7 +100,7 @@ class Decision:
     def is_validated(self) -> bool:
         return self.evidence.routed.validated_tool is not None
 
-    def outranks(self, other: "Decision") -> bool:
+    def outranks(self, other: Decision) -> bool:
         """Evidence that has been validated never gives way to evidence that has not."""
         return self.is_validated and not other.is_validated
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class DiagnosisService:
-    def __init__(self, magda: Magda, worklist: "Worklist | None") -> None:
+    def __init__(self, magda: Magda, worklist: Worklist | None) -> None:
         self._magda, self._worklist, settings = magda, worklist, magda.settings
         self.compile_jobs = CompileJobs(magda)
         self._workers = CapacityLimiter(settings.workers)
@@ -125,7 +125,7 @@ class DiagnosisService:
         return self._magda.named_plan(fields.text("guidelines") or self._magda.settings.guidelines)
 
     @cached_property
-    def _pacs(self) -> "Pacs":
+    def _pacs(self) -> Pacs:
         from magda.hospital.dicomweb import Pacs
 
         return Pacs(self._magda.settings)

@@ -58,7 +58,7 @@ class RequestQueue:
             raise HTTPException(400, "Send a multipart/form-data request, such as `curl -F image=@chest.dcm`.")
         received = 0
 
-        async def chunks() -> AsyncGenerator[bytes, None]:
+        async def chunks() -> AsyncGenerator[bytes]:
             nonlocal received
             stream = request.stream()
             while True:
@@ -94,7 +94,7 @@ async def small_body(request: Request, limit_bytes: int) -> bytes:
                 body += chunk
                 if len(body) > limit_bytes:
                     raise LimitError(f"The request is past the limit of {limit_bytes // 1024} KB. Shorten it.")
-    except (TimeoutError, ClientDisconnect):
+    except TimeoutError, ClientDisconnect:
         raise HTTPException(408, "The upload stalled. Send it again.") from None
     return bytes(body)
 
@@ -109,5 +109,5 @@ async def _parse(parser: MultiPartParser) -> FormData:
         if "maximum" in error.message.lower():
             raise LimitError(f"{error.message} A study has at most {limits.IMAGES} images.") from None
         raise HTTPException(400, f"The form is malformed: {error.message}") from None
-    except (ValueError, LookupError, ClientDisconnect):
+    except ValueError, LookupError, ClientDisconnect:
         raise HTTPException(400, "The form is malformed or cut off. Send it again.") from None

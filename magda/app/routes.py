@@ -43,7 +43,7 @@ class GuidelineSummary(BaseModel):
     diseases: list[str]
 
 
-def build_router(magda: Magda, worklist: "Worklist | None") -> APIRouter:
+def build_router(magda: Magda, worklist: Worklist | None) -> APIRouter:
     queue, fields = RequestQueue(magda.settings.queue), diagnose_fields(magda)
     service = DiagnosisService(magda, worklist)
 

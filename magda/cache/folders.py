@@ -35,7 +35,7 @@ def _is_whole(folder: Path) -> bool:
         return False
     try:
         whole = (folder / CHECKSUMS).read_text() == _checksums(folder)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         whole = False
     if not whole:
         logger.warning("%s is damaged, and is built again.", folder)

@@ -24,7 +24,7 @@ class Thresholds:
             self._fitted |= one_for_each_query(calibration.diseases)
             self._encoders |= {encoder.digest: encoder for encoder in calibration.encoders}
 
-    def restricted_to(self, in_force: Collection[CalibratedDisease]) -> "Thresholds":
+    def restricted_to(self, in_force: Collection[CalibratedDisease]) -> Thresholds:
         """Thresholds that were fitted together hold only under their disease's rules. A lone one holds anywhere."""
         calibrations = []
         for calibration in self.calibrations:

@@ -40,7 +40,7 @@ def audit(as_json: bool, opinions: Path | None, **given: Any) -> None:
         _show(result)
 
 
-def _show(result: "Audit") -> None:
+def _show(result: Audit) -> None:
     for period in result.months if len(result.months) == 1 else [*result.months, result.total]:
         _show_period(period)
         for drift in result.drift:
@@ -50,7 +50,7 @@ def _show(result: "Audit") -> None:
     click.echo("\n".join([*result.notices, result.disclaimer]))
 
 
-def _show_period(period: "Period") -> None:
+def _show_period(period: Period) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
@@ -79,7 +79,7 @@ def _show_period(period: "Period") -> None:
             )
 
 
-def _share(share: "Share") -> str:
+def _share(share: Share) -> str:
     return f"{share.count}/{share.of} ({share.low:.0%}-{share.high:.0%})" if share.of else "-"
 
 

@@ -112,7 +112,7 @@ def calibrate(
     click.echo(f"Wrote {out}, and the trade-offs in {page}. Use it with `magda serve --calibration {out}`.")
 
 
-def _from_worklist(magda: "Magda", plan: "Plan") -> tuple["Known", list[str]]:
+def _from_worklist(magda: Magda, plan: Plan) -> tuple[Known, list[str]]:
     """The stored studies, and what a reader of the figures must know of them."""
     from magda.datasets.cases import UNCERTAIN
     from magda.evaluation.calibrate.known import from_opinions

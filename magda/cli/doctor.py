@@ -63,13 +63,13 @@ def _check(name: str, attempt: Callable[[], str]) -> bool:
     return True
 
 
-def _device(settings: "Settings") -> str:
+def _device(settings: Settings) -> str:
     from magda.engines import Hardware
 
     return "an NVIDIA GPU" if Hardware(settings.device).uses_cuda() else "the CPU"
 
 
-def _encoder(settings: "Settings", spec: str) -> str:
+def _encoder(settings: Settings, spec: str) -> str:
     from magda.imaging.phantom import phantom
     from magda.tools.loading import load_tool
     from magda.tools.protocol import ToolContext
@@ -79,7 +79,7 @@ def _encoder(settings: "Settings", spec: str) -> str:
     return f"{tool.info.model}; {tool.info.engine}"
 
 
-def _guidelines(settings: "Settings") -> str:
+def _guidelines(settings: Settings) -> str:
     from magda.service import Magda
 
     magda = Magda(settings)
@@ -91,7 +91,7 @@ def _guidelines(settings: "Settings") -> str:
     return f"{', '.join(magda.guideline_sets)}; {'; '.join(fitted) or 'not calibrated'}"
 
 
-def _llm(settings: "Settings") -> str:
+def _llm(settings: Settings) -> str:
     from magda.errors import SetupError
     from magda.hub import SMOLLM2
     from magda.llm.server import ServerLLM
@@ -107,14 +107,14 @@ def _llm(settings: "Settings") -> str:
     return f"{settings.llm_model or models[0]}, on the server"
 
 
-def _access(settings: "Settings") -> str:
+def _access(settings: Settings) -> str:
     from magda.app.access import check_exposure
 
     check_exposure(settings)
     return f"{settings.host}:{settings.port}, {len(settings.api_keys)} API keys"
 
 
-def _worklist(settings: "Settings") -> str:
+def _worklist(settings: Settings) -> str:
     from magda.worklist.database import Database
     from magda.worklist.listing import page
 
@@ -125,7 +125,7 @@ def _worklist(settings: "Settings") -> str:
     return f"{listed.total} studies, {sum(listed.waiting.values())} of them unacknowledged"
 
 
-def _alerts(settings: "Settings", send_test: bool) -> str:
+def _alerts(settings: Settings, send_test: bool) -> str:
     from magda.errors import SetupError
     from magda.worklist.alerts import open_channels
 

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -49,7 +49,7 @@ def listen(trial: bool, **given: Any) -> None:
         listener.run()
 
 
-def _start_trial_pacs(stack: ExitStack, settings: "Settings") -> dict[str, Any]:
+def _start_trial_pacs(stack: ExitStack, settings: Settings) -> dict[str, Any]:
     import subprocess
     from tempfile import TemporaryDirectory
 

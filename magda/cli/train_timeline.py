@@ -1,7 +1,5 @@
 """`magda train history` and `magda train mortality`."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from pathlib import Path

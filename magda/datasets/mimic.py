@@ -28,7 +28,7 @@ def study_time(row: Row) -> datetime:
     try:
         time_of_day = int(time)
         return datetime.strptime(f"{row.identifier('StudyDate')}{time_of_day:06}", "%Y%m%d%H%M%S")
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise row.error("StudyDate and StudyTime must be YYYYMMDD and HHMMSS") from None
 
 

@@ -1,7 +1,5 @@
 """What an engine is built from, and how it checks itself."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -95,7 +95,7 @@ def _earlier(out: Path, lines: Lines) -> list[Entry]:
         raise _foreign(out)
     try:
         entries = [lines.entry(line, first_line) for line in whole_lines(out)]
-    except (ValueError, LookupError, TypeError, csv.Error):
+    except ValueError, LookupError, TypeError, csv.Error:
         raise _foreign(out) from None
     return [entry for entry in entries if entry]
 

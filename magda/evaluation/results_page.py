@@ -84,7 +84,7 @@ def _misses(outcomes: Outcomes, predictions: Sequence[Prediction]) -> dict[str, 
 def _picture(images: Sequence[Path]) -> str:
     try:
         return jpeg_url(read_radiograph(images[0].read_bytes()), 320)
-    except (InputError, OSError, IndexError):
+    except InputError, OSError, IndexError:
         return ""
 
 

@@ -136,7 +136,7 @@ def read_run(folder: Path) -> tuple[dict[str, Any], list[Prediction]]:
         if config["format"] != FORMAT:
             raise InputError(f"{folder} was written by a newer magda.")
         return config, [Prediction.model_validate_json(line) for line in whole_lines(folder / PREDICTIONS)]
-    except (OSError, ValueError, LookupError, ValidationError):
+    except OSError, ValueError, LookupError, ValidationError:
         raise InputError(f"{folder} does not hold a run of `magda evaluate`.") from None
 
 

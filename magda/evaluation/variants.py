@@ -1,7 +1,5 @@
 """The ablations: each changes one thing in a method. `--help` lists them, so the agents are imported only on use."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple

@@ -1,7 +1,5 @@
 """Read a part of the lungs from words."""
 
-from __future__ import annotations
-
 import re
 from typing import TYPE_CHECKING
 

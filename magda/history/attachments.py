@@ -40,7 +40,7 @@ def attachment_text(attachment: dict[str, Any]) -> str:
         # UTF-8 is often declared by habit, so there the bytes decide.
         is_declared = charset not in {None, "utf-8", "us-ascii"}
         text = data.decode(str(charset)) if is_declared else decode_text(data, "An attachment")
-    except (InputError, LookupError, ValueError):
+    except InputError, LookupError, ValueError:
         return ""
     return html_text(text) if kind in HTML_TYPES else text
 
@@ -73,7 +73,7 @@ def _lines(rows: list[list[str]]) -> Iterator[str]:
         yield "\t".join(cells) if in_columns else ": ".join([*labels, *cells[-1:]])
 
 
-def _pieces(page: "Tag") -> Iterator[str]:
+def _pieces(page: Tag) -> Iterator[str]:
     """Without recursion, since tags that are never closed nest without end."""
     from bs4.element import NavigableString, Tag
 
@@ -93,12 +93,12 @@ def _pieces(page: "Tag") -> Iterator[str]:
             pending += [(child, *inside) for child in reversed(node.contents)]
 
 
-def _is_shown(tag: "Tag") -> bool:
+def _is_shown(tag: Tag) -> bool:
     is_hidden = tag.has_attr("hidden") or NOT_SHOWN_STYLE.search(str(tag.get("style", "")))
     return tag.name not in NOT_SHOWN and not is_hidden
 
 
-def _separators(tag: "Tag", in_cell: bool) -> tuple[str, str]:
+def _separators(tag: Tag, in_cell: bool) -> tuple[str, str]:
     """What stands before and after its text."""
     if tag.name in CELLS or tag.name == "dd":
         return CELL_START, ""

@@ -51,7 +51,7 @@ def read_bundle(entries: list[Any]) -> History:
 def _valid(where: str) -> Iterator[None]:
     try:
         yield
-    except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError):
+    except AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError:
         raise InputError(
             f"{where}: it is not a valid part of a FHIR Bundle. A field is missing or malformed."
         ) from None

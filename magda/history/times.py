@@ -36,7 +36,7 @@ class Moment:
     def __str__(self) -> str:
         return self.start.strftime(PERIOD_FORMATS[self.period]) if self.whole_day else self.start.isoformat()
 
-    def span(self, beside: "Moment") -> tuple[datetime, datetime]:
+    def span(self, beside: Moment) -> tuple[datetime, datetime]:
         """Its earliest and latest reading. A date is taken in the other's time zone."""
         if not self.whole_day:
             return self.start, self.start
@@ -44,16 +44,16 @@ class Moment:
         start = self.start if zone is self.start.tzinfo else self.start.replace(tzinfo=zone)
         return start, start + TO_LAST_INSTANT[self.period]
 
-    def lacks_zone_beside(self, other: "Moment") -> bool:
+    def lacks_zone_beside(self, other: Moment) -> bool:
         """Whether both have a time of day, and only the other has a zone."""
         return not self.whole_day and not self.start.tzinfo and bool(other.start.tzinfo)
 
-    def since(self, other: "Moment") -> tuple[timedelta, timedelta]:
+    def since(self, other: Moment) -> tuple[timedelta, timedelta]:
         """The least and the most that it can lie after the other. A zone that only one lacks may be any."""
         (earliest, latest), (other_earliest, other_latest) = self._readings(other), other._readings(self)
         return earliest - other_latest, latest - other_earliest
 
-    def hours_since(self, other: "Moment", field: str) -> tuple[float, float]:
+    def hours_since(self, other: Moment, field: str) -> tuple[float, float]:
         """For a model that reads the hour itself, which any zone would change."""
         if self.lacks_zone_beside(other) or other.lacks_zone_beside(self):
             raise InputError(
@@ -63,14 +63,14 @@ class Moment:
         least, most = self.since(other)
         return least.total_seconds() / 3600, most.total_seconds() / 3600
 
-    def is_before(self, study: "Moment") -> bool | None:
+    def is_before(self, study: Moment) -> bool | None:
         """Whether it lies over an hour before the study. None where it may or may not."""
         least, most = self.since(study)
         if -most > GAP:
             return True
         return False if -least <= GAP else None
 
-    def age_at(self, study: "Moment", field: str) -> timedelta | None:
+    def age_at(self, study: Moment, field: str) -> timedelta | None:
         """How long before the study it lies; none if that is an hour or less, or after it."""
         before = self.is_before(study)
         if before is not None:
@@ -82,12 +82,12 @@ class Moment:
             )
         raise InputError(f"{field}: without a time of day, it could lie before or after the study. {HINT}")
 
-    def _readings(self, beside: "Moment") -> tuple[datetime, datetime]:
+    def _readings(self, beside: Moment) -> tuple[datetime, datetime]:
         if self.lacks_zone_beside(beside):
             return self.start.replace(tzinfo=EASTMOST), self.start.replace(tzinfo=WESTMOST)
         return self.span(beside)
 
-    def _age_at(self, study: "Moment") -> timedelta:
+    def _age_at(self, study: Moment) -> timedelta:
         """A missing zone is taken to be the study's, or else UTC: the same for all events, which keeps their order."""
         now, then = study.span(self)[0], self.span(study)[0]
         zone = now.tzinfo or UTC
@@ -115,7 +115,7 @@ def _spelled_otherwise(text: str, field: str) -> Moment:
             text, default=datetime(2004, 3, 3, 1), dayfirst=day_first, yearfirst=not day_first, tzinfos=_zone
         )
         one.utcoffset()
-    except (ValueError, OverflowError, ArithmeticError):
+    except ValueError, OverflowError, ArithmeticError:
         raise InputError(f"{field}: this is not a date, or its time zone is unknown. {HINT}") from None
     if one.date() != other.date() or not re.search(r"\d{4}", text):
         raise InputError(f"{field}: the date is ambiguous or incomplete. {HINT}")

@@ -88,7 +88,7 @@ def _store(data: bytes, spool: Spool) -> int:
                 logger.info("An object was skipped; `magda spool` shows its study. %s", no_film)
         elif not spool.receive(study, instance, data, content_digest(data)):
             logger.info("An image was sent again unchanged, and gets no second report.")
-    except (OSError, sqlite3.Error):
+    except OSError, sqlite3.Error:
         return _refuse(OUT_OF_RESOURCES, "the spool cannot be written")
     return SUCCESS
 
@@ -130,7 +130,7 @@ def send(settings: Settings, data: bytes) -> None:
             status = association.send_c_store(dataset).get("Status")
         finally:
             association.release()
-    except (OSError, RuntimeError, ValueError):
+    except OSError, RuntimeError, ValueError:
         raise UnavailableError("The PACS is not answering, or does not accept magda or this kind of result.") from None
     if status != SUCCESS and status not in STORED_WITH_WARNING:
         raise UnavailableError("The PACS broke off." if status is None else f"The PACS answered 0x{status:04X}.")

@@ -86,7 +86,7 @@ class Pacs:
                 events += [Event("report", taken, "report", text) for text in texts if text]
                 unread += [Unread.NO_TEXT for text in texts if not text]
                 images = images or self._films(study.StudyInstanceUID, image)
-            except (UnavailableError, InputError):
+            except UnavailableError, InputError:
                 failures += 1
                 lacks_reports = lacks_reports or not _is_of_other_part(study)
         notices = [f"Earlier studies that the DICOMweb server did not hand over whole: {failures}."] if failures else []

@@ -104,7 +104,7 @@ def _name_of(uid: str) -> str:
 def _stored(folder: Path) -> FetchedStudy | None:
     try:
         study = FetchedStudy.model_validate_json((folder / RECORD).read_bytes())
-    except (FileNotFoundError, ValidationError):
+    except FileNotFoundError, ValidationError:
         return None
     return study if all((folder / name).is_file() for name in study.films) else None
 

@@ -55,7 +55,7 @@ def _on_loopback(folder: Path) -> list[str]:
     prefix = ["env", f"LD_PRELOAD={library}"]
     try:
         subprocess.run(build, check=True, capture_output=True)  # noqa: S603
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         raise SetupError(
             "A C compiler is needed to keep Orthanc off the network. Run `sudo apt-get install gcc libc6-dev`."
         ) from None

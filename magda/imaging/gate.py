@@ -1,7 +1,5 @@
 """Is this an upright frontal chest radiograph? Tags and pixels must both allow it."""
 
-from __future__ import annotations
-
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """A decoded film, whatever file it came from."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -79,7 +79,7 @@ class Question:
             return Answer(text.strip())
         try:
             values = json.loads(text, strict=False)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             values = None
         if not isinstance(values, dict) or not all(slot.accepts(values.get(slot.name)) for slot in self.slots):
             return Answer(failure="the LLM's answer was unreadable")

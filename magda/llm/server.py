@@ -54,7 +54,7 @@ class ServerLLM:
         try:
             first, *others = self._request("GET", "models")["data"]
             return [str(model["id"]) for model in (first, *others)]
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             raise UnavailableError("the LLM server lists no model. Check MAGDA_LLM_URL, or load a model.") from None
         except httpx.HTTPError as error:
             raise UnavailableError(f"{_failure(error).failure}.") from None

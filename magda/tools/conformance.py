@@ -62,7 +62,7 @@ def _check_repeatable(
 ) -> None:
     with ThreadPoolExecutor(len(films)) as pool:
         again = list(pool.map(lambda film: tool.answer(tool.measure(film), queries), films))
-    _require(all(map(_agree, again, expected)), "give the same answers again, also from several threads")
+    _require(all(map(_agree, again, expected, strict=True)), "give the same answers again, also from several threads")
 
 
 def _is_finite(values: object, dimensions: int) -> bool:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from magda.worklist.worklist import Worklist
 
 
-def open_worklist(magda: "Magda") -> "Worklist | None":
+def open_worklist(magda: Magda) -> Worklist | None:
     """None where the site has no database, which then imports none of its libraries either."""
     if not magda.settings.database:
         if magda.settings.alerts:

@@ -104,7 +104,7 @@ def _url(setting: str) -> URL:
         return URL.create("sqlite", database=setting)
     try:
         url = make_url(setting)
-    except (exc.ArgumentError, ValueError):  # Its message would quote the password.
+    except exc.ArgumentError, ValueError:  # Its message would quote the password.
         raise SetupError(f"The database's URL is malformed. {REMEDY}") from None
     if url.get_backend_name() in ("postgresql", "postgres"):
         return url.set(drivername="postgresql+psycopg")

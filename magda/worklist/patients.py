@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 Identity = Mapping[str, str]
 
 
-def identity_of(tags: "Dataset") -> dict[str, str]:
+def identity_of(tags: Dataset) -> dict[str, str]:
     """What it states of the patient."""
     keywords = ("IssuerOfPatientID", "PatientBirthDate", "PatientName")
     values = {keyword: str(tags.get(keyword) or "") for keyword in keywords}

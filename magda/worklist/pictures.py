@@ -2,7 +2,7 @@
 
 import base64
 import json
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from PIL import Image
 from pydicom import Dataset
@@ -17,10 +17,8 @@ from magda.tools.measured import MeasuredStudy, MeasuredView
 from magda.worklist.entries import NotRead
 from magda.worklist.measurements import unpack, were_made_with
 
-AnyReport = TypeVar("AnyReport", bound=Report | NotRead)
 
-
-def with_previews(report: AnyReport, jpegs: dict[int, bytes]) -> AnyReport:
+def with_previews[AnyReport: Report | NotRead](report: AnyReport, jpegs: dict[int, bytes]) -> AnyReport:
     urls = {number: f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" for number, jpeg in jpegs.items()}
     views = [view.model_copy(update={"preview": urls.get(view.number)}) for view in report.views]
     return cast(AnyReport, report.model_copy(update={"views": views}))

@@ -11,8 +11,8 @@ def data(tmp_path):
 
 
 def test_training_writes_weights_that_load(cli, data, tmp_path, context):
-    from magda.tools.compact.weights import load_tuned
     from magda.tools.compact.tool import fetch_backbone
+    from magda.tools.compact.weights import load_tuned
 
     datasets.as_nih_ships_it(datasets.make_nih(data))
     assert cli("train", "compact", "--data", data, "--out", tmp_path / "new", "--epochs", 1).exit_code == 0

@@ -33,7 +33,7 @@ class Screening:
     ) -> list[RoutedDisease]:
         return diseases
 
-    def with_wording(self, wording: Wording) -> "Screening":
+    def with_wording(self, wording: Wording) -> Screening:
         return Screening(wording, self.negation, self.pool, self.psi)
 
 

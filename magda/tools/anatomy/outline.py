@@ -1,7 +1,5 @@
 """A closed polygon on a film, and how one is traced from a map."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

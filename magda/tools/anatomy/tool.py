@@ -1,7 +1,5 @@
 """Find the lungs and the heart on a film."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """`compact` as a tool: a classifier that says how much a film resembles those with each of its labels."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from pathlib import Path

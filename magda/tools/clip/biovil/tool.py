@@ -1,7 +1,5 @@
 """BioViL-T's preprocessing and scoring."""
 
-from __future__ import annotations
-
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
