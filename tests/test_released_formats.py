@@ -41,16 +41,28 @@ def test_a_plan_in_the_cache_is_moved_to_where_it_stays(scripted, fresh_cache):
             cache[key] = plan.encode()
     assert scripted().diagnose(chest(), RELEASED / "dust.yaml").provenance.plan_llm == "served-model"
     shutil.rmtree(fresh_cache / "values")
-    assert scripted().diagnose(chest(), RELEASED / "dust.yaml").provenance.plan_llm == "served-model"
+    report = scripted().diagnose(chest(), RELEASED / "dust.yaml")
+    assert (report.provenance.plan_llm, bool(report["Pneumothorax"].action)) == ("served-model", True)
+
+
+def of_some_use(name, folder):
+    """Those files were fitted with a model that sees nothing, and their figures say that they flag every film."""
+    calibration = stored(name)
+    for entry in calibration["diseases"]:
+        entry["performance"]["precision"] = 0.8
+    (folder / name).write_text(json.dumps(calibration))
+    return folder / name
 
 
 def clip_of(name, **options):
     return ScriptedClip(name="biovil-t", digest=stored(name)["encoder_digest"], **options)
 
 
-def test_a_clip_calibration_keeps_its_thresholds_and_decides_beside_compact(scripted, compact):
+def test_a_clip_calibration_keeps_its_thresholds_and_decides_beside_compact(scripted, compact, tmp_path):
     name = "biovil-t-nih.calibration.json"
-    report = scripted(tools=[clip_of(name), *compact.tools], calibration=RELEASED / name).diagnose(RG1, "nih")
+    report = scripted(tools=[clip_of(name), *compact.tools], calibration=of_some_use(name, tmp_path)).diagnose(
+        RG1, "nih"
+    )
     old = {entry["disease"]: entry for entry in stored(name)["diseases"]}["pneumothorax"]
     counted = [finding for finding in report["Pneumothorax"].findings if finding.counted]
     assert {f"{finding.positive} / {finding.negative}": finding.threshold for finding in counted} == old["thresholds"]
@@ -74,14 +86,15 @@ def test_a_finding_that_two_diseases_share_takes_the_lower_of_its_thresholds(scr
 def test_a_calibration_for_a_sites_own_plan_still_starts_the_listener(scripted, tmp_path):
     name = "biovil-t-dust.calibration.json"
     options = {"plans": RELEASED, "guidelines": "dust", "pacs": "PACS@127.0.0.1:104", "spool": tmp_path / "spool"}
-    magda = scripted(tools=[clip_of(name)], calibration=RELEASED / name, **options)
+    magda = scripted(tools=[clip_of(name)], calibration=of_some_use(name, tmp_path), **options)
     assert Listener(magda).spool.entries() == []
     assert magda.diagnose(chest()).calibrated
 
 
 def test_it_ends_when_the_site_later_changes_that_plans_rules(scripted, tmp_path):
     name, plan = "biovil-t-dust.calibration.json", (RELEASED / "dust.plan.yaml").read_text()
-    options = {"tools": [clip_of(name)], "calibration": RELEASED / name, "plans": tmp_path, "guidelines": "dust"}
+    options = {"tools": [clip_of(name)], "plans": tmp_path, "guidelines": "dust"}
+    options["calibration"] = of_some_use(name, tmp_path)
     (tmp_path / "dust.plan.yaml").write_text(plan)
     assert scripted(**options).diagnose(chest()).calibrated
     (tmp_path / "dust.plan.yaml").write_text(plan.replace("role: decisive", "role: supporting"))
@@ -140,12 +153,8 @@ def test_a_calibration_for_earlier_weights_works_with_them_as_a_folder(old_compa
 
 def test_a_calibration_that_flags_every_film_opens_but_does_not_start_the_listener(scripted, tmp_path):
     name = "biovil-t-dust.calibration.json"
-    useless = stored(name)
-    for entry in useless["diseases"]:
-        entry["performance"] = {"sensitivity": 1, "precision": 0.25, "positives": 6, "cases": 24}
-    (tmp_path / "c.json").write_text(json.dumps(useless))
     options = {"plans": RELEASED, "guidelines": "dust", "pacs": "PACS@127.0.0.1:104", "spool": tmp_path / "spool"}
-    magda = scripted(tools=[clip_of(name)], calibration=tmp_path / "c.json", **options)
+    magda = scripted(tools=[clip_of(name)], calibration=RELEASED / name, **options)
     assert not magda.diagnose(chest()).calibrated
     with pytest.raises(SetupError, match="calibrated thresholds"):
         Listener(magda)

@@ -62,7 +62,18 @@ class Catalogue:
         content = guidelines_digest(guidelines)
         if self.has(guidelines.name) and self.named(guidelines.name).guidelines_digest == content:
             return self.named(guidelines.name)
-        return self._stored.get(content, reasoned)
+        return self._stored.get(content, reasoned) or self._stored_without_actions(guidelines, reasoned)
+
+    def _stored_without_actions(self, guidelines: GuidelineSet, reasoned: bool) -> Plan | None:
+        """The LLM never sees an action, so adding one must not change the prompts that a site has calibrated."""
+        bare = tuple(disease.model_copy(update={"action": None}) for disease in guidelines.diseases)
+        plan = self._stored.get(guidelines_digest(guidelines.model_copy(update={"diseases": bare})), reasoned)
+        if plan is None:
+            return None
+        pairs = zip(plan.diseases, guidelines.diseases, strict=True)
+        diseases = tuple(planned.model_copy(update={"action": stated.action}) for planned, stated in pairs)
+        fields = {name: getattr(plan, name) for name in Plan.model_fields}
+        return Plan(**fields | {"diseases": diseases, "guidelines_digest": guidelines_digest(guidelines)})
 
     def plan_for(self, guidelines: GuidelineSet, reasoned: bool, progress: Progress | None = None) -> Plan:
         """A plan is kept by the guidelines' content alone, so another LLM changes no prompt."""
