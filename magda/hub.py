@@ -21,6 +21,7 @@ DINOV2 = "facebook/dinov2-small"
 DINOV2_BASE = "facebook/dinov2-base"
 SMOLLM2 = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 TRANSFORMERS_FILES = ("*.safetensors", "*.json", "*.txt", "*.model")
+LONGEST_WAIT_SECONDS = 86_400
 MODEL_SUFFIXES = {".safetensors", ".bin", ".pt", ".json", ".txt", ".model"}
 
 PINS = {
@@ -104,8 +105,10 @@ def _is_folder(source: str) -> bool:
 def _download(source: str, name: str, revision: str | None, patterns: Sequence[str]) -> Path:
     if source.startswith((".", "/", "~")) or name.count("/") > 1:
         raise SetupError(f"There is no model folder {source}. Check the path.")
-    from huggingface_hub import errors, snapshot_download
+    from huggingface_hub import constants, errors, snapshot_download
 
+    # The client overflows on a longer wait than the system can poll for.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT_SECONDS)
     try:
         return Path(snapshot_download(name, revision=revision, allow_patterns=list(patterns)))
     except Exception as error:  # The hub client raises its own, its HTTP library's and the system's errors.

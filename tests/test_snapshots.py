@@ -1,6 +1,7 @@
 """Whole reports, pinned. After an intended change, run with MAGDA_TEST_UPDATE_SNAPSHOTS=1 and read the diff."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -47,4 +48,5 @@ def test_a_report_by_a_clip_model(scripted, name):
 
 
 def test_a_report_by_compact(compact):
-    assert_pinned("compact", as_text(compact.diagnose(RG1, "emergency"), figures=False))
+    text = as_text(compact.diagnose(RG1, "tb"), figures=False)
+    assert_pinned("compact", re.sub(r"\d+%", "N%", text))

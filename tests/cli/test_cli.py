@@ -23,7 +23,7 @@ def test_the_terminal_leads_with_the_impression_and_explains_only_what_is_presen
     assert output.startswith("Impression: ")
     assert output.casefold().count("fracture") == 1
     assert "Not checked: fracture" in output
-    assert re.search(r"\nEdema: not detected \(score 0\.\d\d\)\n\S", output)
+    assert re.search(r"\nEdema: not detected \(probability (under )?\d+%\)\n\S", output)
     assert "Found: a resemblance to films with lung mass" in output
     everything = cli("diagnose", RG1, "--encoder", "compact", "--all").stdout
     assert "Not found: a resemblance to films with cardiomegaly" in everything
