@@ -171,7 +171,8 @@ class Listener:
         earlier = self._earlier(images, wait_for_archive)
         study = self._measure(images, earlier)
         report = (self._worklist or self._magda).interpret(study, self._plan, self._method, heat_maps=True)
-        if all(diagnosis.verdict is Verdict.UNDETERMINED for diagnosis in report.diagnoses):
+        has_no_verdict = all(diagnosis.verdict is Verdict.UNDETERMINED for diagnosis in report.diagnoses)
+        if has_no_verdict and self._method.asks_llm and report.urgency != "urgent":  # Only an LLM may do better later.
             raise UnavailableError("No verdict was reached. Is the LLM server down?")
         report = report.model_copy(update={"notices": [*report.notices, *notices, *earlier.notices]})
         results = [structured_report(report, study), secondary_capture(report, study)]

@@ -13,7 +13,7 @@ from magda.hospital.source import as_file, new_series, source_of, with_known_cla
 from magda.imaging.reader import unread
 from magda.reporting.report import DISCLAIMER
 
-DESCRIPTION = "NOT READ: magda has no result"
+DESCRIPTION = "NOT READ: no result for these images"
 
 
 def not_read_capture(image: bytes, keys: Sequence[str], reason: str) -> bytes:

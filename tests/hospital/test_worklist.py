@@ -50,7 +50,7 @@ def test_a_series_shows_its_urgency_and_a_film_that_was_not_read_says_why(tmp_pa
         "URGENT: magda overlay, unverified",
         "magda report, unverified",
         "magda overlay, unverified",
-        "NOT READ: magda has no result",
+        "NOT READ: no result for these images",
     ]
     assert (refusal.StudyInstanceUID, refusal.PatientID, "negative" in refusal.ImageComments) == ("1.2.3", "P3", True)
     refusal.save_as(tmp_path / "refusal.dcm")
