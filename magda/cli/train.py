@@ -62,8 +62,10 @@ def gate(data: Path, more: tuple[Path, ...], out: Path, steps: int) -> None:
 
 @train.command()
 @data
-@click.option("--split", default="train,val", show_default=True, help="NIH's films whose labels it has not seen.")
-@click.option("--experts", type=options.FOLDER, help="A data set that radiologists have read.")
+@click.option("--split", default="val", show_default=True, help="Give train,val only if it learnt from teachers.")
+@click.option(
+    "--experts", type=options.FOLDER, help="Films that radiologists have read, and whose labels it has not seen."
+)
 @click.option("--out", type=options.FOLDER, required=True, help="The folder that `magda train compact` wrote.")
 def calibration(data: Path, split: str, experts: Path | None, out: Path) -> None:
     """Fit the probabilities, thresholds and normal films that go with a trained compact."""

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from magda.calibration.model import Calibration
 from magda.errors import InputError
 from magda.evaluation.calibrate.figures import HeldOut, hold_out, with_figures
 from magda.evaluation.calibrate.fit import Fitter
 from magda.evaluation.calibrate.known import METHOD, Known, Mask
 from magda.evaluation.calibrate.normal_films import normal_films, normal_rows
+from magda.evaluation.calibrate.selection import alarms_of, without_selection
 from magda.evaluation.calibrate.targets import Targets
 from magda.evaluation.calibrate.trials import try_tools
 from magda.guidelines.plan import Plan
@@ -28,6 +27,7 @@ class Outcome:
 
 def calibrate(magda: Magda, plan: Plan, known: Known, targets: Targets) -> Outcome:
     """What `magda` has in force already is the starting point, and stays where these films say nothing."""
+    known = without_selection(magda, plan, known)
     encoders = try_tools(magda, plan, known)
     fitter = Fitter(magda, plan, known, encoders, targets)
     normal = normal_films(magda.tools, [known.measured[row] for row in normal_rows(magda, known)])
@@ -36,9 +36,7 @@ def calibrate(magda: Magda, plan: Plan, known: Known, targets: Targets) -> Outco
     held_out = hold_out(magda, plan, known, fitter)
     calibration = with_figures(calibration, magda, plan, known, held_out)
     _check_points_were_fitted(calibration, plan, targets)
-    calibrated = magda.reconfigured(magda.tools, calibration)
-    concluded = (calibrated.conclude(study, plan).conclusions for study in known.measured)
-    alarms = np.array([[conclusion.decision.is_present for conclusion in study] for study in concluded])
+    alarms = alarms_of(magda.reconfigured(magda.tools, calibration), plan, known)
     return Outcome(calibration, known, held_out, alarms)
 
 

@@ -135,6 +135,8 @@ class Fitter:
             rules=routed.rules_for(findings),
             combination=combination,
             urgency=routed.planned.urgency,
+            action=routed.planned.action,
+            caveats=routed.planned.caveats,
         )
 
     def _abnormal(self, rows: Mask) -> Combination | None:

@@ -39,6 +39,7 @@ class Known:
     source: str  # whose cases they are, as it follows "On 300"
     cases: Sequence[str] = ()  # their ids, where they come from a data set
     unmatched: Sequence[str] = ()  # the label columns that are no disease of the plan
+    thinned: Sequence[str] = ()  # the diseases that were labelled mostly where magda had flagged them
     unread: int = 0  # cases that were missing or refused
 
     @property

@@ -25,6 +25,11 @@ def summary_lines(outcome: Outcome, magda: Magda, plan: Plan) -> Iterator[str]:
             share_of(outcome.held_out.looks_normal[known.abnormal == kind]) for kind in (POSITIVE, NEGATIVE)
         )
         yield f"Nothing was found on {normal} of the normal films, and on {abnormal} of the abnormal ones."
+    if known.thinned:
+        yield (
+            f"Mostly the alarms were labelled for {', '.join(known.thinned)}, so only some of those labels were used. "
+            "Label a run of consecutive films whole."
+        )
     if known.unmatched:
         yield f"These columns match no disease of {plan.name}, and were not used: {', '.join(known.unmatched)}."
     if normal_films := calibration.normal_films:
@@ -36,7 +41,9 @@ def _trial_lines(encoder: CalibratedEncoder) -> Iterator[str]:
     passed = [trial for trial in encoder.trials if trial.outcome == "passed"]
     failed = [trial for trial in encoder.trials if trial.outcome == "failed"]
     checks = f"{len(passed)} of {len(passed) + len(failed)} checks"
-    if not encoder.is_of_use:
+    if not (encoder.is_trusted or failed):
+        yield f"{encoder.name} is UNPROVEN: too few of these films are sick. It is used only where labels passed it."
+    elif not encoder.is_of_use:
         yield f"{encoder.name} FAILED: it passed {checks}, and will not be used at all."
     elif not encoder.is_trusted:
         yield f"{encoder.name} FAILED: it passed {checks}, and will be used only where labels showed it to be right."

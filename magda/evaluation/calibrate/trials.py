@@ -45,14 +45,15 @@ def try_tools(magda: Magda, plan: Plan, known: Known) -> list[CalibratedEncoder]
         values = term_values(magda, terms.values(), known.measured)
         tried = (_trial(name, values[term.key], truths[name], tool in validated) for name, term in terms.items())
         trials = tuple(filter(None, tried))
-        outcomes = [trial.outcome for trial in trials if trial.outcome != "unclear"]
+        passed = sum(trial.outcome == "passed" for trial in trials)
+        cannot_be_tried = not (trials or validated)
         encoder = CalibratedEncoder(
             name=tool.info.name,
             digest=tool.info.digest,
             psi=magda.thresholds.psi(tool),
             view="lungs" if magda.follows_lungs(tool) else "usual",
             trials=trials,
-            is_trusted=tool in validated or outcomes.count("passed") >= TRUSTED_SHARE * len(outcomes),
+            is_trusted=tool in validated or cannot_be_tried or passed >= max(1, TRUSTED_SHARE * len(trials)),
         )
         encoders.append(encoder)
     return encoders
