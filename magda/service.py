@@ -279,6 +279,7 @@ class Magda:
             [tool.info for tool in pipeline.tools],
             self.missing_tools,
             [encoder.name for calibration in self.calibrations for encoder in calibration.encoders],
+            pipeline.thresholds.lapsed(self.tools),
             [] if method.as_published else pipeline.thresholds.encoders_in_force(pipeline.tools),
             pipeline.anatomy.digest,
             pipeline.thresholds.digest_for(pipeline.tools),

@@ -18,6 +18,7 @@ from magda.tools.protocol import Tool
 class Incidental:
     entry: CalibratedDisease
     probability: float
+    caveats: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -57,15 +58,20 @@ class FilmWeigher:
             if entry.combination and not any(_covers(decision, entry) for decision in decisions):
                 weighed = estimate(entry.combination, values)
                 if weighed.is_likely:
-                    incidental.append(Incidental(entry, weighed.probability))
+                    incidental.append(Incidental(entry, weighed.probability, _caveats(entry, views)))
         incidental.sort(key=lambda each: -each.probability)
         return WholeFilm(estimate(self._abnormal, values) if self._abnormal else None, incidental)
 
 
+def _caveats(entry: CalibratedDisease, views: Sequence[MeasuredView]) -> list[str]:
+    of_ap = entry.caveats.ap if any(view.is_ap for view in views) else None
+    of_child = entry.caveats.child if any(view.is_child for view in views) else None
+    return list(filter(None, [of_ap, of_child]))
+
+
 def _covers(decision: Decision, entry: CalibratedDisease) -> bool:
-    """Whether the report speaks of it already, under its own name or as a validated disease that rests on it."""
-    routed = decision.evidence.routed
-    if routed.can_be_judged and name_key(entry.disease) == name_key(decision.disease.clinical_name):
-        return True
+    """Whether the report says as much already. Weaker evidence under the same name must not hide it."""
+    if name_key(entry.disease) == name_key(decision.disease.clinical_name):
+        return decision.is_present or decision.estimate is not None
     found = {finding.query.key for finding in decision.evidence.support}
-    return decision.is_present and decision.is_validated and entry.thresholds.keys() <= found
+    return bool(decision.estimate and decision.estimate.is_likely) and entry.thresholds.keys() <= found

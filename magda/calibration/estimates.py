@@ -50,6 +50,12 @@ class Estimate:
         return any(move.term.is_own and move.log_odds > 0 for move in self.moves)
 
     @property
+    def unmeasured(self) -> list[Term]:
+        """Own evidence that this film did not allow, and that therefore counted as on the average known film."""
+        measured = {move.term.key for move in self.moves}
+        return [term for term in self.combination.terms if term.is_own and term.weight and term.key not in measured]
+
+    @property
     def is_likely(self) -> bool:
         return self.probability >= LIKELY and self.margin > 0 and self.has_own_evidence
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from magda.guidelines.model import Role, Urgency
+from magda.guidelines.model import Caveats, Role, Urgency
 from magda.storage import digest
 from magda.tools.protocol import Concept, Measure, Pattern, Prompts
 
@@ -117,7 +117,10 @@ class CalibratedDisease(Stored):
     thresholds: dict[str, Probability]  # by the key of each finding's query
     rules: Rules | None  # none where a file of format 1 does not tell
     combination: Combination | None = None  # none in format 1
-    urgency: Urgency = "routine"  # for where it is likely outside the chosen set
+    # These three are for where it is likely outside the chosen set.
+    urgency: Urgency = "routine"
+    action: str | None = None
+    caveats: Caveats = Caveats()
     performance: Figures | None = None
     related: tuple[str, ...] = ()  # the diseases that could change its verdict while `performance` was measured
     flags_nearly_all: bool = False  # only format 1 could be written so

@@ -63,6 +63,12 @@ class Thresholds:
                 if entry.encoder_digests <= {tool.info.digest for tool in tools} and entry.encoder_digest in usable:
                     yield entry
 
+    def lapsed(self, tools: Sequence[Tool]) -> list[str]:
+        """The diseases whose calibration weighs a tool that is missing, beside one that is loaded."""
+        loaded = {tool.info.digest for tool in tools}
+        entries = [entry for calibration in self.calibrations for entry in calibration.diseases]
+        return [entry.disease for entry in entries if entry.encoder_digests & loaded and entry.encoder_digests - loaded]
+
     def abnormal(self, tools: Sequence[Tool]) -> Combination | None:
         loaded = {tool.info.digest for tool in tools}
         combinations = [calibration.abnormal for calibration in self.calibrations if calibration.abnormal]

@@ -44,7 +44,8 @@ class CsvLines:
         self._disease_count = len(plan.diseases)
         columns = [f"{disease.name}{part}" for disease in plan.diseases for part in ("", " score")]
         columns += [f"{disease.name}{part}" for disease in plan.diseases for part in (" certainty", " probability")]
-        self.header = csv_line(["file", "setup", "status", "detail", "no_finding", *columns, "abnormal", "sha256"])
+        columns += ["abnormal", "urgency", "impression"]
+        self.header = csv_line(["file", "setup", "status", "detail", "no_finding", *columns, "sha256"])
 
     def as_written(self, name: str) -> str:
         return as_cell(name).encode(errors="backslashreplace").decode()
@@ -57,11 +58,11 @@ class CsvLines:
                 cells += [diagnosis.verdict, diagnosis.score]
             for diagnosis in report.diagnoses:
                 cells += [diagnosis.certainty, diagnosis.probability]
-            cells.append(report.abnormal.probability)
+            cells += [report.abnormal.probability, report.urgency, report.impression]
         else:
             cells += [detail, None]
             cells += ["undetermined", None] * self._disease_count
-            cells += [None] * (2 * self._disease_count + 1)
+            cells += [None] * (2 * self._disease_count + 3)
         return csv_line([*cells, entry.sha256])
 
     def entry(self, line: bytes, first_line: bytes) -> Entry | None:

@@ -52,6 +52,11 @@ def built_in_disease(name: str) -> Disease:
     return Disease.model_validate(_with_library([{"use": name}])[0])
 
 
+@cache
+def built_in_actions() -> frozenset[str]:
+    return frozenset(disease["action"] for disease in _library().values())
+
+
 def is_built_in(disease: Disease) -> bool:
     """Whether its findings are those that a `use:` gives."""
     return disease.findings in _library_findings()

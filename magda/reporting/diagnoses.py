@@ -1,6 +1,6 @@
 """One disease's conclusion as the report gives it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,6 +28,7 @@ from magda.reporting.report import (
     SecondOpinion,
 )
 from magda.reporting.score import score_of
+from magda.tools.measured import MeasuredView
 from magda.tools.protocol import Measure, Pattern
 from magda.verdicts import FindingState, Verdict
 
@@ -38,7 +39,7 @@ VISIBLE_CHANGE = 0.005  # in a score that is shown with two decimals
 class DiagnosisWriter:
     method: Method
     label: LabelChoice | None
-    is_child: bool
+    views: Sequence[MeasuredView]
     opinions: Mapping[str, SecondOpinion]  # by the key of a disease's name
     heat_map_frames: Mapping[int, Region] | None
     quote: Quote
@@ -77,9 +78,12 @@ class DiagnosisWriter:
         stated, caveats = conclusion.decision.disease.caveats, []
         if stated.ap and conclusion.rests_on_ap_view:
             caveats.append(stated.ap)
-        if stated.child and self.is_child:
+        if stated.child and any(view.is_child for view in self.views):
             caveats.append(stated.child)
         caveats += _measurement_caveats(conclusion.decision)
+        if (estimate := conclusion.decision.estimate) and estimate.unmeasured:
+            names = " and ".join(term.name for term in estimate.unmeasured)
+            caveats.append(f"The probability lacks {names}, which could not be measured on this film.")
         if missed := _decisive_signs_left_out(conclusion.decision):
             caveats.append(f"Not assessed, though enough on its own for this diagnosis: {'; '.join(missed)}.")
         return caveats
@@ -89,6 +93,8 @@ class DiagnosisWriter:
         figures = decision.evidence.routed.performance
         if figures is None or decision.estimate is None or not isinstance(self.method.diagnosis, PlanDiagnosis):
             return None
+        if decision.estimate.unmeasured:
+            return None
         return Performance(
             sensitivity=figures.sensitivity.value,
             sensitivity_interval=(figures.sensitivity.low, figures.sensitivity.high),
@@ -97,7 +103,17 @@ class DiagnosisWriter:
             positives=figures.positives,
             cases=figures.cases,
             source=figures.source,
+            caution=self._unlike_the_cases(),
         )
+
+    def _unlike_the_cases(self) -> str | None:
+        kinds = {
+            "a child": any(view.is_child for view in self.views),
+            "an AP film": any(view.is_ap for view in self.views),
+            "several views": len(self.views) > 1,
+        }
+        named = " or ".join(kind for kind, applies in kinds.items() if applies)
+        return f"That may not hold for {named}." if named else None
 
     def _history_note(
         self, conclusion: Conclusion, record: DiseaseRecord, findings: list[FindingResult]

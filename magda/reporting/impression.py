@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from magda.agents.conclusion import Interpretation
 from magda.guidelines.plan import Plan
+from magda.guidelines.reader import built_in_actions
 from magda.reporting.known_diseases import known_sentence, unlisted_sentences
-from magda.reporting.report import TIPPED, Diagnosis, by_importance, percent
+from magda.reporting.report import TIPPED, URGENCIES, Diagnosis, by_importance, percent
 from magda.reporting.summary import sentence
 from magda.verdicts import Verdict
 
@@ -67,8 +68,8 @@ class ImpressionWriter:
     def _stated(self, statement: _Statement) -> str:
         first = statement.first
         kinds = [each for each in statement.diagnoses if self._term(each).casefold() != statement.heading]
-        if len(statement.diagnoses) == 1 or (len(kinds) == 1 and kinds[0].certainty == first.certainty):
-            (named,) = kinds or statement.diagnoses
+        if not kinds or (len(kinds) == 1 and kinds[0].certainty == first.certainty):
+            named = kinds[0] if kinds else first
             text = f"{named.certainty} {self._with_probability(named)}"
         else:
             text = f"{first.certainty} {statement.heading}: {_either(list(map(self._with_probability, kinds)))}"
@@ -97,6 +98,7 @@ class ImpressionWriter:
             named = ", ".join(f"{each.entry.disease} ({percent(each.probability)})" for each in incidental)
             is_urgent = any(each.entry.urgency == "urgent" for each in incidental)
             yield sentence(f"{'urgent, ' * is_urgent}outside these guidelines, but likely: {named}")
+            yield from (caveat for each in incidental for caveat in each.caveats)
 
     def _disagreements(self) -> Iterator[str]:
         for diagnosis in self._by_verdict[Verdict.PRESENT]:
@@ -116,8 +118,12 @@ class ImpressionWriter:
     def _next_steps(self, statements: Sequence[_Statement]) -> Iterator[str]:
         """The most pressing first. Diseases that share a shadow need only the most pressing one's."""
         pressing = by_importance([by_importance(statement.diagnoses)[0] for statement in statements])
-        if actions := dict.fromkeys(" ".join(each.action.split()) for each in pressing if each.action):
-            is_model_written = "model-written" in (self._plan.author or "").casefold()
+        advised = [(each.urgency, each.action) for each in pressing]
+        advised += [(each.entry.urgency, each.entry.action) for each in self._interpretation.film.incidental]
+        advised.sort(key=lambda each: URGENCIES.index(each[0]))
+        if actions := dict.fromkeys(" ".join(action.split()) for _, action in advised if action):
+            by_a_model = "model-written" in (self._plan.author or "").casefold()
+            is_model_written = by_a_model or not built_in_actions().isdisjoint(actions)
             yield "Next steps (model-written):" if is_model_written else "Next steps:"
             yield from (sentence(action.rstrip(".")) for action in actions)
 

@@ -19,11 +19,13 @@ WITHOUT = {
 EDGES = {"top": "the top", "bottom": "the bottom", "left": "the side", "right": "the side"}
 
 
-def missing_tool_notices(missing: Sequence[str], calibrated: Collection[str]) -> Iterator[str]:
+def missing_tool_notices(missing: Sequence[str], calibrated: Collection[str], lapsed: Sequence[str]) -> Iterator[str]:
     for name in missing:
         yield f"{name} could not be loaded, so {WITHOUT[name]}. `magda doctor` says why."
         if name in calibrated:
             yield f"This site's calibration of {name} is therefore not in force."
+    if lapsed:
+        yield f"This site's thresholds need a missing tool, and so are not in force, for: {', '.join(lapsed)}."
 
 
 def failed_tool_notices(encoders: Sequence[CalibratedEncoder], plan: Plan) -> Iterator[str]:

@@ -107,6 +107,7 @@ class Performance(FrozenModel):
     positives: int
     cases: int
     source: str = Field(description="Whose cases they were.")
+    caution: str | None = Field(None, description="How this study may differ from those.")
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -114,7 +115,8 @@ class Performance(FrozenModel):
         low, high = self.sensitivity_interval
         found = f"magda found {self.sensitivity:.0%} of the {self.positives} with it ({low:.0%} to {high:.0%})"
         right = "" if self.precision is None else f", and {self.precision:.0%} of its alarms were right"
-        return f"On {self.cases:,} {self.source}, each held out from fitting, {found}{right}."
+        measured = f"On {self.cases:,} {self.source}, each held out from fitting, {found}{right}."
+        return " ".join(filter(None, [measured, self.caution]))
 
 
 class Clue(FrozenModel):

@@ -54,6 +54,7 @@ class Setup:
     tools: Sequence[ToolInfo]
     missing_tools: Sequence[str]
     calibrated_tools: Sequence[str]  # by name, whether loaded or not
+    lapsed_diseases: Sequence[str]  # those whose calibration needs a tool that is not loaded
     encoders_in_force: Sequence[CalibratedEncoder]
     anatomy_digest: str
     thresholds_digest: str
@@ -83,13 +84,12 @@ def write_report(
     """`llm` is the one that was asked about this study, if any."""
     views, records = study.measured.views, interpretation.records
     regions = {view.number: region_seen(view, [tool.name for tool in setup.tools]) for view in views}
-    is_child = any(view.is_child for view in views)
     frames = regions if heat_maps else None
     quote = quote_for(interpretation.conclusions)
-    writer = DiagnosisWriter(setup.method, interpretation.label, is_child, opinions, frames, quote)
+    writer = DiagnosisWriter(setup.method, interpretation.label, views, opinions, frames, quote)
     diagnoses = [writer.write(conclusion) for conclusion in interpretation.conclusions]
 
-    notices = list(missing_tool_notices(setup.missing_tools, setup.calibrated_tools))
+    notices = list(missing_tool_notices(setup.missing_tools, setup.calibrated_tools, setup.lapsed_diseases))
     notices += failed_tool_notices(setup.encoders_in_force, setup.plan)
     notices += calibration_notices(interpretation)
     notices += image_notices(study)

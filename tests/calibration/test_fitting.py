@@ -10,12 +10,17 @@ from sklearn.metrics import roc_auc_score
 
 from magda import Magda
 from magda.agents.screening.routed import uncalibrated
-from magda.calibration.model import Calibration
+from magda.calibration.estimates import estimate
+from magda.calibration.model import Calibration, Combination
 from magda.errors import InputError
 from magda.evaluation.calibrate import Targets, calibrate
 from magda.evaluation.calibrate.page import trade_off_page
+from magda.evaluation.calibrate.selection import alarms_of
 from magda.evaluation.calibrate.summary import summary_lines
 from magda.evaluation.calibrate.targets import Target
+from magda.evaluation.calibrate.terms import measure_term
+from magda.reporting.measurements import RATIO
+from magda.tools import Measurement
 from magda.tools.measured import MeasuredStudy
 from tests.support.films import RG1
 from tests.support.scripted import ScriptedLLM
@@ -288,3 +293,52 @@ def test_damaged_normal_films_are_refused(from_films_alone):
     stored["normal_films"]["count"] += 1
     with pytest.raises(ValueError, match="measurements are missing"):
         Calibration.model_validate(stored)
+
+
+def test_opinions_on_the_alarms_alone_raise_no_threshold(classifier, site):
+    known = only(site(12, 300), PNEUMOTHORAX)
+    flagged = alarms_of(classifier, NIH, known)[:, PNEUMOTHORAX]
+    known.labels[~flagged] = -1
+    outcome = calibrate(classifier, NIH, known, Targets())
+    assert (outcome.alarms[:, PNEUMOTHORAX] == flagged).all()
+    assert not outcome.calibration.diseases
+    assert "Mostly the alarms were labelled for Pneumothorax" in "".join(summary_lines(outcome, classifier, NIH))
+
+
+def test_a_clip_model_that_could_not_be_checked_is_not_trusted(shipped, site):
+    known = site(13, 90)
+    healthy = replace(known, measured=[known.measured[row] for row in np.flatnonzero(known.abnormal == 0)])
+    healthy = replace(healthy, patients=known.patients[: len(healthy.measured)])
+    outcome = calibrate(shipped, NIH, unlabelled(healthy), Targets())
+    assert not outcome.calibration.encoders[0].is_of_use
+    assert next(summary_lines(outcome, shipped, NIH)).startswith("clip is UNPROVEN")
+
+
+def test_weaker_evidence_hides_nothing_likely(shipped, study, later):
+    sign = {"name": "a line", "role": "decisive", "positive": "A.", "negative": "B.", "means": "a", "absence": "b"}
+    disease = {"name": "Pneumothorax", "findings": [sign | {"concept": "none"}], "sufficient": 1, "explains": {}}
+    film = with_scores(study, later[0], pneumothorax=4, mass=4)
+    film.measured.views[0].measurements["clip"] = Measurement(np.full(22, -9, np.float32))
+    report = shipped.interpret(film, shipped.plan({"diseases": [disease]}))
+    assert (report["Pneumothorax"].verdict, report.urgency) == ("absent", "urgent")
+    assert "Next steps (model-written): Examine the patient now" in report.impression
+    assert "likely: lung mass (" in shipped.interpret(film, shipped.plan("chexpert")).impression
+
+
+def test_an_ap_film_qualifies_the_figures_and_what_is_found_outside_the_set(classifier, study, later):
+    film = with_scores(study, later[0], pneumothorax=4)
+    bedside = replace(film, measured=MeasuredStudy([replace(film.measured.views[0], is_ap=True)]))
+    assert classifier.interpret(bedside, NIH)["Mass"].performance.summary.endswith("may not hold for an AP film.")
+    assert "In a patient who is lying down" in classifier.interpret(bedside, classifier.plan("tb")).impression
+
+
+def test_a_probability_says_what_could_not_be_measured():
+    ratio = measure_term(RATIO).model_copy(update={"is_own": True, "weight": 2})
+    combination = Combination(intercept=-2, terms=[ratio], threshold=0.3)
+    assert estimate(combination, [{}]).unmeasured == [ratio]
+    assert not estimate(combination, [{ratio.key: 0}]).unmeasured
+
+
+def test_two_diseases_with_one_term_are_named_once(scripted):
+    sides = [{"name": f"{side} Effusion", "term": "pleural effusion", "findings": [side]} for side in ("Left", "Right")]
+    assert scripted(default=0.9).diagnose(RG1, {"diseases": sides}).impression == "Possible pleural effusion."
