@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, StringConstraints, model_validator
 
 from magda import limits
+from magda.guidelines.pasted import plain_text
 from magda.guidelines.places import stated_place
 
 T = TypeVar("T")
@@ -19,12 +20,12 @@ UNNAMED = "Unnamed disease"
 def _tidy(value: object) -> object:
     if not isinstance(value, str):
         return value
-    words = unicodedata.normalize("NFC", value).split()
+    words = unicodedata.normalize("NFC", plain_text(value)).split()
     return " ".join("".join(filter(str.isprintable, word)) for word in words).strip()
 
 
 def _keyword(value: object) -> object:
-    return re.sub(r"[\s_]+", "-", value.strip().lower()) if isinstance(value, str) else value
+    return re.sub(r"[\s_]+", "-", plain_text(value).strip(" .\t\n").lower()) if isinstance(value, str) else value
 
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=200), BeforeValidator(_tidy)]
@@ -57,8 +58,10 @@ def _measure(value: object) -> object:
 
 
 def _share(value: object) -> object:
-    is_percentage = isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)? ?%", value.strip())
-    return float(str(value).strip(" %")) / 100 if is_percentage else value
+    if not isinstance(value, str):
+        return value
+    text = plain_text(value).strip().replace(",", ".")  # No share has thousands.
+    return float(text.strip(" %")) / 100 if re.fullmatch(r"\d+(\.\d+)? ?%", text) else text
 
 
 Share = Annotated[float, BeforeValidator(_share)]
@@ -66,7 +69,7 @@ Share = Annotated[float, BeforeValidator(_share)]
 
 def name_key(name: str) -> str:
     """Names match whatever their case, spacing or punctuation."""
-    return " ".join(re.findall(r"[^\W_]+|[<>+]", unicodedata.normalize("NFC", name).casefold()))
+    return " ".join(re.findall(r"[^\W_]+|[<>+]", unicodedata.normalize("NFKC", name).casefold()))
 
 
 class Part(BaseModel):
@@ -217,7 +220,7 @@ class Disease(DiseaseFacts):
 
 
 class SetFacts(Part):
-    format: Annotated[Literal[1], BeforeValidator(lambda value: 1 if value == "1" else value)] = 1
+    format: Annotated[Literal[1], BeforeValidator(lambda value: 1 if value in ("1", "1.0") else value)] = 1
     name: Name = "custom"
     description: Prose = ""
     author: Sentence | None = None

@@ -11,7 +11,12 @@ from magda.guidelines.lexicon import FILM, find_signs
 from magda.guidelines.model import UNNAMED, Aside
 
 HEADING = re.compile(r"(#{1,6})\s*(.+)")
-BULLET = re.compile(r"(?:[-*+•–·]|\d{1,2}[.)])\s+(.+)")
+# Word's own bullets are "o" and two characters of its symbol fonts. A box may follow, as in a checklist.
+BULLET = re.compile(
+    r"(?:(?:[-*+–o]|\d{1,2}[.)]|[a-z]\))\s+|[•·●○◦▪■‣➢☐\uf0b7\uf0a7]\s*|-(?=[a-zA-Z])(?!ve\b))(?:\[[ xX]\] )?(.+)"
+)
+ITALICS = re.compile(r"(?<![\w*])([*_])(\w[^*_]{0,200})(?<! )\1(?!\w)")
+LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
 UNDERLINE = re.compile(r"={3,}|-{3,}")
 # A list under such words is not a list of findings in the disease's favour.
 CONTRARY = re.compile(r"\b(against|unlikely|exclude[sd]?|rules? out|differential)\b[^.]*:$", re.I)
@@ -76,7 +81,7 @@ def read_prose(text: str) -> dict[str, Any]:
 
 
 def _plain(line: str) -> str:
-    return re.sub(r"\*\*|__|`", "", line).strip()
+    return LINK.sub(r"\1", ITALICS.sub(r"\2", re.sub(r"\*\*|__|`", "", line))).strip()
 
 
 def _heading(before: str, raw: str, after: str, section: Section) -> str | None:
@@ -95,7 +100,7 @@ def _heading(before: str, raw: str, after: str, section: Section) -> str | None:
     starts_a_list = BULLET.fullmatch(_plain(after)) and before.rstrip().endswith(".")
     stands_alone = not before.strip() or (not may_be_wrapped and (starts_a_list or (ends_a_list and after.strip())))
     leads_in = re.search(r"\b(is|are|include|includes|for|shows?|following)$", name, re.I)
-    runs_on = after.strip()[:1].islower() and not line.endswith(":")
+    runs_on = after.strip()[:1].islower() and not line.endswith(":") and not BULLET.fullmatch(_plain(after))
     return name if is_short and stands_alone and not leads_in and not runs_on else None
 
 

@@ -11,25 +11,29 @@ from pydantic import ValidationError
 from magda import limits
 from magda.errors import InputError, LimitError, explain
 from magda.guidelines.model import Disease, Finding, GuidelineSet, name_key
+from magda.guidelines.pasted import plain_spacing, plain_text
 from magda.guidelines.prose import read_prose
 from magda.guidelines.safe_yaml import load_yaml
 from magda.storage import decode_text, load_json, read_file
 
 BUILT_IN = Path(__file__).with_name("builtin")
 STRUCTURED = re.compile(r"""\A\s*[{\[]|^[- ]*["']?(diseases|name|use)["']? *:""", re.I | re.M)
+CODE_FENCE = re.compile(r"^```\w* *$", re.M)  # as around a chat's answer
+WIDE_COLON_AFTER_FIELD = re.compile(r"^([- ]*[a-z_]+)\N{FULLWIDTH COLON}", re.I | re.M)
 
 
 def read_guidelines(data: bytes, filename: str = "") -> GuidelineSet:
     if len(data) > limits.GUIDELINE_BYTES:
         raise LimitError(f"The guidelines are past the limit of {limits.GUIDELINE_BYTES // limits.KB} KB. Split them.")
-    text = decode_text(data, "The guideline file")
+    text = CODE_FENCE.sub("", plain_spacing(decode_text(data, "The guideline file")))
+    text = WIDE_COLON_AFTER_FIELD.sub(r"\1: ", text)
     if not text.strip():
         raise InputError("The guideline file is empty.")
     if text.startswith(("%PDF", "{\\rtf")):
         raise InputError("The guideline file is a PDF or RTF document. Save it as plain text.")
     structured = filename.lower().endswith((".yaml", ".yml", ".json")) or STRUCTURED.search(text)
     try:
-        return GuidelineSet.model_validate(_as_set(_parse(text) if structured else read_prose(text)))
+        return GuidelineSet.model_validate(_as_set(_parse(text) if structured else read_prose(plain_text(text))))
     except ValidationError as error:
         kind = LimitError if error.errors()[0]["type"] == "too_long" else InputError
         raise kind(f"Invalid guidelines: {explain(error)}") from None

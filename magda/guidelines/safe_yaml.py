@@ -6,10 +6,12 @@ import yaml
 
 from magda import limits
 from magda.errors import InputError, LimitError
+from magda.guidelines.pasted import plain_spacing
 
 
 def load_yaml(text: str) -> Any:
     """Mappings, lists and strings; `no` and `007` stay as they were typed."""
+    text = plain_spacing(text)
     try:
         _check_bounds(text)
         root = yaml.compose(text, yaml.CSafeLoader)

@@ -208,3 +208,35 @@ def test_an_ambiguous_place_is_refused_with_its_cause(where, cause):
 @pytest.mark.parametrize("measure", ["CTR", "CT ratio", "Cardio-thoracic ratio", "cardiothoracic index"])
 def test_the_cardiothoracic_ratio_is_known_by_its_usual_names(measure):
     assert finding_with(f"measure: {measure}, above: 50%").measure == "cardiothoracic-ratio"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (": ", ":\xa0"),
+        ("  ", "\xa0\xa0"),
+        (": ", "\N{FULLWIDTH COLON}"),
+        ("soon", "Soon."),
+        ("soon", "\uff53\uff4f\uff4f\uff4e"),
+        ("a cavity", "\x1b[32ma cavity\x1b[0m"),
+        ("a cavity", "a&nbsp;<b>cavity</b>"),
+        ("diseases:", "format: 1.0\ndiseases:"),
+        (CLEAN, f"```yaml\n{CLEAN}```\n"),
+        (CLEAN, json.dumps(yaml.safe_load(CLEAN)).replace("a cavity", r"\u001b[32ma cavity\u001b[0m")),
+    ],
+)
+def test_what_pasting_leaves_changes_nothing(old, new):
+    assert read(CLEAN.replace(old, new)) == read(CLEAN)
+
+
+def test_a_share_may_have_a_decimal_comma():
+    assert read("- use: lung \uff4d\uff41\uff53\uff53\n  false_alarms: 0,2").diseases[0].false_alarms == 0.2
+
+
+@pytest.mark.parametrize("bullet", ["-", "•", "● ", "\uf0b7\t", "o\t", "a) ", "- [ ] ", "\x1b[32m- "])
+def test_any_bullet_makes_a_list(bullet):
+    (disease,) = read(f"*Silicosis*\n{bullet}_small_ [nodules](nodules.md)\n{bullet}a cavity").diseases
+    assert (disease.name, [finding.name for finding in disease.findings]) == (
+        "Silicosis",
+        ["small nodules", "a cavity"],
+    )
