@@ -170,6 +170,10 @@ def _among_alternatives(state: State, scope: Scope, phrases: list[Phrase], place
         joints.update(later.joint for later in phrases[place + 1 : place + 4])
     if joints.isdisjoint({"or", "versus"}):
         return state
+    if _denies_a_change(phrase):
+        return state
+    if phrase.joint == "or" and _denies_a_change(phrases[place - 1]):  # The denial may also reach the thing itself.
+        return state if "the" in phrase.lead else "unclear"
     # "Effusion or pneumothorax", with nothing else, is the end of a sentence whose "no" may be lost.
     is_a_fragment = all(
         other.mentions and not other.tail and set(other.lead) <= {"place", "quality"} for other in phrases
@@ -177,6 +181,11 @@ def _among_alternatives(state: State, scope: Scope, phrases: list[Phrase], place
     if is_a_fragment and "versus" not in joints and "/" not in {other.joining_word for other in phrases}:
         return "unclear"
     return "listed" if scope.offered else "uncertain"
+
+
+def _denies_a_change(phrase: Phrase) -> bool:
+    """As in "no change in the effusion or atelectasis", whose "or" offers no alternative."""
+    return bool(phrase.mentions) and ({"deny", "change"} <= set(phrase.lead) or phrase.lead[:2] == ["remain", "at"])
 
 
 def _is_active(phrase: Phrase, scope: Scope, predicate: Predicate) -> bool:

@@ -32,6 +32,8 @@ END = re.compile(
     r"\.(?<!\.\.\.)(?![.\d,/])(?<!\be\.)(?<!\bi\.)"
     + "".join(rf"(?<!\b(?:{'|'.join(words)})\.)" for words in ABBREVIATIONS_BY_LENGTH)
     + r"(?! (?-i:or|for|of)\b)"
+    # "No.effusion" is a slip, unless that "No" answers a label.
+    + r"(?!(?<=\bno\.)(?<![\w:?=–-] no\.)(?<![:?=-]no\.) ?(?-i:[a-z]))"
     # "Left effusion. This has resolved."
     + r"(?! (?:(?:this|it|these|they) (?:has|have|is|are) )?(?:(?:now|since) )?(?:resolved|cleared|gone|recurred)\.)"
     + r"(?! (?:(?:this|it|they) (?:has|have) )?(?:(?:now|since|then) )?(?:recurred|reaccumulated|reappeared|relapsed)"

@@ -17,6 +17,8 @@ TOKEN = re.compile(
     r"|(?<!\w)-|-(?!\w)|[^\w\s-]"
 )
 PLAIN_TEXT = re.compile(r"[A-Za-z ,.]*")
+# Other keys than the apostrophe's, and a curly one in the wrong encoding
+CONTRACTION = re.compile("(?<=n)(?:[`\xb4\u2018\u02bc]|\xe2\u20ac\u2122)(?=t)", re.I)
 PUNCTUATION = {
     **dict.fromkeys(",()[]{}", "comma"),
     **dict.fromkeys(";!•·→", "stop"),
@@ -50,6 +52,7 @@ ROLES = {entry: role for role, entries in word_lists("roles.yaml").items() for e
 def tokens_of(text: str) -> list[str]:
     if PLAIN_TEXT.fullmatch(text):  # As most sentences are, and splitting is quicker.
         return text.lower().replace(",", " , ").replace(".", " . ").split()
+    text = CONTRACTION.sub("'", text)
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).lower().replace("’", "'").replace("œ", "oe").replace("æ", "ae")
     return TOKEN.findall(text.lower())
