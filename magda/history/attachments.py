@@ -23,6 +23,16 @@ PARAGRAPHS = {"p", "div", "section", "table", "ul", "ol", "dl", "pre", "blockquo
 PARAGRAPHS |= {"h1", "h2", "h3", "h4", "h5", "h6"}
 CELLS = {"td", "th"}
 CELL_START = "\0"  # No text has it.
+# Emphasis alone does not make a text HTML, in which its line breaks would not count.
+HTML_TAG = re.compile(
+    r"</(?:html|body|div|span|font|p|li|td|h\d|s|del|strike)>|<br ?/?>|<(?:b|i|u|em|strong) \w+=", re.I
+)
+# How HL7, JSON and Excel's own format leave a line break in an export
+ESCAPED_LINE_BREAK = re.compile(r"\\\.br\\|(?:\\r)?\\n|_x000D_\n?")
+# Only after these, since "ptx-" at a line's end is a denial.
+BROKEN_WORD = re.compile(
+    r"-(?:(?<=pneumo-)|(?<=pneu-)|(?<=cardio-)|(?<=consoli-)|(?<=atelec-)|(?<=effu-)|(?<=pleu-)|(?<=evi-))\r?\n", re.I
+)
 
 # Beautiful Soup warns of XHTML, and of a short text that could be a file's name.
 warnings.filterwarnings("ignore", module=r"bs4|magda\.history\.attachments")
@@ -42,7 +52,13 @@ def attachment_text(attachment: dict[str, Any]) -> str:
         text = data.decode(str(charset)) if is_declared else decode_text(data, "An attachment")
     except InputError, LookupError, ValueError:
         return ""
-    return html_text(text) if kind in HTML_TYPES else text
+    return html_text(text) if kind in HTML_TYPES else field_text(text)
+
+
+def field_text(field: str) -> str:
+    """The text of a field or a cell, which may hold HTML or an export's line breaks."""
+    text = BROKEN_WORD.sub("", ESCAPED_LINE_BREAK.sub("\n", field))
+    return html_text(text) if HTML_TAG.search(text) else text
 
 
 def html_text(html: str) -> str:

@@ -1,13 +1,11 @@
 """A history as typed values."""
 
-import re
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from magda.guidelines.pasted import plain_text
 from magda.history.times import Moment
-
-COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")  # as in text that was copied from a terminal
 
 
 @dataclass(frozen=True)
@@ -28,9 +26,8 @@ class Event:
 
 
 def _plain(text: str) -> str:
-    """JSON can hold half a surrogate pair, which no report could then quote. Fixed-width exports pad with NUL."""
-    whole = text.encode(errors="surrogatepass").decode(errors="replace")
-    return COLOUR_CODE.sub("", whole).replace("\0", "").replace("\N{NO-BREAK SPACE}", " ")
+    """JSON can hold half a surrogate pair, which no report could then quote."""
+    return plain_text(text.encode(errors="surrogatepass").decode(errors="replace"))
 
 
 class Unread(StrEnum):
@@ -40,6 +37,7 @@ class Unread(StrEnum):
     DATE_TOO_COARSE = "their date does not tell whether they came before the study"
     NO_TEXT = "they hold no text in a form that magda reads"
     ATTACHMENT = "an attachment holds no text in a form that magda reads (the rest was read)"
+    NO_RESULT = "they are lab tests without a result"
     OTHER_BODY_PART = "they are of another part of the body"
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from magda.errors import InputError
-from magda.history.attachments import attachment_text, html_text
+from magda.history.attachments import attachment_text, field_text, html_text
 from magda.history.body_parts import is_other_body_part
 from magda.history.events import Event, History, Unread
-from magda.history.labs import lab_value
+from magda.history.labs import is_low, lab_value
 from magda.history.report_kinds import may_be_radiology
 from magda.history.specimens import named_specimen, other_specimen
 from magda.history.times import Moment, fhir_moment
@@ -117,8 +117,11 @@ def _observation(observation: Resource, where: str, targets: dict[str, Resource]
     if not (time := _time(observation, where)):
         return _Record(None, Unread.UNDATED, not quantity and _is_imaging(observation))
     if not quantity:
-        return _Record(Event("note", time, where, f"{_words(observation['code'])}: {answer}"))
-    value = None if "<" in quantity.get("comparator", "") else lab_value(quantity.get("value"), where)
+        return _Record(Event("note", time, where, f"{_words(observation['code'])}: {field_text(str(answer))}"))
+    is_bound = "<" in quantity.get("comparator", "")
+    value = None if is_bound else lab_value(quantity.get("value"), where)
+    if value is None and not (is_bound or is_low(quantity.get("value"))):
+        return _Record(unread=Unread.NO_RESULT)
     unit = str(quantity.get("code") or quantity.get("unit", ""))
     name, code = _lab_name(observation, targets), _loinc(observation["code"])
     return _Record(Event("lab", time, where, name=name, value=value, unit=unit[:40], code=code))
@@ -188,7 +191,7 @@ def _words(concept: dict[str, Any]) -> str:
 
 
 def _report_text(report: Resource, forms: list[str]) -> str:
-    conclusions = [report.get("conclusion", ""), *map(_words, report.get("conclusionCode", []))]
+    conclusions = [field_text(report.get("conclusion", "")), *map(_words, report.get("conclusionCode", []))]
     # A narrative that was generated only repeats the resource's fields.
     narrative = report.get("text", {})
     additional = html_text(narrative.get("div", "")) if narrative.get("status") == "additional" else ""

@@ -34,6 +34,7 @@ ASSAY_WORDS = frozenset(
 # In g/mol, for the tests that are reported both by mass and by amount
 MOLAR_MASSES = {"BNP": 3464.0, "NT-proBNP": 8457.0}
 SERUM_OR_PLASMA_PREFIX = re.compile(r"^[SP] ?- ?")  # as in "P-CRP"
+STOP_BETWEEN_INITIALS = re.compile(r"(?<=\b[A-Z])\.(?=[A-Z]\b)")
 
 
 def is_test(lab: Lab, name: str, unit: str, code: str | None = None) -> bool:
@@ -44,7 +45,8 @@ def is_test(lab: Lab, name: str, unit: str, code: str | None = None) -> bool:
         return True
     if code and any(_is_named(code, same_test) for same_test in SAME_TESTS):
         return False
-    return _is_named(name.replace(f"({unit})", ""), lab.names)
+    without_unit = re.sub(rf"(?<=[ (\[]){re.escape(unit)}(?!\w)", "", name, flags=re.I) if "/" in unit else name
+    return _is_named(without_unit.replace(f"({unit})", ""), lab.names)
 
 
 def molar_mass(lab: Lab) -> float | None:
@@ -73,7 +75,7 @@ def _is_named(name: str, names: tuple[str, ...]) -> bool:
 
 
 def _words(name: str) -> Words:
-    words = frozenset(name_key(SERUM_OR_PLASMA_PREFIX.sub("", name)).split())
+    words = frozenset(name_key(SERUM_OR_PLASMA_PREFIX.sub("", STOP_BETWEEN_INITIALS.sub("", name))).split())
     return words - HARMLESS or words
 
 

@@ -5,6 +5,7 @@ import re
 
 from magda.errors import InputError
 from magda.guidelines.model import Lab, name_key
+from magda.guidelines.pasted import plain_text
 from magda.history.events import Event
 from magda.history.lab_names import molar_mass
 
@@ -20,6 +21,9 @@ PREFIXES = {
 }
 # For these ions, an equivalent is a mole.
 SINGLY_CHARGED = {"sodium", "potassium", "chloride", "bicarbonate", "anion gap"}
+LOW_RESULTS = {"negative", "neg", "normal", "wnl", "low", "undetectable", "not detected", "not raised", "not elevated"}
+SPACE_IN_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
+SIGNS = str.maketrans({"\N{MINUS SIGN}": "-", "≤": "<", "≥": ">"})
 NUMBER = re.compile(r"([<>]?)=?\s*([-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d{1,3})?)")
 CONCENTRATION = re.compile(rf"({'|'.join(PREFIXES)})(g|mol)/({'|'.join(PREFIXES)})l")
 
@@ -28,7 +32,7 @@ def lab_value(value: object, where: str) -> float | None:
     """None for a result in words, such as "pending", or one that gives only an upper bound."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return float(value) if abs(value) < 1e300 and math.isfinite(value) else None
-    text = str(value).strip().replace("\N{MINUS SIGN}", "-")
+    text = SPACE_IN_THOUSANDS.sub("", _as_typed(value))
     if re.fullmatch(r"[<>]?=?\s*[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
         raise InputError(f"{where}: its comma could mark thousands or decimals. Write it without the comma.")
     if number := NUMBER.fullmatch(text):
@@ -36,6 +40,16 @@ def lab_value(value: object, where: str) -> float | None:
     if re.search(r"\d", text):
         raise InputError(f"{where}: it is not a number. Give the number alone, and its unit as `unit`.")
     return None
+
+
+def is_low(value: object) -> bool:
+    """Of a result with no number. "Pending" or "haemolysed" must not outdate an earlier raised one."""
+    text = _as_typed(value)
+    return text.startswith("<") or name_key(text) in LOW_RESULTS
+
+
+def _as_typed(value: object) -> str:
+    return plain_text(str(value)).strip().translate(SIGNS)
 
 
 def lab_key(name: str) -> str:
@@ -62,7 +76,7 @@ def converted(value: float, unit: str, wanted: str, name: str, grams_per_mole: f
 
 
 def _in_base_units(unit: str) -> tuple[float, str]:
-    plain = "".join(unit.casefold().split())
+    plain = "".join(unit.casefold().split()).rstrip(".")
     if match := CONCENTRATION.fullmatch(plain):
         return PREFIXES[match[1]] / PREFIXES[match[3]], f"{match[2]}/l"
     return 1.0, plain

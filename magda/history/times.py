@@ -14,6 +14,7 @@ from magda.errors import InputError
 # Later than this before the study, an event may already describe it.
 GAP = timedelta(hours=1)
 HINT = "Write it as 2025-03-14T09:30:00+01:00."
+DATE_WITH_ZONE = re.compile(r"\d{4}-\d\d-\d\d(?:Z|\+\d\d:\d\d)")  # as XML writes it
 YEAR_FIRST = re.compile(r"\d{4}")
 # The time zones in use lie this far from UTC.
 WESTMOST, EASTMOST = timezone(timedelta(hours=-12)), timezone(timedelta(hours=14))
@@ -97,6 +98,8 @@ class Moment:
 def read_moment(text: object, field: str) -> Moment:
     if not isinstance(text, str) or not 0 < len(text := text.strip()) <= 64:
         raise InputError(f"{field}: a date is needed, as text. {HINT}")
+    if DATE_WITH_ZONE.fullmatch(text):  # Both parsers would take its zone for the time of day.
+        text = text[:10]
     try:
         moment = Moment(datetime.fromisoformat(text), whole_day=len(text) <= len("2025-03-14"))
     except ValueError:

@@ -212,3 +212,13 @@ def test_only_an_event_that_would_be_used_is_refused_for_its_zone(scripted):
     ):
         with pytest.raises(InputError, match="the zone decides"):
             diagnosed(scripted(), used)
+
+
+def test_a_quantity_without_a_value_is_no_result():
+    history = read_history(bundle(observation({"text": "CRP"}, valueQuantity={"unit": "mg/L"})))
+    assert (history.events, history.unread) == ([], ("they are lab tests without a result",))
+
+
+def test_a_conclusion_may_hold_html():
+    report = {"resourceType": "DiagnosticReport", "conclusion": "<p>No&nbsp;effusion<br>Mass</p>"} | WHEN
+    assert read_history(bundle(report)).events[0].text == "No effusion\nMass"

@@ -111,3 +111,29 @@ def test_natriuretic_peptides_are_converted_between_mass_and_amount(name, level,
         return is_raised(event, Lab(names=[name], above=level, unit=unit))
 
     assert (raised(equal_value * 0.99), raised(equal_value * 1.01)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "unit"),
+    [
+        ("<b>CRP</b>&nbsp;", 1200.5, "mg/L"),
+        ("\uff23\uff32\uff30", "\uff11\uff12\uff10\uff10\uff0e\uff15", "\uff4d\uff47/L"),
+        ("C.R.P.", "1\u202f200,5", "mg/L."),
+        ("CRP [mg/l]", "≥1200.5", "mg/L"),
+        ("CRP mg/L", "<b>1200.5</b>", "mg/L"),
+    ],
+)
+def test_a_result_as_it_was_pasted(name, value, unit):
+    crp = Lab(names=["CRP"], above=100, unit="mg/L")
+    (event,) = read_history({"events": [lab(name, value, unit)]}).events
+    assert (is_test(crp, event.name, event.unit), event.value, is_raised(event, crp)) == (True, 1200.5, True)
+
+
+@pytest.mark.parametrize(
+    ("later", "outdates"),
+    [("pending", False), ("haemolysed", False), (float("nan"), False), ("≤5", True), ("Negative", True)],
+)
+def test_only_a_result_outdates_a_raised_one(scripted, later, outdates):
+    result = read(scripted(), lab("CRP", 120, "mg/L", "2025-03-13"), lab("CRP", later, "mg/L"))
+    assert bool(result["Pneumonia"].history.clues) != outdates
+    assert bool(read_history({"events": [lab("CRP", later, "mg/L")]}).unread) != outdates

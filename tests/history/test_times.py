@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from magda.errors import InputError
-from magda.history.times import Moment, dicom_moment
+from magda.history.times import Moment, dicom_moment, read_moment
 from tests.support.histories import lab, read, report
 
 NOON = datetime(2025, 3, 14, 12)
@@ -45,3 +45,7 @@ def test_the_order_of_labs_matters_only_within_a_test_that_is_used(scripted):
 )
 def test_a_malformed_part_of_a_dicom_time_spoils_no_other(time, zone, expected):
     assert str(dicom_moment("20250314", time, zone)) == f"2025-03-14{expected}"
+
+
+def test_a_dates_zone_is_no_time_of_day():
+    assert read_moment("2025-03-14+01:00", "time") == read_moment("2025-03-14", "time")

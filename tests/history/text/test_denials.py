@@ -3,6 +3,7 @@
 import pytest
 
 from magda.history.attachments import html_text
+from magda.history.reader import read_history
 from tests.history.text.test_reading import clues, labels
 
 NEITHER = {"Pneumothorax": "absent", "Effusion": "absent"}
@@ -136,4 +137,35 @@ def test_a_plain_denial_stays_one(text):
     ],
 )
 def test_denying_a_large_one_leaves_room_for_a_small_one(text, expected):
+    assert labels(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "No&nbsp;pneumothorax. Effusion &lt; 1 cm.",
+        "N\u200bo pneumo\xadthorax. Effusion.",
+        "Pneumothorax: <b>No</b>\nEffusion: <b>Yes</b>",
+        "No pneumothorax\\.br\\Large effusion",
+        "No evidence of pneumo-\nthorax. Small effu-\nsion.",
+        "PTX\uff08\uff0d\uff09, effusion\uff08\uff0b\uff09",
+    ],
+)
+def test_what_an_export_leaves_in_a_text(text):
+    (event,) = read_history({"events": [{"kind": "Report.", "time": "2025-03-14", "text": text}]}).events
+    assert labels(event.text) == ONLY_EFFUSION
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("There isn\xb4t an effusion. There isn`t a pneumothorax.", NEITHER),
+        ("I don\xb4t think there's an effusion.", {"Effusion": "absent"}),
+        ("No.effusion. No. pneumothorax", NEITHER),
+        ("Pneumothorax: No. effusion: yes", ONLY_EFFUSION),
+        ("No increase in the effusion or new pneumothorax.", {"Effusion": "present"}),
+        ("No change in the effusion or the mass.", {"Effusion": "present", "Mass": "present"}),
+    ],
+)
+def test_slips_of_the_keys_and_a_denied_change(text, expected):
     assert labels(text) == expected
