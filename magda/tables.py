@@ -2,10 +2,12 @@
 
 import csv
 import gzip
+import math
 import re
 import unicodedata
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from io import StringIO
 from itertools import islice
@@ -14,6 +16,7 @@ from typing import NamedTuple
 
 from magda.errors import InputError
 from magda.guidelines.model import name_key
+from magda.guidelines.pasted import plain_text
 from magda.storage import decode_text
 
 SEPARATORS = ",;\t|"
@@ -46,7 +49,7 @@ class Row:
 
     def word(self, *names: str) -> str:
         """A cell that holds one of a few words, whatever its case and punctuation."""
-        return name_key(unicodedata.normalize("NFKC", self.get(*names)))
+        return name_key(plain_text(self.get(*names)))
 
     def identifier(self, *names: str) -> str:
         """A cell by which rows are matched, also across tables that were saved in different ways."""
@@ -64,10 +67,11 @@ class Row:
         text = self.get(*names)
         if text.casefold() in NO_VALUE:
             return None
-        try:
-            return float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-        except ValueError:
-            raise self.error(f"'{text[:40]}' under {names[0]} is not a number") from None
+        with suppress(ValueError):
+            number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+            if math.isfinite(number):
+                return number
+        raise self.error(f"'{text[:40]}' under {names[0]} is not a number")
 
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.table.path.name}, line {self.line}: {cause}.")

@@ -1,6 +1,5 @@
 """NIH ChestX-ray14 and its long-tail benchmark NIH-CXR-LT: one case for each image."""
 
-import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -50,7 +49,7 @@ def boxes(root: Path) -> Iterator[tuple[str, str, list[float]]]:
     table.require("Finding Label", *BOX_COLUMNS)
     for row in table:
         label = _BOX_LABELS.get(row.word("Finding Label"))
-        edges = [edge for column in BOX_COLUMNS if (edge := row.number(column)) is not None and math.isfinite(edge)]
+        edges = [edge for column in BOX_COLUMNS if (edge := row.number(column)) is not None]
         if not label or len(edges) < len(BOX_COLUMNS):
             raise row.error("a box needs one of NIH's labels and four numbers")
         yield image_name(row.get("Image Index")), label, [edge / 1024 for edge in edges]

@@ -1,13 +1,13 @@
 """A site's own cases: a CSV with a row for each image, and a column for each disease or the report's text."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from magda.datasets.cases import UNCERTAIN, WORDS, Case, Dataset, label_in, merged, required_file
 from magda.errors import InputError
 from magda.guidelines.model import name_key
-from magda.history.attachments import html_text
+from magda.guidelines.pasted import plain_text
+from magda.history.attachments import field_text
 from magda.tables import Row, Table
 
 IMAGE = (
@@ -24,9 +24,6 @@ REPORT = {
     **dict.fromkeys(("conclusion", "conclusions"), "IMPRESSION:\n"),
     "addendum": "ADDENDUM:\n",
 }
-# How HL7, JSON and Excel's own format leave a line break in an export
-ESCAPED_LINE_BREAK = re.compile(r"\\\.br\\|(?:\\r)?\\n|_x000D_\n?")
-HTML_TAG = re.compile(r"</(?:p|div|b|strong|span|li|td|html)>|<br ?/?>", re.I)
 # What `magda label` writes: a column, its cells, and the ending of a column of quotes
 SOURCE, MACHINE_READ, QUOTE = "labelled by", "machine-read", " quote"
 NOT_LABELS = {
@@ -65,7 +62,7 @@ class SiteTable:
         return image
 
     def report_in(self, row: Row) -> str:
-        texts = {column: _plain_text(row.text(column)) for column in self.text_columns}
+        texts = {column: plain_text(field_text(row.text(column))) for column in self.text_columns}
         return "\n\n".join(self.text_columns[column] + text for column, text in texts.items() if text)
 
     def case_in(self, row: Row) -> Case:
@@ -139,11 +136,6 @@ def split_of(row: Row) -> str:
     if row.word("split") not in SPLITS:
         raise row.error("its split must be train, val or test")
     return SPLITS[row.word("split")]
-
-
-def _plain_text(cell: str) -> str:
-    text = ESCAPED_LINE_BREAK.sub("\n", cell)
-    return html_text(text).strip() if HTML_TAG.search(text) else text
 
 
 def _named_columns(table: Table) -> list[str]:

@@ -93,3 +93,16 @@ def test_a_cohorts_events_find_their_patient(tmp_path):
     edit(root / "events.csv", r"^(\d+),", r"00\1,")
     with pytest.raises(InputError, match="leading zeros"):
         read_plain_stays(root, 24)
+
+
+def test_an_endless_age_is_refused(tmp_path):
+    datasets.table(tmp_path / "labels.csv", [["image", "age", "Mass"], ["a.png", "inf", 1]])
+    with pytest.raises(InputError, match="line 2: 'inf' under age is not a number"):
+        read_dataset(tmp_path, None)
+
+
+def test_cells_without_what_pasting_leaves(tmp_path):
+    rows = [["image", "view", "report"], ["a.png", "<b>PA</b>&nbsp;", "\x1b[32mNo&nbsp;effusion.\x1b[0m"]]
+    datasets.table(tmp_path / "labels.csv", rows)
+    (case,) = read_dataset(tmp_path, None).cases
+    assert (case.view, case.report) == ("PA", "No effusion.")

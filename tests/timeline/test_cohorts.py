@@ -199,3 +199,16 @@ def test_splits_are_by_patient_stratified_and_pinned(deaths, survivors):
 def test_too_few_deaths_is_an_error_and_no_fallback():
     with pytest.raises(InputError, match="Only 1 patients"):
         split_patients(cohort_of(1, 50), 42, None, None)
+
+
+def test_empty_events_are_counted_and_pasted_ones_read(tmp_path):
+    rows = ["lab,CRP,,,", "lab,CRP,,,", "note,,,,", "lab,<b>CRP</b>,\uff15\uff0e\uff15,mg/L,", "note,,,,\x1b[32mFever"]
+    events = "patient,time,kind,name,value,unit,text\n" + "".join(f"a,2025-03-14 10:00,{row}\n" for row in rows)
+    cohort = plain(tmp_path, events=events)
+    assert shown(cohort.examples[0]) == [("labs", 2, {"CRP": 5.5}), ("text", 2, "Fever")]
+    assert cohort.left_out == {"events with no text or value": 3}
+
+
+def test_a_patient_with_a_thousands_point_in_one_table_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"line 2.*as text"):
+        plain(tmp_path, OUTCOMES.replace("\na,", "\n1.001,"), EVENTS.replace("\na,", "\n1001,"))

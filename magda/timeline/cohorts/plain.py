@@ -12,6 +12,8 @@ from magda.datasets.cases import UNCERTAIN, label_in, required_file
 from magda.datasets.plain import IMAGE, PATIENT, SEX, label_columns, split_of
 from magda.errors import InputError
 from magda.guidelines.model import name_key
+from magda.guidelines.pasted import plain_text
+from magda.history.attachments import field_text
 from magda.history.labs import converted, lab_value
 from magda.history.times import Moment, read_moment
 from magda.tables import Row, Table
@@ -45,7 +47,7 @@ def read_plain_stays(root: Path, window_hours: float) -> Cohort:
             continue
         case = outcomes.case(row, admitted, {DEATH: died})
         examples.append(Example(case, events.timeline(case.patient, admitted, window_hours)))
-    left_out |= events.without_outcome(outcomes)
+    left_out |= events.left_out(outcomes)
     return Cohort("csv", (root,), examples, events.labs, outcomes.parts, left_out)
 
 
@@ -61,7 +63,7 @@ def read_plain_studies(root: Path) -> Cohort:
         reports = list(events.reports(case.patient, taken))
         image = TimelineEvent("image", 0, _image(row))
         examples.append(Example(case, (*reports, image)))
-    return Cohort("csv", (root,), examples, {}, outcomes.parts, events.without_outcome(outcomes))
+    return Cohort("csv", (root,), examples, {}, outcomes.parts, events.left_out(outcomes))
 
 
 class _Outcomes:
@@ -100,17 +102,23 @@ class _Events:
         table.require("time", "kind")
         self._by_patient: dict[str, list[_EventRow]] = defaultdict(list)
         spellings: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        self._empty = 0
         rows = list(table)
         decimal_commas = any(re.search(r",\d{1,2}$", row.get("value")) for row in rows)
         for row in rows:
             if not (kind := KINDS.get(row.word("kind"))):
                 raise row.error("its kind must be lab, note, report or image")
+            if kind != "image":
+                table.require(content := "value" if kind == "lab" else "text")
+                if not row.get(content):
+                    self._empty += 1
+                    continue
             if kind == "lab":
-                if not name_key(row.get("name")):
+                if not row.word("name"):
                     raise row.error("a lab needs a name")
                 if decimal_commas and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", row.get("value")):
                     raise row.error("other values have decimal commas, so its point could mark thousands. Remove it")
-                spellings[name_key(row.get("name"))][row.get("name"), row.get("unit")] += 1
+                spellings[row.word("name")][plain_text(row.get("name")), _unit(row)] += 1
             time = _moment(row, "time")
             patient = _patient(row)
             recorded = _moment(row, "recorded") if row.get("recorded") else time
@@ -121,14 +129,16 @@ class _Events:
             self._name_and_unit[key] = max(sorted(counts), key=counts.__getitem__)
         self.labs = dict(self._name_and_unit.values())
 
-    def without_outcome(self, outcomes: _Outcomes) -> Counter[str]:
+    def left_out(self, outcomes: _Outcomes) -> Counter[str]:
         known = {_patient(row) for row in outcomes.rows}
         patients = self._by_patient.keys() - known
-        without_events = {patient.lstrip("0") for patient in known - self._by_patient.keys()}
-        if twins := sorted(patient for patient in patients if patient.lstrip("0") in without_events):
+        without_events = {_unformatted(patient) for patient in known - self._by_patient.keys()}
+        if twins := sorted(patient for patient in patients if _unformatted(patient) in without_events):
             row = self._by_patient[twins[0]][0].row
-            raise row.error(f"{OUTCOMES} has its patient with other leading zeros. Save both columns as text")
-        return Counter({"patients with events but no outcome": len(patients)})
+            raise row.error(f"{OUTCOMES} has its patient with other leading zeros or points. Save both columns as text")
+        return +Counter(
+            {"patients with events but no outcome": len(patients), "events with no text or value": self._empty}
+        )
 
     def timeline(self, patient: str, admitted: Moment, end: float) -> tuple[TimelineEvent, ...]:
         events, results = [], []
@@ -146,8 +156,8 @@ class _Events:
             elif kind == "text":
                 events.append(_text(row, earliest))
             elif (value := lab_value(row.get("value"), f"{_place(row)}, value")) is not None:
-                name, unit = self._name_and_unit[name_key(row.get("name"))]
-                value = converted(value, row.get("unit"), unit, name)
+                name, unit = self._name_and_unit[row.word("name")]
+                value = converted(value, _unit(row), unit, name)
                 if value is None:
                     raise row.error(f"its unit cannot be converted to '{unit}', which other rows of {name} have")
                 results.append((earliest, name, value))
@@ -170,8 +180,17 @@ def _patient(row: Row) -> str:
 
 
 def _text(row: Row, hours: float) -> TimelineEvent:
-    row.table.require("text")
-    return TimelineEvent("text", hours, row.get("text").replace("\N{NO-BREAK SPACE}", " "))
+    """As the service would read it from a history."""
+    return TimelineEvent("text", hours, plain_text(field_text(row.get("text"))))
+
+
+def _unit(row: Row) -> str:
+    return plain_text(row.get("unit"))
+
+
+def _unformatted(patient: str) -> str:
+    """What stays of an identifier whichever way a spreadsheet formats it."""
+    return patient.lstrip("0").replace(".", "")
 
 
 def _image(row: Row) -> Path:
