@@ -53,6 +53,7 @@ def dicom_readings(data: bytes) -> Iterator[Radiograph]:
     for keyword in OPTIONAL_TAGS:
         if keyword in dataset and dataset[keyword].is_empty:
             del dataset[keyword]
+    _drop_impossible_values(dataset)
     stored = _grey_values(dataset)
     for keyword in PIXEL_TAGS:
         dataset.pop(keyword, None)
@@ -74,6 +75,14 @@ def check_inflated_size(data: bytes) -> None:
         limit = 2 * limits.REQUEST_BYTES
         if len(zlib.decompressobj(-zlib.MAX_WBITS).decompress(stream.read(), limit)) == limit:
             raise LimitError(f"The DICOM file inflates past the limit of {limit // limits.MB} MB. Shrink the image.")
+
+
+def _drop_impossible_values(dataset: Dataset) -> None:
+    """A slope of 0 would blank the film, and pydicom fails on a function that the standard lacks."""
+    if dataset.get("RescaleSlope") == 0:
+        dataset.RescaleSlope = 1
+    if str(dataset.get("VOILUTFunction", "LINEAR")).upper() not in {"LINEAR", "LINEAR_EXACT", "SIGMOID"}:
+        del dataset.VOILUTFunction
 
 
 def _grey_values(dataset: Dataset) -> NDArray[Any]:

@@ -114,3 +114,9 @@ def test_no_other_orientation_flips_an_upright_film(orientation):
     assert not film.mirrored
     assert np.array_equal(film.picture, small_film())
     assert np.array_equal(film.stored_picture, small_film())
+
+
+@pytest.mark.parametrize("tags", [{"RescaleSlope": 0, "RescaleIntercept": 0}, {"VOILUTFunction": "LOG"}])
+def test_an_impossible_slope_or_function_is_ignored(tags):
+    film = partial(dicom, deep(small_film(), 12), WindowCenter=2000, WindowWidth=3000)
+    assert np.array_equal(decoded(film(**tags)), decoded(film()))
