@@ -74,7 +74,7 @@ def fit_psi(diseases: Sequence[tuple[Findings, Mask]]) -> float:
     """The one threshold for all findings that gives the best macro F1."""
 
     def f1(flagged: Mask, truth: Mask) -> float:
-        return float(2 * (flagged & truth).sum() / max(1, flagged.sum() + truth.sum()))
+        return float(2 * (flagged & truth).sum() / max(1, int(flagged.sum() + truth.sum())))
 
     everything = np.concatenate([findings.probabilities.ravel() for findings, _ in diseases])
     candidates = np.quantile(everything, np.linspace(0.01, 0.99, 99))

@@ -118,7 +118,7 @@ class Fitter:
         target = self._targets.of(routed.planned)
         known_before = earlier.combination if earlier else None
         combination, scores = self._combination(disease.own, usable, truth, known_before, target)
-        flagged = (scores > log_odds(combination.threshold)).sum()
+        flagged = int((scores > log_odds(combination.threshold)).sum())
         share = URGENT_FINDINGS_SHARE if routed.planned.urgency == "urgent" else 1
         fitted = disease.findings[usable].thresholds_flagging(share * flagged)
         findings = routed.findings_of(tool)
@@ -178,7 +178,7 @@ def _blended(fitted: float, earlier: float | None, truth: Mask, target: Target) 
     """A few cases move an earlier threshold only a little, unless the site has chosen a point of its own."""
     if earlier is None or target.is_chosen:
         return fitted
-    cases = min(truth.sum(), (~truth).sum())
+    cases = min(int(truth.sum()), int((~truth).sum()))
     mean = np.average([log_odds(fitted), log_odds(earlier)], weights=[cases, EARLIER_CASES])
     return within_bounds(probability_of(mean))
 

@@ -45,7 +45,7 @@ def fit_logistic(
 
 def _varies(values: Column) -> bool:
     measured = values[~np.isnan(values)]
-    return len(measured) > 1 and round(measured.std(), DIGITS) > 0
+    return len(measured) > 1 and round(float(measured.std()), DIGITS) > 0
 
 
 def _scaled(term: Term, values: Column, earlier: Term | None) -> Term:
