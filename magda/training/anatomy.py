@@ -17,6 +17,7 @@ from magda.tools.anatomy.network import AnatomyNetwork, mirror_organs
 from magda.tools.anatomy.tool import GRID, SIDE
 from magda.training.anatomy_changes import altered, no_chest
 from magda.training.anatomy_films import outlined_films, phantoms, plain_films
+from magda.training.precision import low_precision
 
 # For each round, the share of each set of plain films whose outlines, as the network draws them, are learnt from.
 # The rest are the sickest: there it would teach itself to leave opaque lung out.
@@ -157,7 +158,7 @@ def _validate(network: AnatomyNetwork, films: Tensor, masks: Tensor) -> tuple[fl
 
 def _run(network: AnatomyNetwork, pictures: Tensor) -> tuple[Tensor, Tensor]:
     pictures = pictures.float().contiguous(memory_format=torch.channels_last)
-    with torch.autocast("cpu", torch.bfloat16):
+    with low_precision(pictures):
         organs, mirrored = network(pictures)
     return organs.float().contiguous(), mirrored.float()
 

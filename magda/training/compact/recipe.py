@@ -19,8 +19,9 @@ from magda.training.compact.examples import Examples, read_examples
 from magda.training.compact.student import distil
 from magda.training.compact.targets import ANY_FINDING, OUTPUTS, labelled_films
 from magda.training.compact.teachers import teach, untaught
-from magda.training.compact.tuning import BATCH, Schedule, low_precision
+from magda.training.compact.tuning import BATCH, Schedule
 from magda.training.compact.views import plain_views
+from magda.training.precision import low_precision
 
 SIDE = 308  # of the films that the tool gives the network
 LABEL_RATE = 3e-5  # With so few films, a higher one loses what the backbone knows.

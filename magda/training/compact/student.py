@@ -14,8 +14,9 @@ from magda.training.compact.examples import Examples
 from magda.training.compact.lesions import with_lesions
 from magda.training.compact.targets import ANY_FINDING
 from magda.training.compact.teachers import SIDE as TEACHERS_SIDE
-from magda.training.compact.tuning import Schedule, low_precision, tune
+from magda.training.compact.tuning import Schedule, tune
 from magda.training.compact.views import random_views, resized
+from magda.training.precision import low_precision
 
 SIDES = (280, 336, 336, 392)
 MAP_WEIGHT = 0.25

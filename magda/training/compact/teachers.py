@@ -11,8 +11,9 @@ from magda.tools.compact.network import CompactNetwork
 from magda.training.compact.examples import Examples
 from magda.training.compact.lesions import with_lesions
 from magda.training.compact.targets import ANY_FINDING, OUTPUTS
-from magda.training.compact.tuning import Schedule, low_precision, tune
+from magda.training.compact.tuning import Schedule, tune
 from magda.training.compact.views import random_views
+from magda.training.precision import low_precision
 
 SIDE = 392
 SKIPPED = 0.1  # the share of films that pass the last block by, so that no block is relied on

@@ -30,11 +30,6 @@ class Schedule:
     frozen: int = 0  # blocks, from the first
 
 
-def low_precision(films: Tensor) -> torch.autocast:
-    """Most processors only emulate bfloat16, and slowly."""
-    return torch.autocast(films.device.type, torch.bfloat16, enabled=films.is_cuda)
-
-
 def tune(network: CompactNetwork, loss: Callable[[], Tensor], schedule: Schedule, checkpoint: Path) -> None:
     """`loss` is that of a fresh batch. Leaves the network at the running average of its weights."""
     optimiser = _optimiser(network, schedule)
