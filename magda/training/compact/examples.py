@@ -42,6 +42,11 @@ class Examples:
     def __getitem__(self, rows: Tensor) -> Self:
         return type(self)(*(getattr(self, part.name)[rows] for part in fields(self)))
 
+    def folds(self, count: int) -> Tensor:
+        """For each film. Patients are dealt out in turn."""
+        places: Tensor = self.patients.unique(return_inverse=True)[1]
+        return places % count
+
     def to(self, device: str) -> Self:
         return type(self)(*(getattr(self, part.name).to(device) for part in fields(self)))
 

@@ -72,7 +72,7 @@ def _trained(backbone: Path, folder: Path) -> CompactNetwork:
 
 def _teachers(backbone: Path, train: Examples, count: int, schedule: Schedule, out: Path) -> list[CompactNetwork]:
     """Each is kept from one share of the patients."""
-    folds = train.patients % count
+    folds = train.folds(count)
     if count == 1 or len(folds.unique()) < count:
         raise InputError("Each teacher is kept from some of the patients, so give 0, or from 2 to as many as those.")
     teachers = []

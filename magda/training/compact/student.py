@@ -33,7 +33,7 @@ def distil(
 
     So no film's score comes from its own label, and the training films can still be used to calibrate.
     """
-    folds = examples.patients % len(teachers)
+    folds = examples.folds(len(teachers))
 
     def loss() -> Tensor:
         fold = random.randrange(len(teachers))  # noqa: S311
