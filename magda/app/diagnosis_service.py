@@ -10,11 +10,13 @@ from magda.agents.method import METHODS, Method
 from magda.app.audit import AuditRecord
 from magda.app.compile_jobs import CompileJobs, Job
 from magda.app.form import Fields
+from magda.app.histories import read_histories
 from magda.app.rendering import RENDERERS
 from magda.app.request_queue import Capacity
 from magda.errors import BusyError, InputError
 from magda.guidelines.model import GuidelineSet
 from magda.guidelines.plan import Plan
+from magda.page.preview import Preview, preview_of
 from magda.reporting.report import Prognosis, Report
 from magda.service import Magda
 from magda.study import Study
@@ -75,6 +77,11 @@ class DiagnosisService:
 
         return await to_thread.run_sync(work, limiter=self._workers)
 
+    async def preview(self, fields: Fields) -> Preview:
+        if not (image := fields.file("image")):
+            raise InputError("There is no image. Send one as image.")
+        return await to_thread.run_sync(preview_of, image.data, limiter=self._workers)
+
     async def plan(self, fields: Fields, wait_seconds: float) -> Plan | Job:
         if not fields.file("guidelines_file"):
             raise InputError("There are no guidelines. Send them as guidelines_file.")
@@ -83,13 +90,15 @@ class DiagnosisService:
             return await self.compile_jobs.plan(guidelines, METHODS["compiled"], wait_seconds)
 
     def _measure(self, images: list[bytes], fields: Fields, method: Method, record: AuditRecord) -> Study:
-        history, prior, override_gate = fields.file("history"), fields.file("prior_image"), fields.flag("override_gate")
+        histories = [upload.data for upload in fields.files("history")]
+        prior = fields.file("prior_image")
         study_time = fields.text("study_time")
+        override_gate = fields.flag("override_gate")
         try:
             return self._magda.measure(
                 images,
                 method,
-                history=history.data if history else None,
+                history=read_histories(histories),
                 study_time=study_time,
                 prior_image=prior.data if prior else None,
                 override_gate=override_gate,
@@ -97,7 +106,7 @@ class DiagnosisService:
         except InputError as error:
             if self._worklist and images:
                 # A fault in what came with the images is the caller's to mend, and no study that cannot be read.
-                has_more = history or prior or study_time
+                has_more = histories or prior or study_time
                 if refusal := self._refusal(images, method, override_gate) if has_more else error:
                     record.study = self._worklist.add_refusal(images, refusal)
             raise

@@ -40,7 +40,7 @@ def diagnose_fields(magda: Magda) -> dict[str, dict[str, Any]]:
             "this study. `paper` is the method as published, and `xplainer` its baseline.",
         },
         "history": FILE
-        | {"description": "Earlier reports, notes and labs, as JSON or a FHIR Bundle: a file, or text."},
+        | {"description": "Earlier reports, notes and labs, as JSON or a FHIR Bundle: a file, or text. May repeat."},
         # Without an empty default, Swagger UI would send the word "string".
         "study_time": {
             "type": "string",
@@ -73,6 +73,8 @@ PROGNOSIS_FIELDS: dict[str, dict[str, Any]] = {
         "description": "When each image was taken, in their order and separated by semicolons. DICOM needs none.",
     },
 }
+
+PREVIEW_FIELDS: dict[str, dict[str, Any]] = {"image": FILE | {"description": "DICOM, PNG, JPEG or TIFF."}}
 
 
 def request_body(fields: dict[str, dict[str, Any]], required: list[str]) -> dict[str, Any]:

@@ -14,13 +14,14 @@ from pydantic import BaseModel
 from magda.app.access import ApiKeyAuth
 from magda.app.audit import record_of
 from magda.app.diagnosis_service import DiagnosisService
-from magda.app.form import FILE, PROGNOSIS_FIELDS, Fields, diagnose_fields, request_body
+from magda.app.form import FILE, PREVIEW_FIELDS, PROGNOSIS_FIELDS, Fields, diagnose_fields, request_body
 from magda.app.problems import documented
 from magda.app.rendering import DICOM, FHIR, JSON, negotiate
 from magda.app.request_queue import RequestQueue
 from magda.errors import UnavailableError
 from magda.guidelines.plan import Plan
 from magda.page import render_page
+from magda.page.preview import Preview
 from magda.reporting.report import Prognosis, Report
 from magda.service import Magda
 
@@ -88,6 +89,18 @@ def build_router(magda: Magda, worklist: Worklist | None) -> APIRouter:
         """By a model that this site has trained with `magda train mortality`. None ships with magda."""
         async with queue.form(request) as form:
             return await service.prognosis(Fields(form, PROGNOSIS_FIELDS))
+
+    @router.post(
+        "/preview",
+        summary="One image as a picture, with whose it is",
+        responses=documented(400, 401, 403, 413, 422, 503),
+        openapi_extra=request_body(PREVIEW_FIELDS, ["image"]),
+        dependencies=guarded,
+    )
+    async def preview(request: Request) -> Preview:
+        """No tool reads it, and it is not stored."""
+        async with queue.form(request) as form:
+            return await service.preview(Fields(form, PREVIEW_FIELDS))
 
     @router.post(
         "/plans",

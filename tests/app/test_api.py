@@ -67,6 +67,27 @@ def test_a_malformed_form_is_a_4xx(serve, scripted, body):
     assert serve(scripted()).post("/diagnose", content=body, headers=headers).status_code in {400, 422}
 
 
+def test_an_image_is_previewed_with_whose_it_is(serve, scripted):
+    client = serve(scripted())
+    shown = client.post("/preview", files={"image": dicom(PatientID="P1")}).json()
+    assert (shown["patient"]["id"], shown["width"]) == ("P1", 320)
+    assert shown["preview"].startswith("data:image/jpeg")
+    assert client.post("/preview", files={"image": b"junk"}).status_code == 422
+
+
+def test_several_histories_are_read_as_one_unless_they_disagree(serve, scripted):
+    client = serve(scripted())
+    first = {"patient_id": "P1", "study_time": "2025-03-14T12:00"}
+    events = [{"kind": "report", "time": "2025-01-02", "text": "Left effusion."}]
+
+    def send(**second):
+        return post(client, history=[json.dumps(each | {"events": events}) for each in (first, second)]).json()
+
+    assert send()["history"]["events_used"] == 2
+    assert "different patients" in send(patient_id="P2")["detail"]
+    assert "study_time" in send(study_time="2025-03-15T12:00")["detail"]
+
+
 def test_a_crash_is_a_problem_whose_message_is_not_logged(serve, scripted, capsys, caplog):
     magda, name = scripted(), "Doe"
     client = serve(magda)
