@@ -9,8 +9,9 @@ from jinja2 import Environment, PackageLoader
 from magda.reporting.report import DISCLAIMER, IDENTITY, Report
 
 FOLDER = Path(__file__).parent
-READING = ("dom.js", "viewer.js", "report.js")
-SERVED = ("service.js", "editor.js", "study.js")
+READING = ("dom.js", "subject.js", "viewer.js", "report.js")
+STUDY = ("service.js", "question.js", "sets.js", "attachments.js", "reading.js", "study.js", "history.js", "opening.js")
+EDITOR = ("editor.js",)
 WORKLIST = ("worklist.js", "review.js", "audit.js", "screens.js")
 
 
@@ -18,7 +19,7 @@ def render_page(report: Report | None = None, *, has_worklist: bool = False, has
     """With a report, the page only shows that, and needs no server."""
     scripts, styles = list(READING), ["style.css"]
     if report is None:
-        scripts += SERVED
+        scripts += STUDY + EDITOR
     if has_worklist:
         scripts += WORKLIST
         styles.append("worklist.css")

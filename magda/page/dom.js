@@ -11,5 +11,14 @@ function element(tag, properties, ...children) {
   return node;
 }
 
+/** Replace what a node holds. As in `element`, what is false is left out. */
+const fill = (node, ...children) => node.replaceChildren(...children.flat().filter(Boolean));
+const button = (text, onclick, ariaLabel = null) => element("button", { type: "button", onclick, ariaLabel }, text);
+
 const percent = (fraction) => `${100 * fraction}%`;
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+/** A time on the hospital's own clock, as a DICOM or a record states it. */
+const statedTime = (time) => time.slice(0, 16).replace("T", " ");
+/** An instant, on the reader's clock. */
+const clockTime = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

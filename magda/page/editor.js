@@ -42,7 +42,7 @@
     $("editor-status").textContent = "Compiling…";
     try {
       for (;;) {
-        const response = await call("plans", { guidelines_file: guidelines });
+        const response = await post("plans", { guidelines_file: guidelines });
         const answer = await response.json();
         if (response.status === 200) {
           showPlan(answer);
@@ -65,7 +65,7 @@
   $("edit").onclick = async () => {
     const name = $("guidelines").value;
     try {
-      if (name && $("source").value === loaded) load(await (await call(`guidelines/${encodeURIComponent(name)}`)).text());
+      if (name && $("source").value === loaded) load(await (await request(`guidelines/${encodeURIComponent(name)}`)).text());
       $("editor").showModal();
     } catch (error) {
       showProblem(error);
@@ -87,7 +87,7 @@
     const guidelines = await compile();
     if (!guidelines) return;
     $("editor").close();
-    useOwnGuidelines(guidelines);
+    sets.keepOwn(await guidelines.text(), true);
   };
   $("download").onclick = () => save(file(), /^diseases:/m.test($("source").value) ? "guidelines.yaml" : "guidelines.md");
   $("close-editor").onclick = () => $("editor").close();

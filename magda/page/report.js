@@ -1,8 +1,10 @@
 /** The report beside the film. */
 const VERDICTS = ["present", "undetermined", "absent"];
 const TRENDS = { new: "New", persisting: "Persisting", no_longer_detected: "Reported before" };
+const CHANGES = { new: "New", no_longer_detected: "No longer detected", persisting: "Persisting" };
 const URGENCIES = ["urgent", "soon", "routine"];
 
+const diseaseName = ({ name }) => name.replaceAll("_", " ");
 const badge = (kind, text) => element("span", { className: `badge ${kind}` }, text);
 const paragraphs = (text) => text.split("\n").map((line) => element("p", {}, line));
 const section = (title, ...content) => [element("h3", {}, title), ...content.flat()];
@@ -39,10 +41,11 @@ function findingRow(finding) {
 function diseaseRow(diagnosis) {
   const { verdict, history, comparison, findings } = diagnosis;
   const rows = findings.map(findingRow);
+  const trend = history ? TRENDS[history.trend] : CHANGES[comparison?.change];
   const summary = element("summary", {},
-    element("span", { className: "name" }, diagnosis.name.replaceAll("_", " ")),
+    element("span", { className: "name" }, diseaseName(diagnosis)),
     diagnosis.caveats.length > 0 && badge("", "Caution"),
-    history?.trend && badge("", TRENDS[history.trend]),
+    trend && badge("", trend),
     verdict === "present" && diagnosis.urgency === "urgent" && badge("urgent", "Urgent"),
     badge(verdict, capital(diagnosis.verdict_text)));
   const body = element("div", {},
@@ -79,6 +82,18 @@ function incidentalRow({ name, urgency }) {
     badge("present", "Likely"));
 }
 
+/** What is new or gone since the earlier film. */
+function changes(diagnoses) {
+  const compared = diagnoses.filter(({ comparison }) => comparison && comparison.change !== "undetermined");
+  if (!compared.length) return null;
+  const sentences = Object.entries(CHANGES).flatMap(([change, words]) => {
+    const names = compared.filter(({ comparison }) => comparison.change === change).map(diseaseName);
+    return names.length ? `${words}: ${names.join(", ")}.` : [];
+  });
+  const text = sentences.join(" ") || "None of the compared diseases was detected on either film.";
+  return element("p", { id: "changes" }, element("strong", {}, "Against the earlier film. "), text);
+}
+
 function timeline(diagnoses) {
   const quotes = new Map();
   for (const { name, history } of diagnoses) {
@@ -88,7 +103,7 @@ function timeline(diagnoses) {
     }
   }
   const items = [...quotes.keys()].sort().reverse().map((key) => quotes.get(key)).map(({ time, quote, names }) =>
-    element("li", {}, element("small", {}, `${time.replace("T", " ")} · ${[...names].join(", ")}`), element("q", {}, quote)));
+    element("li", {}, element("small", {}, `${statedTime(time)} · ${[...names].join(", ")}`), element("q", {}, quote)));
   return items.length > 0 && [element("h2", {}, "Timeline"), element("ol", { className: "timeline" }, items)];
 }
 
@@ -100,6 +115,7 @@ function showReport(report) {
     report.notices.map((notice) => element("p", { className: "notice" }, notice)),
     element("h2", {}, "Impression"),
     element("p", { className: "impression" }, found),
+    changes(diagnoses),
     steps && element("p", { id: "next-steps" }, steps),
     element("p", { className: "quiet" }, report.findings_text),
     element("p", { id: "measurements" }, report.measurements.summary),

@@ -1,11 +1,11 @@
-/** Beside a stored study's report: whose it is, its acknowledgement, and the clinician's opinions. */
+/** Beside a stored study's report: its acknowledgement, and the clinician's opinions. */
 const review = (() => {
   let shown = null; // the report and its entry; an answer that comes for another study is dropped
   let queue = Promise.resolve(); // Clicks are sent one by one, so that the last one stands.
 
   function close() {
     shown = null;
-    $("review").hidden = $("opinions").hidden = $("review-problem").hidden = true;
+    $("review").hidden = $("review-notes").hidden = $("opinions").hidden = $("review-problem").hidden = true;
   }
 
   function send(action, body) {
@@ -30,7 +30,6 @@ const review = (() => {
 
   function drawHead({ entry, report }) {
     const others = entry.readings.filter((reading) => reading.impression !== report.impression);
-    $("whose").replaceChildren(element("strong", {}, patientName(report)), element("small", {}, studyDetails(report)));
     $("review-attention").replaceChildren(attentionBadge(entry.attention));
     $("acknowledge").hidden = entry.acknowledged;
     $("acknowledged").textContent = entry.acknowledged
@@ -51,7 +50,7 @@ const review = (() => {
       element("li", {}, element("small", {}, `${opinion.given_by}, ${clockTime(opinion.given_at)}`), element("p", {}, opinion.note))));
     $("agree-with-rest").hidden = !report.diagnoses.length;
     $("agree-with-rest").disabled = !unjudged().length;
-    $("review").hidden = $("opinions").hidden = false;
+    $("review").hidden = $("review-notes").hidden = $("opinions").hidden = false;
   }
 
   const diseasesOf = (report) => [...report.diagnoses, ...outsideTheSet(report).map(({ name }) => ({ name, verdict: "present" }))];
@@ -83,19 +82,20 @@ const review = (() => {
 
   /** The entry is fetched first, so that no reading is acknowledged that came after what is shown. */
   async function openStored(id, number) {
-    const turn = leaveStudy("Opening…");
+    const signal = leaveStudy("Opening…");
     try {
       const entry = await (await request(`studies/${id}/entry`)).json();
       const query = `reading=${number ?? entry.reading}&heat_maps=true&previews=true`;
       const report = await (await request(`studies/${id}?${query}`)).json();
-      if (turn !== latestRequest) return;
-      $("status").textContent = "";
+      if (signal.aborted) return;
+      showStatus("");
+      subject.show(report, subject.partsNamedIn(report));
       report.reason ? showNotRead(report) : showReport(report);
       open(report, entry);
     } catch (error) {
-      if (turn !== latestRequest) return;
-      $("status").textContent = "";
-      showProblem(error);
+      if (signal.aborted) return;
+      showStatus("");
+      showProblem(error, button("Try again", () => openStored(id, number)));
     }
   }
 
@@ -110,11 +110,11 @@ const review = (() => {
 
   document.addEventListener("study-left", close);
   document.addEventListener("study-read", async ({ detail: report }) => {
-    const turn = latestRequest;
+    const { signal } = turn;
     history.replaceState(null, "", `?study=${report.id}`);
     worklist.refresh();
     const entry = await request(`studies/${report.id}/entry`).then((response) => response.json()).catch(() => null);
-    if (entry && turn === latestRequest) open(report, entry);
+    if (entry && !signal.aborted) open(report, entry);
   });
   $("acknowledge").onclick = () => send(`acknowledge?reading=${shown.latestSeen}`);
   $("agree-with-rest").onclick = () => send("feedback", {

@@ -8,11 +8,11 @@ const screens = (() => {
   }
 
   async function openByUid(uid) {
-    const turn = leaveStudy("Opening…");
+    const signal = leaveStudy("Opening…");
     const found = await request(`studies?${new URLSearchParams({ uid })}`).then((response) => response.json()).catch((error) => error);
-    if (turn !== latestRequest) return;
-    $("status").textContent = "";
-    if (found instanceof Error) return showProblem(found);
+    if (signal.aborted) return;
+    showStatus("");
+    if (found instanceof Error) return showProblem(found, button("Try again", open));
     if (found.total === 1) return review.openStored(found.studies[0].id);
     if (found.total === 0) return openFromArchive(uid);
     show("worklist"); // Several patients' studies have this UID, so the reader must choose.
@@ -45,6 +45,7 @@ const screens = (() => {
     history[$("study").hidden ? "pushState" : "replaceState"](null, "", "./"); // The address named another study.
     show("study", true);
   });
+  document.addEventListener("study-closed", () => go("./"));
   return { open, go, follow };
 })();
 

@@ -1,21 +1,35 @@
-/** The film: zoom, pan, windowing, the analysed region, the outlines and a heat map. */
+/** The film and an earlier one: zoom, pan, windowing, the analysed region, the outlines and a heat map. */
 const viewer = (() => {
-  let views = [], shown = null, finding = null, original = null;
+  let views = [], shown = null, finding = null, earlier = null;
   let zoom = 1, x = 0, y = 0;
   const pointers = new Map();
+  const originals = new Map(); // each canvas's pixels before windowing
 
   function move(factor = 1, dx = 0, dy = 0) {
     const next = Math.min(16, Math.max(1, zoom * factor));
     [x, y, zoom] = [(x * next) / zoom + dx, (y * next) / zoom + dy, next];
-    $("sheet").style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
+    $("sheet").style.transform = $("earlier-picture").style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
   }
 
   function paint() {
-    if (!original) return;
     const [level, width] = [$("level").valueAsNumber, $("width").valueAsNumber];
     const shades = Uint8ClampedArray.from({ length: 256 }, (_, value) => ((value - level) / width + 0.5) * 256);
-    const pixels = original.data.map((value, index) => (index % 4 === 3 ? 255 : shades[value]));
-    $("picture").getContext("2d").putImageData(new ImageData(pixels, original.width), 0, 0);
+    for (const [canvas, original] of originals) {
+      const pixels = original.data.map((value, index) => (index % 4 === 3 ? 255 : shades[value]));
+      canvas.getContext("2d").putImageData(new ImageData(pixels, original.width), 0, 0);
+    }
+  }
+
+  async function decoded(preview) {
+    const image = element("img", { src: preview });
+    await image.decode();
+    return image;
+  }
+
+  function draw(canvas, image) {
+    const context = Object.assign(canvas, { width: image.width, height: image.height }).getContext("2d");
+    context.drawImage(image, 0, 0);
+    originals.set(canvas, context.getImageData(0, 0, image.width, image.height));
   }
 
   function reset() {
@@ -51,9 +65,9 @@ const viewer = (() => {
   }
 
   async function showView(view) {
-    [shown, original] = [view, null];
-    for (const [row, button] of [...$("views").children].entries()) button.ariaPressed = String(views[row] === view);
-    $("sheet").style.setProperty("--aspect", view.width / view.height);
+    shown = view;
+    for (const [row, choice] of [...$("views").children].entries()) choice.ariaPressed = String(views[row] === view);
+    $("films").style.setProperty("--aspect", view.width / view.height);
     $("region").hidden = !view.region;
     if (view.region) {
       const { left, top, right, bottom } = view.region;
@@ -61,14 +75,21 @@ const viewer = (() => {
     }
     drawHeat();
     drawOutlines();
-    const image = element("img", { src: view.preview });
-    await image.decode();
+    const image = await decoded(view.preview);
     if (shown !== view) return;
-    const canvas = Object.assign($("picture"), { width: image.width, height: image.height }).getContext("2d");
-    canvas.drawImage(image, 0, 0);
-    original = canvas.getImageData(0, 0, image.width, image.height);
+    draw($("picture"), image);
     $("sheet").hidden = false;
     reset();
+  }
+
+  async function showEarlier(film) {
+    earlier = film;
+    const image = await decoded(film.preview);
+    if (earlier !== film) return;
+    draw($("earlier-picture"), image);
+    paint();
+    $("earlier-caption").textContent = film.study?.time ? `Earlier, ${statedTime(film.study.time)}` : "Earlier, date unknown";
+    $("earlier").hidden = $("this-caption").hidden = false;
   }
 
   const spread = () => {
@@ -107,12 +128,13 @@ const viewer = (() => {
   $("show-outlines").onchange = drawOutlines;
 
   return {
+    showEarlier,
     load(newViews) {
-      [views, shown, finding, original] = [newViews, null, null, null];
-      $("sheet").hidden = true;
+      [views, shown, finding, earlier] = [newViews, null, null, null];
+      originals.clear();
+      $("sheet").hidden = $("earlier").hidden = $("this-caption").hidden = true;
       $("tools").hidden = !($("welcome").hidden = views.length > 0);
-      const button = (view) => element("button", { onclick: () => showView(view) }, `View ${view.number}`);
-      $("views").replaceChildren(...(views.length > 1 ? views.map(button) : []));
+      fill($("views"), views.length > 1 && views.map((view) => button(`View ${view.number}`, () => showView(view))));
       views.length ? showView(views.find((view) => view.region) ?? views[0]) : drawHeat();
     },
     highlight(chosen) {

@@ -2,19 +2,6 @@
 const ATTENTION = { urgent: "Urgent", not_read: "Not read", soon: "Soon", routine: "Routine", none: "No alarm" };
 
 const attentionBadge = (attention) => badge(`attention-${attention}`, ATTENTION[attention]);
-const clockTime = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-
-function patientName({ patient }) {
-  const [family, ...others] = (patient?.name ?? "").split("=").find(Boolean)?.split("^") ?? [];
-  const name = [family, others.filter(Boolean).join(" ")].filter(Boolean).join(", ");
-  return element("bdi", {}, name || "No name");
-}
-
-function studyDetails({ patient, study }) {
-  const taken = study?.time?.slice(0, 16).replace("T", " ");
-  const parts = [patient?.id && `ID ${patient.id}`, study?.accession && `Accession ${study.accession}`, taken];
-  return parts.filter(Boolean).map((part) => element("bdi", {}, `${part} `));
-}
 
 /** What is likely comes first in an impression, so the reason for the alarm may stand anywhere. */
 const withUrgentInBold = (text) => text.split(/(\bUrgent[:,] .*?\.)(?= |$)/).map((part, number) => (number % 2 ? element("b", {}, part) : part));
@@ -27,7 +14,7 @@ function duration(minutes) {
 }
 
 const worklist = (() => {
-  const POLL_MS = 2000, PATIENCE_MS = 20000, PAGE_SIZE = 50, TITLE = document.title;
+  const POLL_MS = 2000, POLL_PATIENCE_SECONDS = 20, PAGE_SIZE = 50, TITLE = document.title;
   let offset = 0, version = "", latestPoll = 0, timer = 0, updated = null;
   let serverAheadMs = 0; // A ward's computer may have the wrong time.
 
@@ -80,7 +67,7 @@ const worklist = (() => {
     clearTimeout(timer);
     const poll = ++latestPoll, query = new URLSearchParams({ search: $("search").value, offset, limit: PAGE_SIZE });
     try {
-      const response = await request(`studies?${query}`, { headers: { "If-None-Match": version } }, PATIENCE_MS);
+      const response = await request(`studies?${query}`, { headers: { "If-None-Match": version }, seconds: POLL_PATIENCE_SECONDS });
       const page = response.status === 304 ? null : await response.json();
       if (poll !== latestPoll) return;
       [version, updated] = [response.headers.get("ETag"), new Date()];

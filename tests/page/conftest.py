@@ -3,6 +3,11 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from magda import Magda
+from magda.app.server import serving_in_background
+from tests.support.processes import free_port
+from tests.support.scripted import ScriptedClip, ScriptedLLM
+
 expect.set_options(timeout=30_000)
 
 
@@ -11,6 +16,16 @@ def browser():
     flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture(scope="package")
+def site(cache_folder):
+    """A PA film shows a pleural effusion, and an AP film a pneumothorax. The service has its address as `url`."""
+    tool = ScriptedClip({"indicating pleural effusion": (0.9, 0.1), "indicating pneumothorax": (0.1, 0.9)})
+    magda = Magda(tools=[tool], llm=ScriptedLLM(), guidelines="nih", port=free_port())
+    magda.url = f"http://127.0.0.1:{magda.settings.port}"
+    with serving_in_background(magda):
+        yield magda
 
 
 @pytest.fixture
@@ -26,3 +41,9 @@ def blank_page(browser):
     yield page
     page.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(blank_page, site):
+    blank_page.goto(site.url)
+    return blank_page

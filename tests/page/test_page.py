@@ -6,12 +6,11 @@ from playwright.sync_api import expect
 
 from magda.app.server import serving_in_background
 from tests.support.films import RG1, dicom, real_film, saved
-from tests.support.pages import assert_accessible
+from tests.support.pages import MARKUP, assert_accessible, upload
 from tests.support.processes import free_port, serving
 from tests.support.scripted import ScriptedClip, scripted_server, sensible_completion
 
 KEY = "a-secret-of-enough-length"
-MARKUP = "<img src=x onerror=alert(1)></script>"
 pytestmark = pytest.mark.browser
 
 
@@ -48,10 +47,6 @@ def signed_in(page, url):
     page.keyboard.press("Enter")
     expect(page.locator("#guidelines")).to_have_value("nih")
     return page
-
-
-def upload(page, data, name="film", into="#images"):
-    page.set_input_files(into, {"name": name, "mimeType": "application/octet-stream", "buffer": data})
 
 
 def test_a_film_is_shown_with_its_diseases_reasoning_and_heat_map(blank_page, scripted_service):
@@ -145,22 +140,6 @@ def test_a_guideline_is_edited_compiled_tried_and_downloaded_and_its_markup_stay
     page.click("#try")
     expect(page.locator(".disease .name")).to_have_text([MARKUP])
     expect(page.locator("img")).to_have_count(0)
-
-
-@pytest.mark.slow
-def test_a_history_gives_a_timeline_and_does_not_follow_the_next_study(page):
-    history = {
-        "study_time": "2025-03-14T12:00",
-        "events": [{"kind": "report", "time": "2025-01-02", "text": f"Mass {MARKUP}"}],
-    }
-    upload(page, RG1.read_bytes())
-    page.click("#open-context")
-    upload(page, json.dumps(history).encode(), into="#history")
-    page.get_by_role("button", name="Use them").click()
-    expect(page.locator(".timeline q")).to_have_text(f"Mass {MARKUP}")
-    upload(page, saved(real_film()))
-    expect(page.locator(".disease")).to_have_count(14)
-    expect(page.locator(".timeline")).to_have_count(0)
 
 
 @pytest.mark.slow
