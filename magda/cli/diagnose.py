@@ -1,9 +1,12 @@
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from magda.cli import options
+
+if TYPE_CHECKING:
+    from magda.reporting.report import Report
 
 
 @click.command()
@@ -15,7 +18,7 @@ from magda.cli import options
 @click.option("--history", type=options.FILE, help="Earlier reports, notes and labs: JSON, or a FHIR Bundle.")
 @click.option("--study-time", help="When the study was taken, if neither the history nor the DICOM says.")
 @click.option("--prior-image", type=options.FILE, help="An earlier film of the same patient, to compare with.")
-@click.option("--html", type=options.OUTPUT, help="Also write the report, with the film, as one HTML file.")
+@click.option("--html", type=options.OUTPUT, help="Also write the report, with film and patient, as one HTML file.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON and nothing else.")
 @click.option("--all", "explain_all", is_flag=True, help="Explain every disease, and not only those that are present.")
 @click.option("--heat-maps", is_flag=True, help="Add a heat map to each finding of the JSON.")
@@ -53,16 +56,28 @@ def diagnose(
     pictures: dict[str, Any] = {"heat_maps": heat_maps or bool(html), "previews": bool(html)}
     report = magda.diagnose(images, plan, override_gate=override_gate, **context | pictures)
     if html:
-        from magda.page import render_page
-        from magda.storage import write_atomically
-
-        write_atomically(html, render_page(report))
+        _write_page(html, report, images, context["history"], context["prior_image"])
     if as_json:
         click.echo(report.model_dump_json(indent=2).encode())
     else:
         from magda.cli.terminal import show
 
         show(report, explain_all)
+
+
+def _write_page(path: Path, report: Report, images: tuple[Path, ...], history: Path | None, prior: Path | None) -> None:
+    from magda.page import render_saved_page
+    from magda.page.preview import preview_of
+    from magda.storage import write_atomically
+
+    parts = [f"Film: {click.format_filename(image.name)}" for image in images]
+    if history:
+        parts.append(f"History: {click.format_filename(history.name)}")
+    if prior:
+        parts.append(f"Earlier film: {click.format_filename(prior.name)}")
+    # A pipe can be read only once, and the reading has done so.
+    earlier = preview_of(prior.read_bytes()) if prior and prior.is_file() else None
+    write_atomically(path, render_saved_page(report, parts, earlier))
 
 
 COMMANDS = [diagnose]

@@ -50,14 +50,14 @@ function diseaseRow(diagnosis) {
     badge(verdict, capital(diagnosis.verdict_text)));
   const body = element("div", {},
     verdict === "present" && diagnosis.action && element("p", { className: "action" }, `Next step: ${diagnosis.action}`),
-    diagnosis.caveats.map((caveat) => element("p", { className: "notice" }, caveat)),
+    diagnosis.caveats.map((caveat) => element("p", { className: "notice caution" }, caveat)),
     rows,
     section("Reasoning", paragraphs(diagnosis.reasoning)),
     section("Refinement", paragraphs(diagnosis.refinement)),
     history && section("History", paragraphs(history.summary)),
     comparison && section("Earlier film", paragraphs(comparison.summary)),
     diagnosis.second_opinion && section("Second opinion", paragraphs(diagnosis.second_opinion.summary)),
-    diagnosis.performance && section("Reliability", paragraphs(diagnosis.performance.summary)));
+    diagnosis.performance && section("Reliability", element("p", { className: "caution" }, diagnosis.performance.summary)));
   const details = element("details", { className: `disease ${verdict}` }, summary, body);
   summary.onclick = () => {
     for (const other of document.querySelectorAll(".disease")) if (other !== details) other.open = false;
@@ -107,6 +107,12 @@ function timeline(diagnoses) {
   return items.length > 0 && [element("h2", {}, "Timeline"), element("ol", { className: "timeline" }, items)];
 }
 
+/** For the foot of each printed page, which may be read without the first. */
+function limitsOf({ calibrated, notices }) {
+  const calibration = calibrated ? "" : "Not every verdict is calibrated.";
+  return notices.length ? `${calibration} Read the ${counted(notices.length, "notice")} above the impression.` : calibration;
+}
+
 function showReport(report) {
   const rank = (each) => 3 * VERDICTS.indexOf(each.verdict) + URGENCIES.indexOf(each.urgency) - (each.probability ?? (each.score ?? 0) / 100) / 2;
   const diagnoses = [...report.diagnoses].sort((one, other) => rank(one) - rank(other));
@@ -126,13 +132,8 @@ function showReport(report) {
     timeline(diagnoses),
     element("h2", {}, "Made with"),
     element("p", { className: "quiet" }, `${made.summary} `, made.guidelines_author)));
+  $("limits").textContent = limitsOf(report);
   $("print").disabled = false;
   viewer.load(report.views);
   document.querySelector(".disease.present summary")?.click();
 }
-
-$("print").onclick = () => print();
-addEventListener("beforeprint", () => {
-  for (const details of document.querySelectorAll(".disease.present")) details.open = true;
-});
-if ($("saved")) showReport(JSON.parse($("saved").textContent));

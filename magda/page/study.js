@@ -29,6 +29,7 @@ function clearScreen(status) {
   currentReport = null;
   fill($("report"));
   fill($("unused"));
+  fill($("limits"));
   subject.clear();
   viewer.load([]);
   $("problem").hidden = $("print").disabled = $("welcome").hidden = true;

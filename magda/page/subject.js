@@ -22,7 +22,16 @@ const subject = (() => {
       remove && button("×", remove, `Remove ${text}`));
   }
 
-  /** For a saved or stored report, which has only itself to go by. */
+  function readingDetails({ study, read_at: readAt }) {
+    // Swedish writes a date as ISO 8601 does, and as the study's stands beside it.
+    const format = { year: "numeric", month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit", timeZoneName: "shortOffset" };
+    return [
+      readAt && element("bdi", {}, `Read by magda ${new Date(readAt).toLocaleString("sv", format)} `),
+      study?.uid && element("bdi", { className: "on-paper" }, `Study ${study.uid}`),
+    ];
+  }
+
+  /** For a stored report, which has only itself to go by. */
   function partsNamedIn(report) {
     const parts = [];
     if (report.history) parts.push({ text: `History: ${counted(report.history.events_used, "record")}` });
@@ -35,7 +44,7 @@ const subject = (() => {
     /** `named` is a report or a preview, or else words for as long as there is neither. */
     show(named, parts) {
       const name = typeof named === "string" ? named : patientName(named);
-      fill($("whose"), element("strong", {}, name), element("small", {}, studyDetails(named)));
+      fill($("whose"), element("strong", {}, name), element("small", {}, studyDetails(named), readingDetails(named)));
       fill($("attached"), parts.map(part));
       $("subject").hidden = false;
     },

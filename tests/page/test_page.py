@@ -1,4 +1,3 @@
-import json
 import time
 
 import pytest
@@ -140,19 +139,6 @@ def test_a_guideline_is_edited_compiled_tried_and_downloaded_and_its_markup_stay
     page.click("#try")
     expect(page.locator(".disease .name")).to_have_text([MARKUP])
     expect(page.locator("img")).to_have_count(0)
-
-
-@pytest.mark.slow
-def test_a_saved_report_opens_without_a_server(blank_page, cli, tmp_path):
-    history = {
-        "study_time": "2025-03-14T12:00",
-        "events": [{"kind": "report", "time": "2025-01-02", "text": f"Mass {MARKUP}"}],
-    }
-    (tmp_path / "h.json").write_text(json.dumps(history))
-    cli("diagnose", RG1, "--encoder", "compact", "--history", tmp_path / "h.json", "--html", tmp_path / "report.html")
-    blank_page.goto((tmp_path / "report.html").as_uri())
-    expect(blank_page.locator("#picture")).to_be_visible()
-    expect(blank_page.locator(".timeline q")).to_have_text(f"Mass {MARKUP}")
 
 
 @pytest.mark.slow

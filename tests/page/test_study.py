@@ -40,7 +40,7 @@ def test_nothing_of_one_patient_stays_for_the_next(page):
         upload(page, film(1, StudyDate="20240101"), "old.dcm", into="#prior-image")
 
     read_film(page, film(1), "berg.dcm")
-    expect(page.locator("#whose")).to_have_text("Berg, AnnaID P1 2025-03-14 09:30")
+    expect(page.locator("#whose")).to_contain_text("Berg, AnnaID P1 2025-03-14 09:30")
     attach()
     press(page, "Close")
     page.select_option("#guidelines", "chexpert")
