@@ -15,7 +15,7 @@ FOLDER = Path(__file__).parent
 READING = ("dom.js", "subject.js", "viewer.js", "report.js", "keeping.js")
 STUDY = ("service.js", "question.js", "sets.js", "attachments.js", "reading.js", "study.js", "history.js", "opening.js")
 EDITOR = ("editor.js",)
-STYLES = ("style.css", "print.css")
+STYLES = ("style.css", "phone.css", "print.css")
 WORKLIST = ("worklist.js", "review.js", "audit.js", "screens.js")
 
 

@@ -38,6 +38,27 @@ function findingRow(finding) {
   return row;
 }
 
+/** On a phone the film has scrolled away by now. */
+function showOnFilmButton() {
+  const show = () => $("stage").scrollIntoView();
+  return element("button", { className: "narrow-only", onclick: show }, "Show on the film");
+}
+
+/** The finding whose heat map says most about the disease. */
+function strongestOf(findings) {
+  const strength = ({ role, counted, probability, threshold }) => (role === "against" || !counted ? -2 : 0) + (probability ?? -9) - (threshold ?? 0);
+  return findings.reduce((best, finding) => (strength(finding) > strength(best) ? finding : best), findings[0]);
+}
+
+/** Closing the disease above would pull this one's name out of view. */
+function keepingInPlace(summary, change) {
+  const top = () => summary.getBoundingClientRect().top;
+  const before = top();
+  change();
+  const scroller = getComputedStyle($("reading")).display === "contents" ? window : $("reading");
+  scroller.scrollBy(0, top() - before);
+}
+
 function diseaseRow(diagnosis) {
   const { verdict, history, comparison, findings } = diagnosis;
   const rows = findings.map(findingRow);
@@ -52,6 +73,7 @@ function diseaseRow(diagnosis) {
     verdict === "present" && diagnosis.action && element("p", { className: "action" }, `Next step: ${diagnosis.action}`),
     diagnosis.caveats.map((caveat) => element("p", { className: "notice caution" }, caveat)),
     rows,
+    findings.some((finding) => finding.heat_map) && showOnFilmButton(),
     section("Reasoning", paragraphs(diagnosis.reasoning)),
     section("Refinement", paragraphs(diagnosis.refinement)),
     history && section("History", paragraphs(history.summary)),
@@ -59,12 +81,14 @@ function diseaseRow(diagnosis) {
     diagnosis.second_opinion && section("Second opinion", paragraphs(diagnosis.second_opinion.summary)),
     diagnosis.performance && section("Reliability", element("p", { className: "caution" }, diagnosis.performance.summary)));
   const details = element("details", { className: `disease ${verdict}` }, summary, body);
-  summary.onclick = () => {
-    for (const other of document.querySelectorAll(".disease")) if (other !== details) other.open = false;
-    const strength = (finding) => (finding.role === "against" || !finding.counted ? -2 : 0) + (finding.probability ?? -9) - (finding.threshold ?? 0);
-    const strongest = findings.reduce((best, each) => (strength(each) > strength(best) ? each : best), findings[0]);
-    viewer.highlight(null);
-    if (!details.open) rows[findings.indexOf(strongest)]?.click();
+  summary.onclick = (event) => {
+    event.preventDefault();
+    const isOpening = !details.open;
+    keepingInPlace(summary, () => {
+      for (const other of document.querySelectorAll(".disease")) other.open = isOpening && other === details;
+      viewer.highlight(null);
+      if (isOpening) rows[findings.indexOf(strongestOf(findings))]?.click();
+    });
   };
   return details;
 }

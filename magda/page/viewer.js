@@ -8,6 +8,8 @@ const viewer = (() => {
   function move(factor = 1, dx = 0, dy = 0) {
     const next = Math.min(16, Math.max(1, zoom * factor));
     [x, y, zoom] = [(x * next) / zoom + dx, (y * next) / zoom + dy, next];
+    if (zoom === 1) x = y = 0; // A finger on the whole film scrolls the page instead.
+    $("stage").classList.toggle("zoomed", zoom > 1);
     $("sheet").style.transform = $("earlier-picture").style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
   }
 
