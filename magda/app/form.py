@@ -12,6 +12,7 @@ from magda.errors import InputError
 from magda.service import Magda
 
 FILE = {"type": "string", "format": "binary"}
+PLACEHOLDER = "string"  # What Swagger UI's Reset puts in each file's field
 _flag = TypeAdapter(bool)
 
 
@@ -113,6 +114,7 @@ class Fields:
             if isinstance(value, str)
             else Upload(value.file.read(), value.filename or "")
             for value in self._form.getlist(name)
+            if value != PLACEHOLDER
         ]
         return [upload for upload in uploads if upload.data or upload.filename]
 

@@ -30,6 +30,8 @@ RENDERERS: dict[str, Callable[[Report, Study], bytes]] = {
     FHIR: _bundle,
     JSON: lambda report, _: report.model_dump_json().encode(),
 }
+# Unless it is called a file, Swagger UI shows DICOM as text, and saves that text.
+HEADERS = {DICOM: {"Content-Disposition": 'attachment; filename="report.dcm"'}}
 
 
 def negotiate(accept: str) -> str:

@@ -16,7 +16,7 @@ from magda.app.audit import record_of
 from magda.app.diagnosis_service import DiagnosisService
 from magda.app.form import FILE, PREVIEW_FIELDS, PROGNOSIS_FIELDS, Fields, diagnose_fields, request_body
 from magda.app.problems import documented
-from magda.app.rendering import DICOM, FHIR, JSON, negotiate
+from magda.app.rendering import DICOM, FHIR, HEADERS, JSON, negotiate
 from magda.app.request_queue import RequestQueue
 from magda.errors import UnavailableError
 from magda.guidelines.plan import Plan
@@ -76,7 +76,7 @@ def build_router(magda: Magda, worklist: Worklist | None) -> APIRouter:
         media_type = negotiate(request.headers.get("accept", ""))
         async with queue.form(request) as form:
             answer = await service.answer(Fields(form, fields), media_type, record_of(request))
-        return Response(answer, media_type=media_type)
+        return Response(answer, headers=HEADERS.get(media_type), media_type=media_type)
 
     @router.post(
         "/prognosis",
