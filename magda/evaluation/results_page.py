@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from magda.datasets import Dataset
@@ -22,13 +23,15 @@ from magda.reporting.views import jpeg_url
 from magda.storage import write_atomically
 
 WORST = 8
-MOST_MISSES = 200  # listed for each disease
+MOST_LISTED = 200  # of each disease's misses, and of its false alarms
 
 
 def write_page(
     folder: Path, config: dict[str, Any], results: dict[str, Any], predictions: Sequence[Prediction], dataset: Dataset
 ) -> None:
     outcomes = Outcomes.of(predictions, results["uncertain_labels"])
+    missed = outcomes.truth & ~outcomes.flagged
+    wrongly_flagged = outcomes.known & ~outcomes.truth & outcomes.flagged
     files = {case.id: case.images for case in dataset.cases}
 
     def worst(wrong: Any, sign: int) -> list[dict[str, Any]]:
@@ -57,28 +60,30 @@ def write_page(
         reader_notes=reader_notes(results),
         from_reports=FROM_REPORTS,
         certainty=DESCRIPTIONS,
-        misses=_misses(outcomes, predictions),
+        misses=_by_disease(missed, 1, outcomes, predictions),
+        false_alarms=_by_disease(wrongly_flagged, -1, outcomes, predictions),
         curves=_curves(outcomes),
         worst={
-            "Worst misses": worst(outcomes.truth & ~outcomes.flagged, 1),
-            "Worst false alarms": worst(~outcomes.truth & outcomes.flagged, -1),
+            "Worst misses": worst(missed, 1),
+            "Worst false alarms": worst(wrongly_flagged, -1),
         },
         unanswered=[each for each in predictions if each.status != "ok"],
     )
     write_atomically(folder / "results.html", html)
 
 
-def _misses(outcomes: Outcomes, predictions: Sequence[Prediction]) -> dict[str, list[tuple[str, float | None]]]:
-    """For each label, the missed cases and their scores, the lowest first."""
-    misses = {}
+def _by_disease(
+    wrong: NDArray[np.bool_], sign: int, outcomes: Outcomes, predictions: Sequence[Prediction]
+) -> dict[str, list[tuple[str, float | None]]]:
+    """For each label, the wrong cases and their scores: the lowest first, or with a `sign` of -1 the highest."""
+    listed = {}
     for column, label in enumerate(outcomes.labels):
         scores = outcomes.scores[:, column]
-        missed = outcomes.truth[:, column] & ~outcomes.flagged[:, column]
-        rows: list[int] = sorted(np.flatnonzero(missed).tolist(), key=scores.__getitem__)
-        misses[label] = [
-            (predictions[row].case, scores[row] if scores[row] >= 0 else None) for row in rows[:MOST_MISSES]
+        rows: list[int] = sorted(np.flatnonzero(wrong[:, column]).tolist(), key=(sign * scores).__getitem__)
+        listed[label] = [
+            (predictions[row].case, scores[row] if scores[row] >= 0 else None) for row in rows[:MOST_LISTED]
         ]
-    return misses
+    return listed
 
 
 def _picture(images: Sequence[Path]) -> str:

@@ -8,9 +8,8 @@ MARKUP = "<img src=x onerror=alert(1)></script>"
 
 def assert_accessible(page):
     violations = Axe().run(page).response["violations"]
-    assert [
-        (each["id"], each["nodes"][0]["html"]) for each in violations if each["impact"] in {"serious", "critical"}
-    ] == []
+    grave = [(each["id"], each["nodes"][0]["html"]) for each in violations if each["impact"] in {"serious", "critical"}]
+    assert not grave, grave
 
 
 def assert_fits_the_width(page):
