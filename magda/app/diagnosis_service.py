@@ -9,7 +9,8 @@ from anyio import CapacityLimiter, to_thread
 from magda.agents.method import METHODS, Method
 from magda.app.audit import AuditRecord
 from magda.app.compile_jobs import CompileJobs, Job
-from magda.app.form import Fields
+from magda.app.editing import with_disease
+from magda.app.form import DISEASE_FIELDS, Fields
 from magda.app.histories import read_histories
 from magda.app.rendering import RENDERERS
 from magda.app.request_queue import Capacity
@@ -19,6 +20,7 @@ from magda.guidelines.plan import Plan
 from magda.page.preview import Preview, preview_of
 from magda.reporting.report import Prognosis, Report
 from magda.service import Magda
+from magda.storage import decode_text
 from magda.study import Study
 
 if TYPE_CHECKING:
@@ -88,6 +90,16 @@ class DiagnosisService:
         guidelines = await to_thread.run_sync(self._guidelines, fields, METHODS["compiled"], limiter=self._workers)
         with self._slow_capacity.held():
             return await self.compile_jobs.plan(guidelines, METHODS["compiled"], wait_seconds)
+
+    async def add_disease(self, fields: Fields) -> str:
+        def work() -> str:
+            guidelines = fields.file("guidelines_file")
+            text = decode_text(guidelines.data, "The guideline file") if guidelines else ""
+            uploads = {name: fields.file(name) for name in DISEASE_FIELDS}
+            stated = {name: decode_text(upload.data, f"The {name}") for name, upload in uploads.items() if upload}
+            return with_disease(text, stated)
+
+        return await to_thread.run_sync(work, limiter=self._workers)
 
     def _measure(self, images: list[bytes], fields: Fields, method: Method, record: AuditRecord) -> Study:
         histories = [upload.data for upload in fields.files("history")]

@@ -77,6 +77,17 @@ PROGNOSIS_FIELDS: dict[str, dict[str, Any]] = {
 
 PREVIEW_FIELDS: dict[str, dict[str, Any]] = {"image": FILE | {"description": "DICOM, PNG, JPEG or TIFF."}}
 
+DISEASE_FIELDS: dict[str, dict[str, Any]] = {
+    "name": {"type": "string", "example": "Silicosis"},
+    "description": {
+        "type": "string",
+        "example": "Small nodules in the upper zones.",
+        "description": "Its look on a film.",
+    },
+    "urgency": {"type": "string", "enum": ["routine", "soon", "urgent"], "default": "routine"},
+    "action": {"type": "string", "default": "", "description": "The next step if it is present."},
+}
+
 
 def request_body(fields: dict[str, dict[str, Any]], required: list[str]) -> dict[str, Any]:
     schema = {

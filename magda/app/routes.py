@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
 from magda.app.access import ApiKeyAuth
 from magda.app.audit import record_of
+from magda.app.compile_jobs import Progress
 from magda.app.diagnosis_service import DiagnosisService
-from magda.app.form import FILE, PREVIEW_FIELDS, PROGNOSIS_FIELDS, Fields, diagnose_fields, request_body
+from magda.app.form import DISEASE_FIELDS, FILE, PREVIEW_FIELDS, PROGNOSIS_FIELDS, Fields, diagnose_fields, request_body
 from magda.app.problems import documented
 from magda.app.rendering import DICOM, FHIR, HEADERS, JSON, negotiate
 from magda.app.request_queue import RequestQueue
@@ -24,6 +25,7 @@ from magda.page import render_page
 from magda.page.preview import Preview
 from magda.reporting.report import Prognosis, Report
 from magda.service import Magda
+from magda.tools import Prompts
 
 if TYPE_CHECKING:
     from magda.worklist.worklist import Worklist
@@ -57,7 +59,8 @@ def build_router(magda: Magda, worklist: Worklist | None) -> APIRouter:
     guarded = [Depends(ApiKeyAuth(magda.settings))]
     formats = {JSON: {"example": json.loads(EXAMPLE.read_bytes())}, FHIR: {}, DICOM: {"schema": FILE}}
     plan_fields = {"guidelines_file": fields["guidelines_file"]}
-    html = render_page(has_worklist=bool(worklist), has_archive=bool(magda.settings.dicomweb_url))
+    has_clip = any(tool.can_answer(Prompts("There is a cavity.", "There is no cavity.")) for tool in magda.tools)
+    html = render_page(has_worklist=bool(worklist), has_archive=bool(magda.settings.dicomweb_url), has_clip=has_clip)
 
     @router.post(
         "/diagnose",
@@ -106,7 +109,10 @@ def build_router(magda: Magda, worklist: Worklist | None) -> APIRouter:
         "/plans",
         summary="See the plan that your guidelines become",
         response_model=Plan,
-        responses={202: {"description": "Still compiling; ask again."}, **documented(400, 401, 403, 413, 422, 503)},
+        responses={
+            202: {"description": "Still compiling; ask again.", "model": Progress},
+            **documented(400, 401, 403, 413, 422, 503),
+        },
         openapi_extra=request_body(plan_fields, ["guidelines_file"]),
         dependencies=guarded,
     )
@@ -115,7 +121,31 @@ def build_router(magda: Magda, worklist: Worklist | None) -> APIRouter:
             plan = await service.plan(Fields(form, plan_fields), wait_seconds=1)
         if isinstance(plan, Plan):
             return Response(plan.model_dump_json(), media_type=JSON)
-        return JSONResponse({"done": plan.done, "total": plan.total}, 202)
+        return Response(service.compile_jobs.progress(plan).model_dump_json(), 202, media_type=JSON)
+
+    @router.delete(
+        "/plans/{id}",
+        summary="Cancel a compilation",
+        status_code=204,
+        responses=documented(401, 403, 422),
+        dependencies=guarded,
+    )
+    async def cancel(id: str) -> None:
+        """By the `id` of its progress. A download goes on, and the answers so far are kept."""
+        service.compile_jobs.cancel(id)
+
+    @router.post(
+        "/guidelines/add",
+        summary="Your guidelines with one more disease",
+        response_class=PlainTextResponse,
+        responses=documented(400, 401, 403, 413, 422, 503),
+        openapi_extra=request_body(plan_fields | DISEASE_FIELDS, ["name", "description"]),
+        dependencies=guarded,
+    )
+    async def add_disease(request: Request) -> str:
+        """The answer is their text, and nothing is stored. Without `guidelines_file`, it is a new set."""
+        async with queue.form(request) as form:
+            return await service.add_disease(Fields(form, plan_fields | DISEASE_FIELDS))
 
     @router.get(
         "/guidelines/{name}",

@@ -14,17 +14,17 @@ from magda.reporting.report import DISCLAIMER, Report
 FOLDER = Path(__file__).parent
 READING = ("dom.js", "subject.js", "viewer.js", "report.js", "keeping.js")
 STUDY = ("service.js", "question.js", "sets.js", "attachments.js", "reading.js", "study.js", "history.js", "opening.js")
-EDITOR = ("editor.js",)
+EDITOR = ("draft.js", "plan.js", "editor.js")
 STYLES = ("style.css", "phone.css", "print.css")
 WORKLIST = ("worklist.js", "review.js", "audit.js", "screens.js")
 
 
-def render_page(*, has_worklist: bool = False, has_archive: bool = False) -> str:
+def render_page(*, has_worklist: bool = False, has_archive: bool = False, has_clip: bool = False) -> str:
     scripts, styles = [*READING, *STUDY, *EDITOR], [*STYLES]
     if has_worklist:
         scripts += WORKLIST
         styles.append("worklist.css")
-    return _render(scripts, styles, has_worklist=has_worklist, has_archive=has_archive)
+    return _render(scripts, styles, has_worklist=has_worklist, has_archive=has_archive, has_clip=has_clip)
 
 
 def render_saved_page(report: Report, parts: Sequence[str], earlier: Preview | None = None) -> str:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 from magda.app.routes import EXAMPLE
+from magda.errors import BusyError
 from magda.reporting.report import Report
 from tests.support.films import RG1, chest, dicom
 from tests.support.http import KEY, post
@@ -149,6 +150,26 @@ def test_a_long_compilation_goes_on_after_the_request_gives_up(serve, scripted):
         assert "still being compiled" in detail
         assert wait_until(lambda: post(client, files=OWN).is_success)
     assert len(llm.questions) == 2
+
+
+def test_a_cancelled_compilation_asks_the_llm_no_more(serve, scripted, monkeypatch):
+    with stalled_llm() as (llm, release):
+        magda, outcomes = scripted(llm=llm), []
+        compile_plan = magda.plan
+
+        def watched(*arguments):
+            try:
+                outcomes.append(compile_plan(*arguments))
+            except BusyError as error:
+                outcomes.append(error)
+
+        with serve(magda) as client:
+            monkeypatch.setattr(magda, "plan", watched)
+            job = client.post("/plans", files=OWN).json()
+            assert client.delete(f"/plans/{job['id']}").status_code == 204
+            release.set()
+            assert "cancelled" in str(wait_until(lambda: outcomes))
+    assert len(llm.questions) == 1
 
 
 def test_ready_follows_the_llm_server(serve, scripted):

@@ -123,6 +123,7 @@ def test_a_guideline_is_edited_compiled_tried_and_downloaded_and_its_markup_stay
     assert "basal opacity with a meniscus" in page.input_value("#source")
     page.click("#compile")
     expect(page.locator("#prompts h3")).to_have_count(14)
+    page.click("#as-text summary")
     page.fill("#source", "diseases: [")
     page.click("#compile")
     expect(page.locator("#prompts")).to_contain_text("not valid YAML")
@@ -131,6 +132,7 @@ def test_a_guideline_is_edited_compiled_tried_and_downloaded_and_its_markup_stay
     page.fill("#source", source)
     page.click("#compile")
     expect(page.locator("#editor-status")).to_contain_text("answers so far")
+    expect(page.locator("#prompts .measured")).to_have_text("Measured: the pattern of lung mass (compact)")
     expect(page.locator("#prompts")).to_contain_text(f"There is no a lump indicating {MARKUP}.")
     assert_accessible(page)
     with page.expect_download() as download:
