@@ -46,7 +46,10 @@ function showOnFilmButton() {
 
 /** The finding whose heat map says most about the disease. */
 function strongestOf(findings) {
-  const strength = ({ role, counted, probability, threshold }) => (role === "against" || !counted ? -2 : 0) + (probability ?? -9) - (threshold ?? 0);
+  const strength = (finding) => {
+    const hasNoSay = finding.role === "against" || !finding.counted;
+    return (hasNoSay ? -2 : 0) + (finding.probability ?? -9) - (finding.threshold ?? 0);
+  };
   return findings.reduce((best, finding) => (strength(finding) > strength(best) ? finding : best), findings[0]);
 }
 
@@ -63,12 +66,13 @@ function diseaseRow(diagnosis) {
   const { verdict, history, comparison, findings } = diagnosis;
   const rows = findings.map(findingRow);
   const trend = history ? TRENDS[history.trend] : CHANGES[comparison?.change];
-  const summary = element("summary", {},
-    element("span", { className: "name" }, diseaseName(diagnosis)),
+  const badges = element("span", { className: "badges" },
     diagnosis.caveats.length > 0 && badge("", "Caution"),
     trend && badge("", trend),
     verdict === "present" && diagnosis.urgency === "urgent" && badge("urgent", "Urgent"),
     badge(verdict, capital(diagnosis.verdict_text)));
+  const name = element("span", { className: "name" }, diseaseName(diagnosis));
+  const summary = element("summary", {}, element("span", { className: "labels" }, name, badges));
   const body = element("div", {},
     verdict === "present" && diagnosis.action && element("p", { className: "action" }, `Next step: ${diagnosis.action}`),
     diagnosis.caveats.map((caveat) => element("p", { className: "notice caution" }, caveat)),
@@ -114,8 +118,10 @@ function changes(diagnoses) {
     const names = compared.filter(({ comparison }) => comparison.change === change).map(diseaseName);
     return names.length ? `${words}: ${names.join(", ")}.` : [];
   });
-  const text = sentences.join(" ") || "None of the compared diseases was detected on either film.";
-  return element("p", { id: "changes" }, element("strong", {}, "Against the earlier film. "), text);
+  if (!compared.some(({ comparison }) => comparison.change === "new")) sentences.unshift("Nothing new was detected.");
+  const open = diagnoses.filter(({ comparison, verdict }) => verdict === "present" && comparison?.change === "undetermined");
+  if (open.length) sentences.push(`Could not be compared: ${open.map(diseaseName).join(", ")}.`);
+  return element("p", { id: "changes" }, element("strong", {}, "Against the earlier film. "), sentences.join(" "));
 }
 
 function timeline(diagnoses) {

@@ -26,7 +26,7 @@ const subject = (() => {
     // Swedish writes a date as ISO 8601 does, and as the study's stands beside it.
     const format = { year: "numeric", month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit", timeZoneName: "shortOffset" };
     return [
-      readAt && element("bdi", {}, `Read by magda ${new Date(readAt).toLocaleString("sv", format)} `),
+      readAt && element("bdi", { className: "wide-only" }, `Read by magda ${new Date(readAt).toLocaleString("sv", format)} `),
       study?.uid && element("bdi", { className: "on-paper" }, `Study ${study.uid}`),
     ];
   }

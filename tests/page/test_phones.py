@@ -26,6 +26,6 @@ def test_the_film_fills_a_phone_and_a_chosen_disease_stays_where_it_was(page):
             summary.press("Enter")
             expect(page.locator(".disease[open] .name")).to_have_text(name)
             assert summary.bounding_box()["y"] == pytest.approx(before, abs=1)
-    expect(page.locator("#whose")).to_be_in_viewport()
+    expect(page.locator("#whose strong")).to_be_in_viewport()
     press(page, "Show on the film")
     expect(page.locator("#heat")).to_be_in_viewport(ratio=0.99)

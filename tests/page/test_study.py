@@ -127,7 +127,7 @@ def test_a_history_is_typed_and_the_earlier_film_stands_beside_this_one(page):
     expect(page.locator("#changes")).to_contain_text("New: Effusion. No longer detected: Pneumothorax.")
     expect(disease(page, "Effusion").locator("summary")).to_contain_text("New")
     expect(page.locator("#earlier")).to_have_text("Earlier, 2024-01-01")
-    earlier, this = (page.locator(part).bounding_box() for part in ("#earlier", "#stage"))
+    earlier, this = (page.locator(part).bounding_box() for part in ("#earlier-stage", "#stage"))
     assert (earlier["y"], earlier["width"]) == (this["y"], pytest.approx(this["width"], abs=1))
     expect(page.locator("img")).to_have_count(0)
 
