@@ -65,9 +65,13 @@ class Moment:
         return least.total_seconds() / 3600, most.total_seconds() / 3600
 
     def is_before(self, study: Moment) -> bool | None:
-        """Whether it lies over an hour before the study. None where it may or may not."""
+        """Whether it lies over an hour before the study. None where it may or may not.
+
+        Where either has no time of day, an earlier date is enough.
+        """
         least, most = self.since(study)
-        if -most > GAP:
+        gap = timedelta(0) if self.whole_day or study.whole_day else GAP
+        if -most > gap:
             return True
         return False if -least <= GAP else None
 

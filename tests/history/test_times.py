@@ -49,3 +49,18 @@ def test_a_malformed_part_of_a_dicom_time_spoils_no_other(time, zone, expected):
 
 def test_a_dates_zone_is_no_time_of_day():
     assert read_moment("2025-03-14+01:00", "time") == read_moment("2025-03-14", "time")
+
+
+@pytest.mark.parametrize(
+    ("written", "taken", "is_before"),
+    [
+        ("2025-03-13", "2025-03-14", True),
+        ("2025-03-13", "2025-03-14T00:30", True),
+        ("2025-03-13T23:30", "2025-03-14", True),
+        ("2025-03-13T23:45", "2025-03-14T00:30", False),
+        ("2025-03-14", "2025-03-14T09:30", None),
+        ("2025-03-14T00:00", "2025-03-14", None),
+    ],
+)
+def test_the_day_before_a_study_is_before_it(written, taken, is_before):
+    assert read_moment(written, "").is_before(read_moment(taken, "")) is is_before

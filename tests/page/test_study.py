@@ -91,6 +91,7 @@ def test_a_history_is_never_lost_in_silence_and_never_hides_the_reading(page):
     expect_attached(page, "Film: berg.dcm", "History: 1 record", "Earlier film: other.dcm")
 
 
+@pytest.mark.slow
 def test_images_that_name_nobody_are_read_together_only_on_the_clinicians_word(page):
     both = [as_file(chest(0), "one.png"), as_file(chest(1), "two.png")]
     page.set_input_files("#images", both)
@@ -101,13 +102,14 @@ def test_images_that_name_nobody_are_read_together_only_on_the_clinicians_word(p
     expect(page.locator("#views button")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_a_history_is_typed_and_the_earlier_film_stands_beside_this_one(page):
     read_film(page, chest(0))
     press(page, "History")
     type_record(page, "2025-01-02", f"Mass {MARKUP}")
     press(page, "Add to the timeline")
     page.select_option("#record [name=kind]", "lab")
-    for field, typed in {"date": "2025-03-13", "test": "CRP", "result": "1,200", "unit": "mg/L"}.items():
+    for field, typed in {"date": "2025-03-14", "test": "CRP", "result": "1,200", "unit": "mg/L"}.items():
         page.fill(f"#record [name={field}]", typed)
     page.keyboard.press("Enter")
     expect(page.locator("#records p")).to_have_text(["CRP 1,200 mg/L", f"Mass {MARKUP}"])
@@ -117,10 +119,10 @@ def test_a_history_is_typed_and_the_earlier_film_stands_beside_this_one(page):
     expect(page.get_by_label("This film's date")).to_be_focused()
     page.get_by_label("This film's date").fill("2025-03-15")
     press(page, "Use them")
-    expect(page.locator("#unused")).to_contain_text("The lab of 2025-03-13: its comma")
+    expect(page.locator("#unused")).to_contain_text("The lab of 2025-03-14: its comma")
 
     press(page, "Correct it")
-    press(page, "Edit Lab, 2025-03-13")
+    press(page, "Edit Lab, 2025-03-14")
     page.fill("#record [name=result]", "120")
     press(page, "Use them")
     expect(page.locator("#report q")).to_contain_text(["CRP", f"Mass {MARKUP}"])
