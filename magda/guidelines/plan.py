@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, Self
 
 from pydantic import Field, ValidationError, model_validator
@@ -12,6 +13,8 @@ from magda.guidelines.lexicon import CONCEPTS
 from magda.guidelines.model import DiseaseFacts, FindingFacts, GuidelineSet, Role, SetFacts, name_key
 from magda.guidelines.safe_yaml import dump_yaml, load_yaml
 from magda.storage import decode_text, digest
+
+LONGEST_AUTHOR = 500  # as for any `Sentence`
 
 
 class PlannedFinding(FindingFacts):
@@ -79,7 +82,12 @@ class Plan(SetFacts):
             explains = {other.name: why for other in self.diseases if (why := other.explained_by.get(disease.name))}
             diseases.append(fields | {"explains": explains})
         facts = {"format": self.format, "name": f"{self.name} (edited)", "single_label": self.single_label}
-        return dump_yaml(facts | {"diseases": diseases})
+        return dump_yaml(facts | {"author": self._author_of_copy(), "diseases": diseases})
+
+    def _author_of_copy(self) -> str:
+        """Whoever reviewed the original has not seen the changes."""
+        original = f" The original: {self.author}" if self.author else ""
+        return shorten(f"An edited copy, not clinically reviewed.{original}", LONGEST_AUTHOR)
 
 
 def _as_stated(finding: PlannedFinding) -> dict[str, Any]:
