@@ -16,6 +16,7 @@ import errno
 import re
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 # How torch, CUDA, OpenVINO, C++ and Python's threads say it, all in a RuntimeError
 NO_MEMORY = re.compile(r"out of memory|(can't|cannot|failed to) allocate|bad_alloc|can't start new thread", re.I)
@@ -63,14 +64,21 @@ class BusyError(UnavailableError):
 
 def explain(error: ValidationError) -> str:
     """The first few faults as one line of `field: cause`. Values are left out: they may be patient data."""
+    faults = []
+    for fault in main_faults(error):
+        field = ".".join(map(str, fault["loc"]))
+        faults.append(f"{field}: {cause_of(fault)}" if field else cause_of(fault))
+    return "; ".join(faults)
+
+
+def main_faults(error: ValidationError) -> list[ErrorDetails]:
     # A list whose only item is faulty is also reported as too short.
     found = [fault for fault in error.errors() if fault["type"] != "too_short"] or error.errors()
-    faults = []
-    for fault in found[:3]:
-        field = ".".join(map(str, fault["loc"]))
-        cause = fault["msg"].removeprefix("Value error, ")
-        faults.append(f"{field}: {cause}" if field else cause)
-    return "; ".join(faults)
+    return found[:3]
+
+
+def cause_of(fault: ErrorDetails) -> str:
+    return fault["msg"].removeprefix("Value error, ")
 
 
 def whole_message(error: BaseException) -> str:

@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from magda import limits
-from magda.errors import InputError, LimitError, explain
+from magda.errors import InputError, LimitError
+from magda.guidelines.faults import explain_faults
 from magda.guidelines.model import Disease, Finding, GuidelineSet, name_key
 from magda.guidelines.pasted import plain_spacing, plain_text
 from magda.guidelines.prose import read_prose
@@ -31,12 +32,13 @@ def read_guidelines(data: bytes, filename: str = "") -> GuidelineSet:
         raise InputError("The guideline file is empty.")
     if text.startswith(("%PDF", "{\\rtf")):
         raise InputError("The guideline file is a PDF or RTF document. Save it as plain text.")
-    structured = filename.lower().endswith((".yaml", ".yml", ".json")) or STRUCTURED.search(text)
+    is_structured = filename.lower().endswith((".yaml", ".yml", ".json")) or bool(STRUCTURED.search(text))
+    fields = _as_set(_parse(text) if is_structured else read_prose(plain_text(text)))
     try:
-        return GuidelineSet.model_validate(_as_set(_parse(text) if structured else read_prose(plain_text(text))))
+        return GuidelineSet.model_validate(fields)
     except ValidationError as error:
         kind = LimitError if error.errors()[0]["type"] == "too_long" else InputError
-        raise kind(f"Invalid guidelines: {explain(error)}") from None
+        raise kind(f"Invalid guidelines: {explain_faults(error, fields, text, is_structured)}") from None
 
 
 def read_guideline_file(path: Path) -> GuidelineSet:

@@ -18,7 +18,9 @@ def load_yaml(text: str) -> Any:
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):  # libyaml reads ahead, and can meet its own limit before ours.
             _check_depth(limits.NESTING + 1)
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        # A line without its colon is noticed only at the next one.
+        mark = error.context_mark if "simple key" in str(error.context) else error.problem_mark
+        line = mark.line + 1 if mark else 1
         raise InputError(
             f"Line {line} is not valid YAML: {error.problem}. Indent with spaces, and quote text that holds a colon."
         ) from None

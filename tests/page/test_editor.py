@@ -26,6 +26,7 @@ def edit(page, title):
     expect(page.locator("#editing strong")).to_have_text(title)
 
 
+@pytest.mark.slow
 def test_a_disease_is_added_in_plain_words_and_outlives_a_reload(page):
     page.select_option("#guidelines", "tb")
     edit(page, "a copy of tb")
@@ -47,8 +48,24 @@ def test_a_disease_is_added_in_plain_words_and_outlives_a_reload(page):
     expect(page.locator("#guidelines option:checked")).to_have_text("your own")
     read_film(page, chest())
     expect(page.locator(".disease .name")).to_have_text(["Tuberculosis", MARKUP])
+    expect(page.locator("#report p").last).to_contain_text("not clinically reviewed")
 
 
+def test_an_error_names_its_disease_and_the_editor_goes_to_its_line(page):
+    edit(page, "a copy of nih")
+    before, _, after = page.input_value("#source").rpartition("role: decisive")
+    line = before.count("\n") + 1
+    upload(page, f"{before}role: decisve{after}".encode(), "typo.yaml", into="#source-file")
+    expect(page.locator("#source")).to_be_visible()
+    press(page, "Show the prompts")
+    expect(page.locator("#prompts")).to_contain_text(f"Line {line}, disease 'Pneumothorax', finding")
+    expect(page.locator("#source")).to_be_focused()
+    selected = page.locator("#source").evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)")
+    assert selected.strip() == "role: decisve"
+    assert page.locator("#source").evaluate("box => box.scrollTop") > 10 * line
+
+
+@pytest.mark.slow
 def test_the_editor_holds_the_chosen_set_or_says_what_else_it_holds(page):
     edit(page, "a copy of nih")
     press(page, "Close")
