@@ -60,7 +60,9 @@
       await sets.load();
       if (!work && draft.isInList() && !draft.isChosenSet()) load(await chosenSet());
     } catch (error) {
-      say(`The chosen set could not be fetched. ${error.message}`);
+      const text = `The chosen set could not be fetched. ${error.message}`;
+      if (!draft.get().title) return showStatus(text, !$("cancel").hidden);
+      say(text);
     }
     draw();
     $("editor").showModal();

@@ -88,11 +88,14 @@ function diseaseRow(diagnosis) {
   summary.onclick = (event) => {
     event.preventDefault();
     const isOpening = !details.open;
-    keepingInPlace(summary, () => {
+    const toggle = () => {
       for (const other of document.querySelectorAll(".disease")) other.open = isOpening && other === details;
       viewer.highlight(null);
       if (isOpening) rows[findings.indexOf(strongestOf(findings))]?.click();
-    });
+    };
+    // The first disease opens by itself, which must not scroll the film away.
+    if (event.isTrusted) keepingInPlace(summary, toggle);
+    else toggle();
   };
   return details;
 }

@@ -9,6 +9,7 @@ from tests.support.worklists import film
 pytestmark = pytest.mark.browser
 
 
+@pytest.mark.slow
 def test_the_film_fills_a_phone_and_a_chosen_disease_stays_where_it_was(page):
     read_film(page, film())
     expect(page.locator("#picture")).to_be_visible()

@@ -134,6 +134,7 @@ def test_a_history_is_typed_and_the_earlier_film_stands_beside_this_one(page):
     expect(page.locator("img")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_reading_that_hangs_can_be_cancelled_and_ends_by_itself(page):
     page.clock.install()
     page.route("**/diagnose", lambda route: None)
