@@ -12,6 +12,7 @@ from magda.errors import InputError
 from magda.service import Magda
 
 FILE = {"type": "string", "format": "binary"}
+PLACEHOLDER = "string"  # What Swagger UI's Reset puts in each file's field
 _flag = TypeAdapter(bool)
 
 
@@ -40,7 +41,7 @@ def diagnose_fields(magda: Magda) -> dict[str, dict[str, Any]]:
             "this study. `paper` is the method as published, and `xplainer` its baseline.",
         },
         "history": FILE
-        | {"description": "Earlier reports, notes and labs, as JSON or a FHIR Bundle: a file, or text."},
+        | {"description": "Earlier reports, notes and labs, as JSON or a FHIR Bundle: a file, or text. May repeat."},
         # Without an empty default, Swagger UI would send the word "string".
         "study_time": {
             "type": "string",
@@ -72,6 +73,19 @@ PROGNOSIS_FIELDS: dict[str, dict[str, Any]] = {
         "default": "",
         "description": "When each image was taken, in their order and separated by semicolons. DICOM needs none.",
     },
+}
+
+PREVIEW_FIELDS: dict[str, dict[str, Any]] = {"image": FILE | {"description": "DICOM, PNG, JPEG or TIFF."}}
+
+DISEASE_FIELDS: dict[str, dict[str, Any]] = {
+    "name": {"type": "string", "example": "Silicosis"},
+    "description": {
+        "type": "string",
+        "example": "Small nodules in the upper zones.",
+        "description": "Its look on a film.",
+    },
+    "urgency": {"type": "string", "enum": ["routine", "soon", "urgent"], "default": "routine"},
+    "action": {"type": "string", "default": "", "description": "The next step if it is present."},
 }
 
 
@@ -111,6 +125,7 @@ class Fields:
             if isinstance(value, str)
             else Upload(value.file.read(), value.filename or "")
             for value in self._form.getlist(name)
+            if value != PLACEHOLDER
         ]
         return [upload for upload in uploads if upload.data or upload.filename]
 

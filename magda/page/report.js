@@ -1,8 +1,10 @@
 /** The report beside the film. */
 const VERDICTS = ["present", "undetermined", "absent"];
 const TRENDS = { new: "New", persisting: "Persisting", no_longer_detected: "Reported before" };
+const CHANGES = { new: "New", no_longer_detected: "No longer detected", persisting: "Persisting" };
 const URGENCIES = ["urgent", "soon", "routine"];
 
+const diseaseName = ({ name }) => name.replaceAll("_", " ");
 const badge = (kind, text) => element("span", { className: `badge ${kind}` }, text);
 const paragraphs = (text) => text.split("\n").map((line) => element("p", {}, line));
 const section = (title, ...content) => [element("h3", {}, title), ...content.flat()];
@@ -36,32 +38,64 @@ function findingRow(finding) {
   return row;
 }
 
+/** On a phone the film has scrolled away by now. */
+function showOnFilmButton() {
+  const show = () => $("stage").scrollIntoView();
+  return element("button", { className: "narrow-only", onclick: show }, "Show on the film");
+}
+
+/** The finding whose heat map says most about the disease. */
+function strongestOf(findings) {
+  const strength = (finding) => {
+    const hasNoSay = finding.role === "against" || !finding.counted;
+    return (hasNoSay ? -2 : 0) + (finding.probability ?? -9) - (finding.threshold ?? 0);
+  };
+  return findings.reduce((best, finding) => (strength(finding) > strength(best) ? finding : best), findings[0]);
+}
+
+/** Closing the disease above would pull this one's name out of view. */
+function keepingInPlace(summary, change) {
+  const top = () => summary.getBoundingClientRect().top;
+  const before = top();
+  change();
+  const scroller = getComputedStyle($("reading")).display === "contents" ? window : $("reading");
+  scroller.scrollBy(0, top() - before);
+}
+
 function diseaseRow(diagnosis) {
   const { verdict, history, comparison, findings } = diagnosis;
   const rows = findings.map(findingRow);
-  const summary = element("summary", {},
-    element("span", { className: "name" }, diagnosis.name.replaceAll("_", " ")),
+  const trend = history ? TRENDS[history.trend] : CHANGES[comparison?.change];
+  const badges = element("span", { className: "badges" },
     diagnosis.caveats.length > 0 && badge("", "Caution"),
-    history?.trend && badge("", TRENDS[history.trend]),
+    trend && badge("", trend),
     verdict === "present" && diagnosis.urgency === "urgent" && badge("urgent", "Urgent"),
     badge(verdict, capital(diagnosis.verdict_text)));
+  const name = element("span", { className: "name" }, diseaseName(diagnosis));
+  const summary = element("summary", {}, element("span", { className: "labels" }, name, badges));
   const body = element("div", {},
     verdict === "present" && diagnosis.action && element("p", { className: "action" }, `Next step: ${diagnosis.action}`),
-    diagnosis.caveats.map((caveat) => element("p", { className: "notice" }, caveat)),
+    diagnosis.caveats.map((caveat) => element("p", { className: "notice caution" }, caveat)),
     rows,
+    findings.some((finding) => finding.heat_map) && showOnFilmButton(),
     section("Reasoning", paragraphs(diagnosis.reasoning)),
     section("Refinement", paragraphs(diagnosis.refinement)),
     history && section("History", paragraphs(history.summary)),
     comparison && section("Earlier film", paragraphs(comparison.summary)),
     diagnosis.second_opinion && section("Second opinion", paragraphs(diagnosis.second_opinion.summary)),
-    diagnosis.performance && section("Reliability", paragraphs(diagnosis.performance.summary)));
+    diagnosis.performance && section("Reliability", element("p", { className: "caution" }, diagnosis.performance.summary)));
   const details = element("details", { className: `disease ${verdict}` }, summary, body);
-  summary.onclick = () => {
-    for (const other of document.querySelectorAll(".disease")) if (other !== details) other.open = false;
-    const strength = (finding) => (finding.role === "against" || !finding.counted ? -2 : 0) + (finding.probability ?? -9) - (finding.threshold ?? 0);
-    const strongest = findings.reduce((best, each) => (strength(each) > strength(best) ? each : best), findings[0]);
-    viewer.highlight(null);
-    if (!details.open) rows[findings.indexOf(strongest)]?.click();
+  summary.onclick = (event) => {
+    event.preventDefault();
+    const isOpening = !details.open;
+    const toggle = () => {
+      for (const other of document.querySelectorAll(".disease")) other.open = isOpening && other === details;
+      viewer.highlight(null);
+      if (isOpening) rows[findings.indexOf(strongestOf(findings))]?.click();
+    };
+    // The first disease opens by itself, which must not scroll the film away.
+    if (event.isTrusted) keepingInPlace(summary, toggle);
+    else toggle();
   };
   return details;
 }
@@ -79,6 +113,20 @@ function incidentalRow({ name, urgency }) {
     badge("present", "Likely"));
 }
 
+/** What is new or gone since the earlier film. */
+function changes(diagnoses) {
+  const compared = diagnoses.filter(({ comparison }) => comparison && comparison.change !== "undetermined");
+  if (!compared.length) return null;
+  const sentences = Object.entries(CHANGES).flatMap(([change, words]) => {
+    const names = compared.filter(({ comparison }) => comparison.change === change).map(diseaseName);
+    return names.length ? `${words}: ${names.join(", ")}.` : [];
+  });
+  if (!compared.some(({ comparison }) => comparison.change === "new")) sentences.unshift("Nothing new was detected.");
+  const open = diagnoses.filter(({ comparison, verdict }) => verdict === "present" && comparison?.change === "undetermined");
+  if (open.length) sentences.push(`Could not be compared: ${open.map(diseaseName).join(", ")}.`);
+  return element("p", { id: "changes" }, element("strong", {}, "Against the earlier film. "), sentences.join(" "));
+}
+
 function timeline(diagnoses) {
   const quotes = new Map();
   for (const { name, history } of diagnoses) {
@@ -88,8 +136,14 @@ function timeline(diagnoses) {
     }
   }
   const items = [...quotes.keys()].sort().reverse().map((key) => quotes.get(key)).map(({ time, quote, names }) =>
-    element("li", {}, element("small", {}, `${time.replace("T", " ")} · ${[...names].join(", ")}`), element("q", {}, quote)));
+    element("li", {}, element("small", {}, `${statedTime(time)} · ${[...names].join(", ")}`), element("q", {}, quote)));
   return items.length > 0 && [element("h2", {}, "Timeline"), element("ol", { className: "timeline" }, items)];
+}
+
+/** For the foot of each printed page, which may be read without the first. */
+function limitsOf({ calibrated, notices }) {
+  const calibration = calibrated ? "" : "Not every verdict is calibrated.";
+  return notices.length ? `${calibration} Read the ${counted(notices.length, "notice")} above the impression.` : calibration;
 }
 
 function showReport(report) {
@@ -100,6 +154,7 @@ function showReport(report) {
     report.notices.map((notice) => element("p", { className: "notice" }, notice)),
     element("h2", {}, "Impression"),
     element("p", { className: "impression" }, found),
+    changes(diagnoses),
     steps && element("p", { id: "next-steps" }, steps),
     element("p", { className: "quiet" }, report.findings_text),
     element("p", { id: "measurements" }, report.measurements.summary),
@@ -110,13 +165,8 @@ function showReport(report) {
     timeline(diagnoses),
     element("h2", {}, "Made with"),
     element("p", { className: "quiet" }, `${made.summary} `, made.guidelines_author)));
+  $("limits").textContent = limitsOf(report);
   $("print").disabled = false;
   viewer.load(report.views);
   document.querySelector(".disease.present summary")?.click();
 }
-
-$("print").onclick = () => print();
-addEventListener("beforeprint", () => {
-  for (const details of document.querySelectorAll(".disease.present")) details.open = true;
-});
-if ($("saved")) showReport(JSON.parse($("saved").textContent));

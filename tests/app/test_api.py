@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 from magda.app.routes import EXAMPLE
+from magda.errors import BusyError
 from magda.reporting.report import Report
 from tests.support.films import RG1, chest, dicom
 from tests.support.http import KEY, post
@@ -65,6 +66,27 @@ def test_bad_input_gets_a_problem_that_names_the_cause(serve, scripted, request_
 def test_a_malformed_form_is_a_4xx(serve, scripted, body):
     headers = {"Content-Type": "multipart/form-data; boundary=b"}
     assert serve(scripted()).post("/diagnose", content=body, headers=headers).status_code in {400, 422}
+
+
+def test_an_image_is_previewed_with_whose_it_is(serve, scripted):
+    client = serve(scripted())
+    shown = client.post("/preview", files={"image": dicom(PatientID="P1")}).json()
+    assert (shown["patient"]["id"], shown["width"]) == ("P1", 320)
+    assert shown["preview"].startswith("data:image/jpeg")
+    assert client.post("/preview", files={"image": b"junk"}).status_code == 422
+
+
+def test_several_histories_are_read_as_one_unless_they_disagree(serve, scripted):
+    client = serve(scripted())
+    first = {"patient_id": "P1", "study_time": "2025-03-14T12:00"}
+    events = [{"kind": "report", "time": "2025-01-02", "text": "Left effusion."}]
+
+    def send(**second):
+        return post(client, history=[json.dumps(each | {"events": events}) for each in (first, second)]).json()
+
+    assert send()["history"]["events_used"] == 2
+    assert "different patients" in send(patient_id="P2")["detail"]
+    assert "study_time" in send(study_time="2025-03-15T12:00")["detail"]
 
 
 def test_a_crash_is_a_problem_whose_message_is_not_logged(serve, scripted, capsys, caplog):
@@ -128,6 +150,26 @@ def test_a_long_compilation_goes_on_after_the_request_gives_up(serve, scripted):
         assert "still being compiled" in detail
         assert wait_until(lambda: post(client, files=OWN).is_success)
     assert len(llm.questions) == 2
+
+
+def test_a_cancelled_compilation_asks_the_llm_no_more(serve, scripted, monkeypatch):
+    with stalled_llm() as (llm, release):
+        magda, outcomes = scripted(llm=llm), []
+        compile_plan = magda.plan
+
+        def watched(*arguments):
+            try:
+                outcomes.append(compile_plan(*arguments))
+            except BusyError as error:
+                outcomes.append(error)
+
+        with serve(magda) as client:
+            monkeypatch.setattr(magda, "plan", watched)
+            job = client.post("/plans", files=OWN).json()
+            assert client.delete(f"/plans/{job['id']}").status_code == 204
+            release.set()
+            assert "cancelled" in str(wait_until(lambda: outcomes))
+    assert len(llm.questions) == 1
 
 
 def test_ready_follows_the_llm_server(serve, scripted):

@@ -1,4 +1,3 @@
-import json
 import time
 
 import pytest
@@ -6,12 +5,11 @@ from playwright.sync_api import expect
 
 from magda.app.server import serving_in_background
 from tests.support.films import RG1, dicom, real_film, saved
-from tests.support.pages import assert_accessible
+from tests.support.pages import MARKUP, assert_accessible, upload
 from tests.support.processes import free_port, serving
 from tests.support.scripted import ScriptedClip, scripted_server, sensible_completion
 
 KEY = "a-secret-of-enough-length"
-MARKUP = "<img src=x onerror=alert(1)></script>"
 pytestmark = pytest.mark.browser
 
 
@@ -48,10 +46,6 @@ def signed_in(page, url):
     page.keyboard.press("Enter")
     expect(page.locator("#guidelines")).to_have_value("nih")
     return page
-
-
-def upload(page, data, name="film", into="#images"):
-    page.set_input_files(into, {"name": name, "mimeType": "application/octet-stream", "buffer": data})
 
 
 def test_a_film_is_shown_with_its_diseases_reasoning_and_heat_map(blank_page, scripted_service):
@@ -129,6 +123,7 @@ def test_a_guideline_is_edited_compiled_tried_and_downloaded_and_its_markup_stay
     assert "basal opacity with a meniscus" in page.input_value("#source")
     page.click("#compile")
     expect(page.locator("#prompts h3")).to_have_count(14)
+    page.click("#as-text summary")
     page.fill("#source", "diseases: [")
     page.click("#compile")
     expect(page.locator("#prompts")).to_contain_text("not valid YAML")
@@ -137,6 +132,7 @@ def test_a_guideline_is_edited_compiled_tried_and_downloaded_and_its_markup_stay
     page.fill("#source", source)
     page.click("#compile")
     expect(page.locator("#editor-status")).to_contain_text("answers so far")
+    expect(page.locator("#prompts .measured")).to_have_text("Measured: the pattern of lung mass (compact)")
     expect(page.locator("#prompts")).to_contain_text(f"There is no a lump indicating {MARKUP}.")
     assert_accessible(page)
     with page.expect_download() as download:
@@ -145,35 +141,6 @@ def test_a_guideline_is_edited_compiled_tried_and_downloaded_and_its_markup_stay
     page.click("#try")
     expect(page.locator(".disease .name")).to_have_text([MARKUP])
     expect(page.locator("img")).to_have_count(0)
-
-
-@pytest.mark.slow
-def test_a_history_gives_a_timeline_and_does_not_follow_the_next_study(page):
-    history = {
-        "study_time": "2025-03-14T12:00",
-        "events": [{"kind": "report", "time": "2025-01-02", "text": f"Mass {MARKUP}"}],
-    }
-    upload(page, RG1.read_bytes())
-    page.click("#open-context")
-    upload(page, json.dumps(history).encode(), into="#history")
-    page.get_by_role("button", name="Use them").click()
-    expect(page.locator(".timeline q")).to_have_text(f"Mass {MARKUP}")
-    upload(page, saved(real_film()))
-    expect(page.locator(".disease")).to_have_count(14)
-    expect(page.locator(".timeline")).to_have_count(0)
-
-
-@pytest.mark.slow
-def test_a_saved_report_opens_without_a_server(blank_page, cli, tmp_path):
-    history = {
-        "study_time": "2025-03-14T12:00",
-        "events": [{"kind": "report", "time": "2025-01-02", "text": f"Mass {MARKUP}"}],
-    }
-    (tmp_path / "h.json").write_text(json.dumps(history))
-    cli("diagnose", RG1, "--encoder", "compact", "--history", tmp_path / "h.json", "--html", tmp_path / "report.html")
-    blank_page.goto((tmp_path / "report.html").as_uri())
-    expect(blank_page.locator("#picture")).to_be_visible()
-    expect(blank_page.locator(".timeline q")).to_have_text(f"Mass {MARKUP}")
 
 
 @pytest.mark.slow
