@@ -67,7 +67,8 @@ def gate(data: Path, more: tuple[Path, ...], out: Path, steps: int) -> None:
     "--experts", type=options.FOLDER, help="Films that radiologists have read, and whose labels it has not seen."
 )
 @click.option("--out", type=options.FOLDER, required=True, help="The folder that `magda train compact` wrote.")
-def calibration(data: Path, split: str, experts: Path | None, out: Path) -> None:
+@click.option("--more", type=options.FOLDER, multiple=True, help="A data set whose `val` films teach what is abnormal.")
+def calibration(data: Path, split: str, experts: Path | None, more: tuple[Path, ...], out: Path) -> None:
     """Fit the probabilities, thresholds and normal films that go with a trained compact."""
     from magda.service import Magda
     from magda.settings import load_settings
@@ -78,7 +79,7 @@ def calibration(data: Path, split: str, experts: Path | None, out: Path) -> None
     if (out / CALIBRATION).exists():
         raise click.ClickException(f"{out / CALIBRATION} exists. Move it away first.")
     magda = Magda(load_settings(encoder=f"compact:{out}").model_copy(update={"calibration": None}))
-    fitted = fit_calibration(magda, data, split, experts)
+    fitted = fit_calibration(magda, data, split, experts, more)
     write_atomically(out / CALIBRATION, fitted.model_dump_json(indent=1) + "\n")
     click.echo(f"Wrote {out / CALIBRATION}, fitted on {fitted.data}.")
 

@@ -1,7 +1,10 @@
 """The calibration that goes with a `compact`'s weights: from NIH's labels, and then from radiologists'."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from magda.calibration.model import Calibration
 from magda.datasets import Dataset, nih, read_dataset
@@ -18,16 +21,19 @@ BY_NIH = "NIH films, labelled by machine from their reports"
 BY_RADIOLOGISTS = "NIH PA films, most of them abnormal, read by three radiologists"
 
 
-def fit_calibration(magda: Magda, data: Path, split: str, experts: Path | None) -> Calibration:
+def fit_calibration(magda: Magda, data: Path, split: str, experts: Path | None, more: Sequence[Path]) -> Calibration:
     """`magda` has the new weights alone."""
     plan = magda.plan("nih")
     dataset = read_dataset(data, split, "nih")
     known = replace(measure_cases(magda, plan, dataset), source=BY_NIH)
     read = measure_cases(magda, plan, _unseen(read_dataset(experts, "train,val"), data, dataset)) if experts else None
-    return fit_measured(magda, plan, dataset, known, read)
+    others = [measure_cases(magda, plan, read_dataset(folder, "val")) for folder in more]
+    return fit_measured(magda, plan, dataset, known, read, others)
 
 
-def fit_measured(magda: Magda, plan: Plan, dataset: Dataset, known: Known, read: Known | None) -> Calibration:
+def fit_measured(
+    magda: Magda, plan: Plan, dataset: Dataset, known: Known, read: Known | None, others: Sequence[Known]
+) -> Calibration:
     calibration = calibrate(magda, plan, known, Targets()).calibration
     if read:
         labels = read.labels.copy()
@@ -37,11 +43,27 @@ def fit_measured(magda: Magda, plan: Plan, dataset: Dataset, known: Known, read:
         entries = {entry.disease: entry for entry in (*calibration.diseases, *better.diseases)}
         changes = {"diseases": list(entries.values()), "abnormal": better.abnormal or calibration.abnormal}
         calibration = calibration.model_copy(update=changes | {"data": f"{calibration.data}, and {better.data}"})
+    if others:
+        whole = _as_whole_films(read or known, others)
+        abnormal = calibrate(magda.as_if_shipped(calibration), plan, whole, Targets()).calibration.abnormal
+        calibration = calibration.model_copy(update={"abnormal": abnormal or calibration.abnormal})
     healthy = _healthy_cases(dataset)
     studies = [study for study, case in zip(known.measured, known.cases, strict=True) if case in healthy]
     # A trial on noisy labels must not take a disease away from every site.
     encoders = [encoder.model_copy(update={"trials": ()}) for encoder in calibration.encoders]
     return calibration.model_copy(update={"normal_films": normal_films(magda.tools, studies), "encoders": encoders})
+
+
+def _as_whole_films(first: Known, others: Sequence[Known]) -> Known:
+    """Labelled only as normal or not. As in training, one of `others` with no positive label is normal."""
+    sets = [first, *others]
+    return Known(
+        measured=[study for each in sets for study in each.measured],
+        labels=np.full((sum(len(each.measured) for each in sets), first.labels.shape[1]), UNCERTAIN),
+        abnormal=np.concatenate([first.abnormal, *(each.abnormal == POSITIVE for each in others)]),
+        patients=[f"{number}/{patient}" for number, each in enumerate(sets) for patient in each.patients],
+        source=first.source,
+    )
 
 
 def _unseen(experts: Dataset, data: Path, unseen: Dataset) -> Dataset:
