@@ -33,7 +33,7 @@ def logistic_probabilities(
             if len(set(truth[known])) < 2:
                 columns.append(np.full(len(table), float(truth[known].any())))
             else:
-                model = LogisticRegression(C=strength, max_iter=500).fit(table[known], truth[known])
+                model = LogisticRegression(alpha=1 / strength, max_iter=500).fit(table[known], truth[known])
                 columns.append(model.predict_proba(table)[:, 1])
         return np.column_stack(columns)
 
