@@ -122,6 +122,7 @@ class CalibratedDisease(Stored):
     action: str | None = None
     caveats: Caveats = Caveats()
     performance: Figures | None = None
+    tests: tuple[Figures, ...] = ()  # on other patients, measured once all was fitted
     related: tuple[str, ...] = ()  # the diseases that could change its verdict while `performance` was measured
     flags_nearly_all: bool = False  # only format 1 could be written so
 

@@ -11,6 +11,7 @@ from magda.agents.history.change import Change, FilmComparison, is_on_other_side
 from magda.agents.history.records import DiseaseRecord
 from magda.agents.method import Method
 from magda.agents.refinement import LabelChoice
+from magda.calibration.model import Figures
 from magda.guidelines.model import name_key
 from magda.imaging.radiograph import Region
 from magda.odds import within_bounds
@@ -103,7 +104,7 @@ class DiagnosisWriter:
             positives=figures.positives,
             cases=figures.cases,
             source=figures.source,
-            caution=self._unlike_the_cases(),
+            caution=" ".join(filter(None, [_worse_in_a_test(decision, figures), self._unlike_the_cases()])) or None,
         )
 
     def _unlike_the_cases(self) -> str | None:
@@ -160,6 +161,14 @@ class DiagnosisWriter:
                 "progression": comparison.progression,
             }
         )
+
+
+def _worse_in_a_test(decision: Decision, figures: Figures) -> str | None:
+    entry = decision.evidence.routed.calibration
+    worst = min(entry.tests if entry else (), key=lambda test: test.sensitivity.value, default=None)
+    if worst is None or worst.sensitivity.value >= figures.sensitivity.low:
+        return None
+    return f"On {worst.cases:,} {worst.source}, it found only {worst.sensitivity.value:.0%} of {worst.positives}."
 
 
 def _certainty(decision: Decision) -> Literal["likely", "possible"] | None:

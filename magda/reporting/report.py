@@ -107,7 +107,7 @@ class Performance(FrozenModel):
     positives: int
     cases: int
     source: str = Field(description="Whose cases they were.")
-    caution: str | None = Field(None, description="How this study may differ from those.")
+    caution: str | None = Field(None, description="A worse figure from a test, and how this study may differ.")
 
     @computed_field  # type: ignore[prop-decorator]
     @property

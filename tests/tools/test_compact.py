@@ -29,3 +29,11 @@ def test_compact_sees_the_masses_in_the_real_film(compact):
     assert "Mass" in [each.name for each in report.diagnoses if each.verdict == "present"]
     assert report.calibrated
     assert report.provenance.supervised
+
+
+def test_a_report_gives_the_lower_sensitivity_where_a_test_fell_short(compact):
+    report, entries = compact.diagnose(RG1), compact.calibrations[0].diseases
+    for disease in filter(lambda entry: entry.urgency == "urgent", entries):
+        worst = min(test.sensitivity.value for test in disease.tests)
+        quoted = report[{"pulmonary edema": "Edema"}.get(disease.disease, disease.disease)].performance
+        assert worst >= quoted.sensitivity_interval[0] or f"it found only {worst:.0%}" in quoted.summary

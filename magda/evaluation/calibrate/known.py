@@ -54,6 +54,10 @@ def has_enough(truth: Mask, fewest: int = FEWEST_CASES) -> bool:
 def measure_cases(magda: Magda, plan: Plan, dataset: Dataset) -> Known:
     if "test" in dataset.split:
         raise InputError("Thresholds must not be fitted on a test split. Choose --split val.")
+    return measure_any_split(magda, plan, dataset)
+
+
+def measure_any_split(magda: Magda, plan: Plan, dataset: Dataset) -> Known:
     labelled = labelled_for(dataset, plan)
     maps = _Maps(magda, plan)
 

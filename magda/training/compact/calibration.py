@@ -11,12 +11,15 @@ from magda.datasets import Dataset, nih, read_dataset
 from magda.datasets.cases import POSITIVE, UNCERTAIN
 from magda.datasets.nih_splits import patient_of
 from magda.evaluation.calibrate import Targets, calibrate
-from magda.evaluation.calibrate.known import Known, measure_cases
+from magda.evaluation.calibrate.figures import figures_of
+from magda.evaluation.calibrate.known import Known, has_enough, measure_any_split, measure_cases
 from magda.evaluation.calibrate.normal_films import normal_films
+from magda.evaluation.calibrate.selection import alarms_of
 from magda.guidelines.plan import Plan
 from magda.service import Magda
 
 FEWEST_READ = 25  # A disease that the radiologists found less often keeps what NIH's many more cases gave.
+FEWEST_TESTED = 10
 BY_NIH = "NIH films, labelled by machine from their reports"
 BY_RADIOLOGISTS = "NIH PA films, most of them abnormal, read by three radiologists"
 
@@ -28,10 +31,27 @@ def fit_calibration(magda: Magda, data: Path, split: str, experts: Path | None, 
     known = replace(measure_cases(magda, plan, dataset), source=BY_NIH)
     read = measure_cases(magda, plan, _unseen(read_dataset(experts, "train,val"), data, dataset)) if experts else None
     others = [measure_cases(magda, plan, read_dataset(folder, "val")) for folder in more]
-    return fit_measured(magda, plan, dataset, known, read, others)
+    calibration = _fitted(magda, plan, dataset, known, read, others)
+    for folder, source in ((data, BY_NIH), (experts, BY_RADIOLOGISTS)):
+        if folder:
+            test = replace(measure_any_split(magda, plan, read_dataset(folder, "test")), source=f"other {source}")
+            calibration = _with_test_figures(calibration, magda, plan, test)
+    return calibration
 
 
-def fit_measured(
+def _with_test_figures(calibration: Calibration, magda: Magda, plan: Plan, test: Known) -> Calibration:
+    """They change no threshold. A report quotes them where they are worse than the held-out figures."""
+    alarms, entries = alarms_of(magda.as_if_shipped(calibration), plan, test), []
+    columns = {disease.clinical_name: column for column, disease in enumerate(plan.diseases)}
+    for entry in calibration.diseases:
+        labels = test.labels[:, columns[entry.disease]]
+        truth, flagged = labels[labels != UNCERTAIN] == POSITIVE, alarms[labels != UNCERTAIN, columns[entry.disease]]
+        figures = [figures_of(flagged, truth, test.source)] if has_enough(truth, FEWEST_TESTED) else []
+        entries.append(entry.model_copy(update={"tests": (*entry.tests, *figures)}))
+    return calibration.model_copy(update={"diseases": entries})
+
+
+def _fitted(
     magda: Magda, plan: Plan, dataset: Dataset, known: Known, read: Known | None, others: Sequence[Known]
 ) -> Calibration:
     calibration = calibrate(magda, plan, known, Targets()).calibration
