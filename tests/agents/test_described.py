@@ -124,7 +124,7 @@ def test_the_whole_rule_flags_the_stated_share_of_normal_films(compact, study, f
 
 def test_tuberculosis_is_judged_by_its_description_at_each_sets_own_rate(compact):
     screening, emergency = (compact.diagnose(RG1, name) for name in ("tb", "emergency"))
-    assert screening["Tuberculosis"].false_alarms == pytest.approx(0.22, abs=0.01)
+    assert screening["Tuberculosis"].false_alarms == pytest.approx(0.3, abs=0.015)
     assert emergency["Tuberculosis"].false_alarms == pytest.approx(0.05, abs=0.01)
     assert {report["Tuberculosis"].urgency for report in (screening, emergency)} == {"soon"}
     assert not screening.calibrated

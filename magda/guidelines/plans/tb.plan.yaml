@@ -3,13 +3,13 @@ name: tb
 description: Screening for tuberculosis where there is no radiologist. It accepts many false alarms, to miss few cases.
 author: Model-written from textbook radiology; not clinically reviewed.
 llm: HuggingFaceTB/SmolLM2-1.7B-Instruct
-guidelines_digest: a1a09855f02c5db628243012f59305f2f0f423897afc09ff9c4061f0399c2006
+guidelines_digest: 6408576c3886d92fdf60b2f4d5b4c11992794fccbf391561e6ce8a00ec4407cd
 diseases:
 - name: Tuberculosis
   term: tuberculosis
   urgency: soon
   action: Test the sputum, with a rapid molecular test if there is one. A film cannot confirm tuberculosis.
-  false_alarms: 0.22
+  false_alarms: 0.3
   codes:
     snomed: '154283005'
   caveats:
