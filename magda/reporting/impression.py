@@ -125,7 +125,9 @@ class ImpressionWriter:
             by_a_model = "model-written" in (self._plan.author or "").casefold()
             is_model_written = by_a_model or not built_in_actions().isdisjoint(actions)
             yield "Next steps (model-written):" if is_model_written else "Next steps:"
-            yield from (sentence(action.rstrip(".")) for action in actions)
+            steps = [action.rstrip(".") for action in actions]
+            # "Consider CT" adds nothing after "Consider CT soon".
+            yield from (sentence(step) for row, step in enumerate(steps) if not _begins_any(step, steps[:row]))
 
     def _left_open(self) -> Iterator[str]:
         undetermined = self._by_verdict[Verdict.UNDETERMINED]
@@ -133,6 +135,10 @@ class ImpressionWriter:
             yield f"Undetermined: {', '.join(failed)}."
         if unchecked := [self._term(diagnosis) for diagnosis in undetermined if not diagnosis.checked]:
             yield f"Not checked: {', '.join(unchecked)}."
+
+
+def _begins_any(step: str, earlier: Sequence[str]) -> bool:
+    return any(other.startswith(f"{step} ") for other in earlier)
 
 
 def _either(names: Sequence[str]) -> str:

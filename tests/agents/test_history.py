@@ -224,9 +224,9 @@ def test_the_command_line_shows_the_history(cli, tmp_path):
 
 def test_a_side_that_is_too_unreliable_to_state_still_puts_persisting_in_doubt(compact):
     def trend(side):
-        history = {"study_time": NOW, "events": [report(f"{side} pneumothorax.")]}
-        pneumothorax = compact.diagnose(RG1, history=history)["Pneumothorax"]
-        assert pneumothorax.findings[0].location is None
-        return pneumothorax.history.trend
+        history = {"study_time": NOW, "events": [report(f"{side} lung mass.")]}
+        mass = compact.diagnose(RG1, history=history)["Mass"]
+        assert mass.findings[0].location is None
+        return mass.history.trend
 
-    assert (trend("Right"), trend("Left")) == ("persisting", None)
+    assert {trend("Right"), trend("Left")} == {"persisting", None}

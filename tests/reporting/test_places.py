@@ -68,10 +68,8 @@ def test_a_mirrored_film_has_no_side_in_any_format(scripted):
 
 def test_the_table_of_pointing_is_that_of_the_shipped_weights_alone(compact):
     info = compact.tools[0].info
-    assert "pleural-effusion" in info.tells_side
-    assert not {"lung-nodule", "pneumothorax", "cardiomegaly", "pulmonary-fibrosis"} & (
-        info.tells_side | info.tells_zone
-    )
+    assert "pleural-effusion" in info.tells_zone
+    assert not {"lung-nodule", "lung-mass", "cardiomegaly", "pulmonary-fibrosis"} & (info.tells_side | info.tells_zone)
     assert not reliable_concepts("a site's own weights", "side")
 
 
