@@ -233,6 +233,9 @@ class Magda:
         """For a remote caller, whose name must never be taken for a path."""
         return self._catalogue.named(name)
 
+    def allow_own_guidelines(self) -> None:
+        self._catalogue.allow_own_guidelines()
+
     def uploaded_plan(self, data: bytes, filename: str, method: Method) -> Plan | GuidelineSet:
         """A remote caller's plan, or the guidelines if they have yet to be compiled."""
         self._catalogue.allow_own_guidelines()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from anyio import CapacityLimiter, to_thread
 
+from magda import limits
 from magda.agents.method import METHODS, Method
 from magda.app.audit import AuditRecord
 from magda.app.compile_jobs import CompileJobs, Job
@@ -14,7 +15,7 @@ from magda.app.form import DISEASE_FIELDS, Fields
 from magda.app.histories import read_histories
 from magda.app.rendering import RENDERERS
 from magda.app.request_queue import Capacity
-from magda.errors import BusyError, InputError
+from magda.errors import BusyError, InputError, LimitError
 from magda.guidelines.model import GuidelineSet
 from magda.guidelines.plan import Plan
 from magda.page.preview import Preview, preview_of
@@ -93,9 +94,12 @@ class DiagnosisService:
 
     async def add_disease(self, fields: Fields) -> str:
         def work() -> str:
+            self._magda.allow_own_guidelines()
             guidelines = fields.file("guidelines_file")
             text = decode_text(guidelines.data, "The guideline file") if guidelines else ""
             uploads = {name: fields.file(name) for name in DISEASE_FIELDS}
+            if sum(len(upload.data) for upload in uploads.values() if upload) > limits.GUIDELINE_BYTES:
+                raise LimitError(f"The disease is past the limit of {limits.GUIDELINE_BYTES // 1024} KB. Shorten it.")
             stated = {name: decode_text(upload.data, f"The {name}") for name, upload in uploads.items() if upload}
             return with_disease(text, stated)
 

@@ -197,3 +197,9 @@ def test_schemathesis_finds_no_server_error(serve, scripted):
                 call()
     assert {200, 422} <= statuses
     assert max(statuses) < 500
+
+
+def test_adding_a_disease_heeds_the_sites_rule_and_the_limit(scripted, serve):
+    disease = {"name": "Silicosis", "description": "Small nodules."}
+    assert serve(scripted(installed_plans_only=True)).post("/guidelines/add", data=disease).status_code == 403
+    assert serve(scripted()).post("/guidelines/add", data=disease | {"description": "a" * 300_000}).status_code == 413
