@@ -62,14 +62,15 @@ function keepingInPlace(summary, change) {
   scroller.scrollBy(0, top() - before);
 }
 
-function diseaseRow(diagnosis) {
+function diseaseRow(diagnosis, incidental) {
   const { verdict, history, comparison, findings } = diagnosis;
   const rows = findings.map(findingRow);
   const trend = history ? TRENDS[history.trend] : CHANGES[comparison?.change];
   const badges = element("span", { className: "badges" },
     diagnosis.caveats.length > 0 && badge("", "Caution"),
     trend && badge("", trend),
-    verdict === "present" && diagnosis.urgency === "urgent" && badge("urgent", "Urgent"),
+    (incidental ?? (verdict === "present" && diagnosis)).urgency === "urgent" && badge("urgent", "Urgent"),
+    incidental && badge("present", "Likely by other evidence"),
     badge(verdict, capital(diagnosis.verdict_text)));
   const name = element("span", { className: "name" }, diseaseName(diagnosis));
   const summary = element("summary", {}, element("span", { className: "labels" }, name, badges));
@@ -100,31 +101,19 @@ function diseaseRow(diagnosis) {
   return details;
 }
 
-/** The incidental diseases that have no row of their own. One that the set lists as not checked has one. */
-function outsideTheSet({ incidental = [], diagnoses }) {
-  const key = (name) => name.toLowerCase().replaceAll("_", " ");
-  return incidental.filter(({ name }) => !diagnoses.some((each) => key(each.name) === key(name)));
-}
+const isSameDisease = (one, other) => diseaseName(one).toLowerCase() === diseaseName(other).toLowerCase();
+
+/** The incidental diseases that have no row of their own. */
+const outsideTheSet = ({ incidental = [], diagnoses }) => incidental.filter((each) => !diagnoses.some((row) => isSameDisease(row, each)));
+
+/** A disease that the set's own findings did not show may still be likely by the calibrated tool. */
+const likelyOtherwise = ({ incidental = [] }, diagnosis) => incidental.find((each) => isSameDisease(each, diagnosis));
 
 function incidentalRow({ name, urgency }) {
   return element("div", { className: "incidental" },
     element("span", { className: "name" }, name),
     urgency === "urgent" && badge("urgent", "Urgent"),
     badge("present", "Likely"));
-}
-
-/** What is new or gone since the earlier film. */
-function changes(diagnoses) {
-  const compared = diagnoses.filter(({ comparison }) => comparison && comparison.change !== "undetermined");
-  if (!compared.length) return null;
-  const sentences = Object.entries(CHANGES).flatMap(([change, words]) => {
-    const names = compared.filter(({ comparison }) => comparison.change === change).map(diseaseName);
-    return names.length ? `${words}: ${names.join(", ")}.` : [];
-  });
-  if (!compared.some(({ comparison }) => comparison.change === "new")) sentences.unshift("Nothing new was detected.");
-  const open = diagnoses.filter(({ comparison, verdict }) => verdict === "present" && comparison?.change === "undetermined");
-  if (open.length) sentences.push(`Could not be compared: ${open.map(diseaseName).join(", ")}.`);
-  return element("p", { id: "changes" }, element("strong", {}, "Against the earlier film. "), sentences.join(" "));
 }
 
 function timeline(diagnoses) {
@@ -154,14 +143,13 @@ function showReport(report) {
     report.notices.map((notice) => element("p", { className: "notice" }, notice)),
     element("h2", {}, "Impression"),
     element("p", { className: "impression" }, found),
-    changes(diagnoses),
     steps && element("p", { id: "next-steps" }, steps),
     element("p", { className: "quiet" }, report.findings_text),
     element("p", { id: "measurements" }, report.measurements.summary),
     report.abnormal?.summary && element("p", { id: "abnormal" }, report.abnormal.summary),
     outside.length > 0 && [element("h2", {}, "Outside these guidelines"), ...outside.map(incidentalRow)],
     element("h2", {}, "Diseases"),
-    diagnoses.map(diseaseRow),
+    diagnoses.map((diagnosis) => diseaseRow(diagnosis, likelyOtherwise(report, diagnosis))),
     timeline(diagnoses),
     element("h2", {}, "Made with"),
     element("p", { className: "quiet" }, `${made.summary} `, made.guidelines_author)));

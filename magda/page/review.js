@@ -54,7 +54,8 @@ const review = (() => {
   }
 
   const diseasesOf = (report) => [...report.diagnoses, ...outsideTheSet(report).map(({ name }) => ({ name, verdict: "present" }))];
-  const unjudged = () => diseasesOf(shown.report).filter(({ name, verdict }) => verdict !== "undetermined" && !Object.hasOwn(shown.entry.labels, name));
+  const isClear = (disease) => disease.verdict === "present" || (disease.verdict === "absent" && !likelyOtherwise(shown.report, disease));
+  const unjudged = () => diseasesOf(shown.report).filter((disease) => isClear(disease) && !Object.hasOwn(shown.entry.labels, disease.name));
 
   /** Two buttons beside each disease of the report. To press one again withdraws the opinion. */
   function addChoices(report) {
@@ -83,6 +84,7 @@ const review = (() => {
   /** The entry is fetched first, so that no reading is acknowledged that came after what is shown. */
   async function openStored(id, number) {
     const signal = leaveStudy("Opening…");
+    document.body.removeAttribute("data-uploaded"); // A history typed now would wait for the next patient's film.
     try {
       const entry = await (await request(`studies/${id}/entry`)).json();
       const query = `reading=${number ?? entry.reading}&heat_maps=true&previews=true`;

@@ -5,6 +5,7 @@
 const NO_STUDY = Object.freeze({ images: [], uid: "", overridesGate: false, attached: NOTHING_ATTACHED, leftBehind: null });
 let current = NO_STUDY;
 let currentReport = null;
+let readFilms = null; // the `images` of the last study that got a report
 let turn = new AbortController(); // It is aborted when what it was to show is no longer wanted.
 
 const hasFilm = (study) => study.images.length > 0 || study.uid !== "";
@@ -68,6 +69,7 @@ function showWelcome(study) {
 
 async function showAnswer(study, { report, faults }, signal) {
   currentReport = report;
+  readFilms = study.images;
   subject.show(report, partsOfStudy(study, faults));
   showUnused(study, faults);
   showReport(report);
@@ -135,8 +137,9 @@ function openStudy(film) {
   const isAnyAttached = attachedKinds(attached).length > 0;
   $("context").close();
   if (!hasFilm(current)) return showStudy({ ...NO_STUDY, ...film, attached: isAnyAttached ? attached : NOTHING_ATTACHED });
-  const neverUsed = isAnyAttached ? attached : leftBehind;
-  return showStudy({ ...NO_STUDY, ...film, leftBehind: currentReport ? null : neverUsed });
+  const wasRead = currentReport || current.images.some((image) => readFilms?.includes(image));
+  const neverUsed = isAnyAttached ? without(attached, ["studyTime"]) : leftBehind;
+  return showStudy({ ...NO_STUDY, ...film, leftBehind: wasRead ? null : neverUsed });
 }
 
 function openFromArchive(uid) {

@@ -90,7 +90,8 @@ const viewer = (() => {
     if (earlier !== film) return;
     draw($("earlier-picture"), image);
     paint();
-    $("earlier-caption").textContent = film.study?.time ? `Earlier, ${statedTime(film.study.time)}` : "Earlier, date unknown";
+    const date = film.study?.time ? statedTime(film.study.time) : "date unknown";
+    fill($("earlier-caption"), `Earlier, ${date}`, film.patient?.name && [": ", patientName(film)]);
     $("earlier").hidden = $("this-caption").hidden = false;
   }
 

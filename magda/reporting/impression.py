@@ -17,6 +17,7 @@ OVERLAPPING = {
     "lung lesion": ("lung lesion", "lung mass", "lung nodule"),
     "pleural abnormality": ("pleural abnormality", "pleural thickening"),
 }
+CHANGES = {"new": "New since the earlier film", "no_longer_detected": "No longer detected"}
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class ImpressionWriter:
             *self._not_detected(),
             *self._outside_the_set(),
             *self._disagreements(),
+            *self._since_the_earlier_film(),
             *self._from_history(),
             *self._next_steps(statements),
             *self._left_open(),
@@ -106,6 +108,12 @@ class ImpressionWriter:
             implied = [self._in_order[self._plan.row_of(name)] for name in names]
             if denied := ", ".join(self._term(other) for other in implied if other.verdict is Verdict.ABSENT):
                 yield f"The tools disagree: {self._term(diagnosis)} implies {denied}, which was not detected."
+
+    def _since_the_earlier_film(self) -> Iterator[str]:
+        for change, words in CHANGES.items():
+            changed = [each for each in self._in_order if each.comparison and each.comparison.change == change]
+            if changed:
+                yield f"{words}: {', '.join(map(self._term, changed))}."
 
     def _from_history(self) -> Iterator[str]:
         unproven = [each for each in self._by_verdict[Verdict.ABSENT] if each.false_alarms is not None]

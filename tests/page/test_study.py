@@ -29,7 +29,8 @@ def history_file(time="2025-03-10", text="Right pneumothorax."):
 def expect_film_alone(page, name):
     expect_attached(page, f"Film: {name}")
     expect(page.locator(".disease")).to_have_count(14)
-    expect(page.locator("#report .timeline, #changes")).to_have_count(0)
+    expect(page.locator("#report .timeline")).to_have_count(0)
+    expect(page.locator("#report .impression")).not_to_contain_text("earlier film")
     expect(page.locator("#earlier")).to_be_hidden()
 
 
@@ -126,9 +127,11 @@ def test_a_history_is_typed_and_the_earlier_film_stands_beside_this_one(page):
     page.fill("#record [name=result]", "120")
     press(page, "Use them")
     expect(page.locator("#report q")).to_contain_text(["CRP", f"Mass {MARKUP}"])
-    expect(page.locator("#changes")).to_contain_text("New: Effusion. No longer detected: Pneumothorax.")
+    expect(page.locator("#report .impression")).to_contain_text(
+        "earlier film: pleural effusion. No longer detected: pneumothorax."
+    )
     expect(disease(page, "Effusion").locator("summary")).to_contain_text("New")
-    expect(page.locator("#earlier")).to_have_text("Earlier, 2024-01-01")
+    expect(page.locator("#earlier")).to_contain_text("Earlier, 2024-01-01")
     earlier, this = (page.locator(part).bounding_box() for part in ("#earlier-stage", "#stage"))
     assert (earlier["y"], earlier["width"]) == (this["y"], pytest.approx(this["width"], abs=1))
     expect(page.locator("img")).to_have_count(0)
@@ -146,3 +149,14 @@ def test_a_reading_that_hangs_can_be_cancelled_and_ends_by_itself(page):
     page.clock.fast_forward("05:01")
     expect(page.locator("#problem")).to_contain_text("did not answer within 5 minutes")
     expect(page.locator("#cancel")).to_be_hidden()
+
+
+def test_a_history_is_not_offered_to_a_film_that_is_opened_during_a_second_reading(page):
+    read_film(page, film(1), "berg.dcm")
+    press(page, "History")
+    type_record(page, "2025-03-10", "Right pneumothorax.")
+    page.route("**/diagnose", lambda route: None, times=1)
+    with page.expect_request("**/diagnose"):
+        press(page, "Use them")
+    read_film(page, film(2), "other.dcm")
+    expect(page.locator("#unused p")).to_have_count(0)

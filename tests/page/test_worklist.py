@@ -129,6 +129,7 @@ def test_each_screen_is_accessible_and_the_list_is_searched_and_paged(blank_page
         page.get_by_role("button", name="Acknowledge").click()
         expect(page.locator("#review-problem")).to_contain_text("has been read again")
         expect(page.locator("#other-readings")).to_contain_text("Another reading of this study")
+        expect(page.get_by_role("button", name="History")).to_be_hidden()
         page.get_by_role("link", name="Audit").click()
         with page.expect_download() as download:
             page.get_by_role("button", name="Download the opinions").click()
