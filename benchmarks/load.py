@@ -16,6 +16,7 @@ import numpy as np
 import psutil
 
 from benchmarks.inputs import biovil_folder, stated_guidelines
+from magda import Magda
 from magda.limits import MB
 from tests.imaging.test_reader import huge_png
 from tests.support.films import chest, dicom, saved
@@ -88,6 +89,8 @@ def limits(client):
 if __name__ == "__main__":
     port = free_port()
     env = {"MAGDA_LLM_URL": f"http://127.0.0.1:{port}", "MAGDA_ENCODER": f"biovil-t:{biovil_folder()}"}
+    # Building the engine, which happens once, needs torch and more address space than serving does.
+    Magda(encoder=env["MAGDA_ENCODER"]).warm_up()
     with serving(prefix=["prlimit", f"--as={4096 * MB}"], env=env, stderr=subprocess.DEVNULL) as service:
         client = httpx.Client(base_url=service.url, timeout=300, limits=httpx.Limits(max_keepalive_connections=CLIENTS))
         limits(client)

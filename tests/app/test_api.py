@@ -200,6 +200,10 @@ def test_schemathesis_finds_no_server_error(serve, scripted):
 
 
 def test_adding_a_disease_heeds_the_sites_rule_and_the_limit(scripted, serve):
-    disease = {"name": "Silicosis", "description": "Small nodules."}
-    assert serve(scripted(installed_plans_only=True)).post("/guidelines/add", data=disease).status_code == 403
-    assert serve(scripted()).post("/guidelines/add", data=disease | {"description": "a" * 300_000}).status_code == 413
+    def status(magda, description):
+        fields = {"name": (None, "Silicosis"), "description": (None, description)}
+        return serve(magda).post("/guidelines/add", files=fields).status_code
+
+    assert status(scripted(), "Small nodules.") == 200
+    assert status(scripted(installed_plans_only=True), "Small nodules.") == 403
+    assert status(scripted(), "a" * 300_000) == 413
