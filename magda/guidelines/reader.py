@@ -53,6 +53,10 @@ def built_in(name: str) -> GuidelineSet:
     return read_guideline_file(BUILT_IN / f"{name}.yaml")
 
 
+def built_in_disease_names() -> list[str]:
+    return list(_library())
+
+
 def built_in_disease(name: str) -> Disease:
     """As `use:` gives it in a set of its own."""
     return Disease.model_validate(_with_library([{"use": name}])[0])

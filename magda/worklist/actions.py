@@ -14,6 +14,7 @@ from magda.guidelines.model import name_key
 from magda.worklist.database import Database
 from magda.worklist.entries import MOST_DISEASES, Feedback
 from magda.worklist.listing import entry_row
+from magda.worklist.names import meant_by
 from magda.worklist.tables import acknowledgements, deliveries, opinions, readings, studies
 from magda.worklist.triage import ACKNOWLEDGED, Attention
 
@@ -109,7 +110,10 @@ def _as_spelled(given: Mapping[str, bool | None], known: list[str], attention: s
     """Under the report's own names. Another disease can be added, but to deny one is taken for a misspelling."""
     spellings = {name_key(name): name for name in known}
     diseases: dict[str, bool | None] = {}
-    for name, label in given.items():
+    for stated, label in given.items():
+        # A synonym may be narrower than its disease, so to deny one denies nothing.
+        is_added = label and name_key(stated) not in spellings
+        name = (meant_by(stated, known) if is_added else None) or stated
         if name_key(name) not in spellings and not label and attention != Attention.NOT_READ:
             listed = ", ".join(spellings.values())
             raise InputError(f"Only a disease of the report can be denied, and it has: {listed}.")

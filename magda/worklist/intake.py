@@ -5,6 +5,7 @@ urgent one that is open. So nothing that comes later can hide an urgent result f
 """
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +22,8 @@ from magda.worklist.verdicts import merged
 # Built once, since that takes longer than to run them.
 _ENTRY = select(studies).where(studies.c.id == bindparam("id")).with_for_update()
 _INSERT_ENTRY, _INSERT_READING, _INSERT_PREVIEWS = insert(studies), insert(readings), insert(previews)
+
+AFTER_THE_FINDINGS = re.compile(r"\b(?:Next steps(?: \(model-written\))?|Undetermined|Not checked):")
 
 Values = dict[str, Any]
 
@@ -40,7 +43,7 @@ def new_entry(reading: Reading) -> Values:
     return {
         "id": reading.study_id,
         "turn": now,
-        "search": searchable(patient.name, patient.id, study.accession, study.uid, reading.impression),
+        "search": searchable(patient.name, patient.id, study.accession, study.uid, _found(reading.impression)),
         "patient_id": patient.id,
         "patient_name": patient.name,
         "identity": json.dumps(reading.identity),
@@ -79,7 +82,22 @@ def _add_to_entry(connection: Connection, entry: Row[Any], reading: Reading) -> 
         changes |= _as_open(entry, _readings_of(connection, entry.id), reading.read_at.timestamp())
         if changes["alert"] != entry.alert:
             connection.execute(delete(deliveries).where(deliveries.c.study_id == entry.id))
+    changes |= _identity(entry, reading, changes.get("impression", entry.impression))
     connection.execute(update(studies).where(studies.c.id == entry.id).values(changes))
+
+
+def _identity(entry: Row[Any], reading: Reading, impression: str) -> Values:
+    """The latest stands, since an emergency patient is often named only after the film was taken."""
+    name = (reading.patient or Patient()).name or entry.patient_name
+    accession = (reading.study or StudyIdentity()).accession or entry.accession
+    search = searchable(name, entry.patient_id, accession, entry.uid, _found(impression))
+    changes = {"patient_name": name, "accession": accession, "search": search}
+    return changes if name == entry.patient_name else changes | {"identity": json.dumps(reading.identity)}
+
+
+def _found(impression: str) -> str:
+    """A search for a disease must not find every study in which it was not checked."""
+    return AFTER_THE_FINDINGS.split(impression)[0]
 
 
 def _needs_attention(reading: Reading, earlier: Sequence[Row[Any]], entry_is_open: bool) -> bool:
@@ -104,7 +122,6 @@ def _as_open(entry: Row[Any], all_readings: Sequence[Row[Any]], now: float) -> V
         "attention": shown.attention,
         "certainty": shown.certainty,
         "impression": shown.impression,
-        "search": searchable(entry.patient_name, entry.patient_id, entry.accession, entry.uid, shown.impression),
         "alert": next((row.attention for row in in_order if row.wakes), None),
         "waiting_since": waiting_since,
         "turn": waiting_since,

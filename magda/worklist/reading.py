@@ -62,7 +62,9 @@ def reading_of(report: Report, study: Study, digests: Mapping[str, str], ranks: 
     without_previews = report.model_copy(update={"views": [_without_preview(view) for view in report.views]})
     return Reading(
         study_id=report.id,
-        key=digest([sorted(images), dict(digests), report.provenance.plan_digest, verdicts, report.impression]),
+        key=digest(
+            [sorted(images), dict(digests), report.provenance.plan_digest, verdicts, report.impression, *_names(report)]
+        ),
         read_at=report.read_at,
         patient=report.patient,
         study=report.study,
@@ -149,3 +151,8 @@ def _jpeg(film: Radiograph) -> bytes:
         picture = picture.reduce(factor)
     picture.save(data := BytesIO(), "JPEG", quality=PREVIEW_QUALITY)
     return data.getvalue()
+
+
+def _names(report: Report) -> list[str | None]:
+    """These can be corrected, and the study then sent again."""
+    return [report.patient.name if report.patient else None, report.study.accession if report.study else None]

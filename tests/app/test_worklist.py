@@ -218,3 +218,22 @@ def test_while_the_database_is_down_nothing_is_answered_and_nothing_is_lost(serv
             (503, "The worklist's database cannot be used")
         }
         assert [(entry["id"], entry["acknowledged"]) for entry in listed(client)] == [(study, True)]
+
+
+def test_a_miss_that_is_added_under_a_synonym_counts_as_a_miss(client):
+    study = post(client, film(1)).json()["id"]
+    added = {"PTX": True, "pulmonary oedema": True, "Rib notching": True}
+    entry = client.post(f"/studies/{study}/feedback", json={"diseases": added}).json()
+    assert entry["labels"] == {"Pneumothorax": True, "Edema": True, "Rib notching": True}
+
+
+def test_a_patient_who_is_named_later_is_found_by_that_name(client):
+    study = post(client, film(1, PatientName="Unknown^Male")).json()["id"]
+    post(client, film(1, PatientName="Delta^Dee", AccessionNumber="ACC77"))
+    assert [entry["id"] for entry in listed(client, search="delta acc77")] == [study]
+    assert client.get(f"/studies/{study}").json()["patient"]["name"] == "Delta^Dee"
+
+
+def test_a_search_finds_what_was_found_and_not_the_advice(client):
+    assert "ultrasound" in post(client, film(1, urgent=True)).json()["impression"]
+    assert (len(listed(client, search="pneumothorax")), listed(client, search="ultrasound")) == (1, [])

@@ -11,11 +11,11 @@ from tqdm import tqdm
 from magda.agents.method import METHODS
 from magda.datasets import Case, Dataset
 from magda.datasets.cases import NEGATIVE, POSITIVE, UNCERTAIN
+from magda.datasets.columns import columns_of, is_own_name
 from magda.datasets.labelling import labelled_for
 from magda.errors import InputError
 from magda.evaluation.runner import is_missing
-from magda.guidelines.model import name_key
-from magda.guidelines.plan import Plan
+from magda.guidelines.plan import Plan, PlannedDisease
 from magda.parallel import in_parallel
 from magda.service import Magda
 from magda.tools.measured import MeasuredStudy
@@ -95,9 +95,8 @@ def from_opinions(magda: Magda, plan: Plan, studies: Iterable[tuple[MeasuredStud
     maps = _Maps(magda, plan)
     measured, labels, abnormal, patients = [], [], [], []
     for study, opinions, patient in studies:
-        said = {name_key(name): POSITIVE if present else NEGATIVE for name, present in opinions.items()}
-        names = [(name_key(disease.name), name_key(disease.clinical_name)) for disease in plan.diseases]
-        labels.append([said.get(name, said.get(term, UNCERTAIN)) for name, term in names])
+        columns = zip(plan.diseases, columns_of(plan.diseases, opinions), strict=True)
+        labels.append([_label_by(opinions, names, disease) for disease, names in columns])
         abnormal.append(POSITIVE if any(opinions.values()) else UNCERTAIN)
         measured.append(maps.trimmed(study))
         patients.append(patient)
@@ -105,6 +104,12 @@ def from_opinions(magda: Magda, plan: Plan, studies: Iterable[tuple[MeasuredStud
         raise InputError("The database holds no study that these encoders measured.")
     source = "of this site's studies, chosen and labelled by its clinicians"
     return Known(measured, np.array(labels), np.array(abnormal), patients, source)
+
+
+def _label_by(opinions: Mapping[str, bool], names: Sequence[str], disease: PlannedDisease) -> int:
+    if any(opinions[name] for name in names):
+        return POSITIVE
+    return NEGATIVE if any(is_own_name(name, disease) for name in names) else UNCERTAIN
 
 
 class _Maps:
