@@ -88,9 +88,9 @@ def calibrate(
     if data and given["database"]:
         raise click.UsageError("Give either DATA or --database, not both.")
     dataset = read_dataset(data, split, kind, need_labels=False) if data else None
-    if dataset:
-        check_outside(out, dataset.root)
-    elif not settings.database:
+    if data and data.is_dir():
+        check_outside(out, data)
+    if not (data or settings.database):
         raise click.UsageError("There is nothing to fit to. Give DATA, or the worklist's --database.")
     page = out.with_name(f"{out.name}.html")
     if out.exists():

@@ -42,6 +42,8 @@ def calibrate(magda: Magda, plan: Plan, known: Known, targets: Targets) -> Outco
 
 def _check_points_were_fitted(calibration: Calibration, plan: Plan, targets: Targets) -> None:
     fitted = {entry.disease for entry in calibration.diseases}
+    if (targets.sensitivity or targets.urgent_sensitivity) and not fitted:
+        raise InputError("A sensitivity needs labelled cases. Without them, set `false_alarms` in the guidelines.")
     for disease in plan.diseases:
         if targets.chosen_for(disease) and disease.clinical_name not in fitted:
             raise InputError(
