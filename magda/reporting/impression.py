@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from magda.agents.conclusion import Interpretation
+from magda.calibration.estimates import LIKELY
 from magda.guidelines.plan import Plan
 from magda.guidelines.reader import built_in_actions
 from magda.reporting.known_diseases import known_sentence, unlisted_sentences
@@ -46,6 +47,7 @@ class ImpressionWriter:
         sentences = [
             *map(self._stated, statements),
             *self._not_detected(),
+            *self._probable_but_not_flagged(),
             *self._outside_the_set(),
             *self._disagreements(),
             *self._since_the_earlier_film(),
@@ -95,6 +97,11 @@ class ImpressionWriter:
         if film.abnormal and film.looks_abnormal and not film.incidental:
             yield f"Yet the film may be abnormal ({percent(film.abnormal.probability)})."
 
+    def _probable_but_not_flagged(self) -> Iterator[str]:
+        """A site may choose a threshold above a half."""
+        if probable := [each for each in self._by_verdict[Verdict.ABSENT] if (each.probability or 0) >= LIKELY]:
+            yield f"Not flagged, though more probable than not: {', '.join(map(self._with_probability, probable))}."
+
     def _outside_the_set(self) -> Iterator[str]:
         if incidental := self._interpretation.film.incidental:
             named = ", ".join(f"{each.entry.disease} ({percent(each.probability)})" for each in incidental)
@@ -113,7 +120,10 @@ class ImpressionWriter:
         for change, words in CHANGES.items():
             changed = [each for each in self._in_order if each.comparison and each.comparison.change == change]
             if changed:
-                yield f"{words}: {', '.join(map(self._term, changed))}."
+                named = (" ".join(filter(None, [each.certainty, self._term(each)])) for each in changed)
+                yield f"{words}: {', '.join(named)}."
+        if self._interpretation.film.incidental and any(each.comparison for each in self._in_order):
+            yield "What lies outside these guidelines was not compared with the earlier film."
 
     def _from_history(self) -> Iterator[str]:
         unproven = [each for each in self._by_verdict[Verdict.ABSENT] if each.false_alarms is not None]

@@ -34,7 +34,7 @@ REVISIONS = {
     Cause.LLM_FAILED: "Refinement reached no verdict, because {text}.",
 }
 UNREVISED = {
-    Verdict.PRESENT: "No other diagnosis accounts for its findings, so it stands.",
+    Verdict.PRESENT: "No rule of refinement changes this verdict.",
     Verdict.ABSENT: "No other diagnosis implies it.",
     Verdict.UNDETERMINED: "No other diagnosis settles it.",
 }

@@ -342,3 +342,13 @@ def test_a_probability_says_what_could_not_be_measured():
 def test_two_diseases_with_one_term_are_named_once(scripted):
     sides = [{"name": f"{side} Effusion", "term": "pleural effusion", "findings": [side]} for side in ("Left", "Right")]
     assert scripted(default=0.9).diagnose(RG1, {"diseases": sides}).impression == "Possible pleural effusion."
+
+
+def test_a_strict_threshold_hides_nothing_probable(classifier, study, site):
+    known, strict = only(site(3, 200), EFFUSION), Targets(by_disease=[("Effusion", Target(alarms=1, is_chosen=True))])
+    magda = classifier.reconfigured(classifier.tools, calibrate(classifier, NIH, known, strict).calibration)
+    read = [report for report in reports(magda, study, known) if report["Effusion"].verdict == "absent"]
+    highest = max(read, key=lambda report: report["Effusion"].probability)
+    assert "more probable than not: pleural effusion (" in highest.impression
+    with pytest.raises(InputError, match="A sensitivity needs labelled cases"):
+        calibrate(classifier, NIH, unlabelled(known), Targets(sensitivity=0.95))

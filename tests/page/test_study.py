@@ -128,7 +128,7 @@ def test_a_history_is_typed_and_the_earlier_film_stands_beside_this_one(page):
     press(page, "Use them")
     expect(page.locator("#report q")).to_contain_text(["CRP", f"Mass {MARKUP}"])
     expect(page.locator("#report .impression")).to_contain_text(
-        "earlier film: pleural effusion. No longer detected: pneumothorax."
+        "earlier film: possible pleural effusion. No longer detected: pneumothorax."
     )
     expect(disease(page, "Effusion").locator("summary")).to_contain_text("New")
     expect(page.locator("#earlier")).to_contain_text("Earlier, 2024-01-01")
