@@ -8,6 +8,7 @@ from magda import __version__
 from magda.agents.conclusion import Interpretation
 from magda.agents.history.records import Records
 from magda.agents.method import Method
+from magda.agents.whole_film import WholeFilm
 from magda.calibration.model import CalibratedEncoder
 from magda.guidelines.plan import Plan
 from magda.odds import within_bounds
@@ -115,7 +116,7 @@ def write_report(
         study=study_of(films),
         diagnoses=diagnoses,
         no_finding=no_finding_of(diagnoses, film),
-        abnormal=Abnormal(probability=within_bounds(film.abnormal.probability) if film.abnormal else None),
+        abnormal=_abnormal(film, diagnoses),
         incidental=[
             Incidental(name=each.entry.disease, probability=within_bounds(each.probability), urgency=each.entry.urgency)
             for each in film.incidental
@@ -132,6 +133,15 @@ def write_report(
         notices=notices,
         provenance=_provenance(setup, diagnoses, llm),
     )
+
+
+def _abnormal(film: WholeFilm, diagnoses: list[Diagnosis]) -> Abnormal:
+    """It is fitted apart, but cannot be less probable than a disease that the report names."""
+    if film.abnormal is None:
+        return Abnormal()
+    named = [each.probability or 0 for each in diagnoses if each.certainty]
+    named += [each.probability for each in film.incidental]
+    return Abnormal(probability=within_bounds(max([film.abnormal.probability, *named])))
 
 
 def _label(interpretation: Interpretation, diagnoses: list[Diagnosis]) -> str | None:

@@ -88,6 +88,11 @@ def test_probabilities_come_true_as_often_as_they_say(later):
     assert roc_auc_score(known.abnormal, [report.abnormal.probability for report in read]) > 0.9
 
 
+def test_a_film_is_at_least_as_probably_abnormal_as_any_disease_that_is_named(later):
+    for report in later[1]:
+        assert all(report.abnormal.probability >= each.probability for each in report.diagnoses if each.certainty)
+
+
 def test_only_what_is_present_has_a_certainty_and_likely_starts_at_a_half(later):
     seen = {(each.verdict, each.certainty, each.probability >= 0.5) for report in later[1] for each in report.diagnoses}
     assert seen == {("present", "likely", True), ("present", "possible", False), ("absent", None, False)}
