@@ -53,20 +53,17 @@ class FilmWeigher:
 
     def whole_film(self, decisions: Sequence[Decision], views: Sequence[MeasuredView]) -> WholeFilm:
         values = list(map(self._estimator.values, views))
+        is_ap = any(view.is_ap for view in views)
+        is_child = any(view.is_child for view in views)
         incidental = []
         for entry in self._entries.values():
             if entry.combination and not any(_covers(decision, entry) for decision in decisions):
                 weighed = estimate(entry.combination, values)
                 if weighed.is_likely:
-                    incidental.append(Incidental(entry, weighed.probability, _caveats(entry, views)))
+                    caveats = entry.caveats.applying_to(is_ap=is_ap, is_child=is_child)
+                    incidental.append(Incidental(entry, weighed.probability, caveats))
         incidental.sort(key=lambda each: -each.probability)
         return WholeFilm(estimate(self._abnormal, values) if self._abnormal else None, incidental)
-
-
-def _caveats(entry: CalibratedDisease, views: Sequence[MeasuredView]) -> list[str]:
-    of_ap = entry.caveats.ap if any(view.is_ap for view in views) else None
-    of_child = entry.caveats.child if any(view.is_child for view in views) else None
-    return list(filter(None, [of_ap, of_child]))
 
 
 def _covers(decision: Decision, entry: CalibratedDisease) -> bool:

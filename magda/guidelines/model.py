@@ -164,6 +164,9 @@ class Caveats(Part):
     ap: Sentence | None = None
     child: Sentence | None = None
 
+    def applying_to(self, *, is_ap: bool, is_child: bool) -> list[str]:
+        return [caveat for caveat, applies in ((self.ap, is_ap), (self.child, is_child)) if caveat and applies]
+
 
 class DiseaseFacts(Part):
     """What a guideline states about a disease and no agent changes."""

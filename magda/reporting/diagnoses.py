@@ -72,15 +72,16 @@ class DiagnosisWriter:
             false_alarms=round(limit.flagged / limit.films, 4) if limit else None,
         )
 
+    @property
+    def _is_child(self) -> bool:
+        return any(view.is_child for view in self.views)
+
     def _score(self, decision: Decision) -> float | None:
         return score_of(decision, follows_verdict=not self.method.as_published)
 
     def _caveats(self, conclusion: Conclusion) -> list[str]:
-        stated, caveats = conclusion.decision.disease.caveats, []
-        if stated.ap and conclusion.rests_on_ap_view:
-            caveats.append(stated.ap)
-        if stated.child and any(view.is_child for view in self.views):
-            caveats.append(stated.child)
+        stated = conclusion.decision.disease.caveats
+        caveats = stated.applying_to(is_ap=conclusion.rests_on_ap_view, is_child=self._is_child)
         caveats += _measurement_caveats(conclusion.decision)
         if (estimate := conclusion.decision.estimate) and estimate.unmeasured:
             names = " and ".join(term.name for term in estimate.unmeasured)
@@ -109,7 +110,7 @@ class DiagnosisWriter:
 
     def _unlike_the_cases(self) -> str | None:
         kinds = {
-            "a child": any(view.is_child for view in self.views),
+            "a child": self._is_child,
             "an AP film": any(view.is_ap for view in self.views),
             "several views": len(self.views) > 1,
         }
