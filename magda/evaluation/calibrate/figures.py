@@ -59,8 +59,7 @@ def with_figures(calibration: Calibration, magda: Magda, plan: Plan, known: Know
         name = disease.planned.clinical_name
         if not disease.calibration or disease.calibration is not fitted.get(name):
             continue
-        is_known = known.labels[:, row] != UNCERTAIN
-        figures = figures_of(held_out.alarms[is_known, row], known.labels[is_known, row] == POSITIVE, known.source)
+        figures = figures_of(held_out.alarms[:, row], known.labels[:, row], known.source)
         if figures.specificity.value < 1 - NEARLY_ALL:
             raise InputError(
                 f"At {disease.calibration.target}, {disease.planned.name} would be flagged on nearly every film. "
@@ -70,7 +69,10 @@ def with_figures(calibration: Calibration, magda: Magda, plan: Plan, known: Know
     return Calibration(**dict(calibration) | {"diseases": list(entries.values())})
 
 
-def figures_of(alarms: Mask, truth: Mask, source: str) -> Figures:
+def figures_of(all_alarms: Mask, labels: NDArray[np.int_], source: str) -> Figures:
+    """Of the studies whose label is known."""
+    is_known = labels != UNCERTAIN
+    alarms, truth = all_alarms[is_known], labels[is_known] == POSITIVE
     return Figures(
         source=source,
         cases=len(truth),

@@ -40,5 +40,5 @@ def _diseases(outcome: Outcome, plan: Plan) -> Iterator[dict[str, Any]]:
                     f"{100 * x:.0f},{100 - 100 * y:.0f}" for x, y in zip(false_alarms, sensitivities, strict=True)
                 )
             ),
-            "points": [figures_of(probabilities >= thresholds[step], truth, "") for step in steps],
+            "points": [figures_of(probabilities >= thresholds[step], truth.astype(int), "") for step in steps],
         }

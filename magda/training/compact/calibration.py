@@ -44,9 +44,10 @@ def _with_test_figures(calibration: Calibration, magda: Magda, plan: Plan, test:
     alarms, entries = alarms_of(magda.as_if_shipped(calibration), plan, test), []
     columns = {disease.clinical_name: column for column, disease in enumerate(plan.diseases)}
     for entry in calibration.diseases:
-        labels = test.labels[:, columns[entry.disease]]
-        truth, flagged = labels[labels != UNCERTAIN] == POSITIVE, alarms[labels != UNCERTAIN, columns[entry.disease]]
-        figures = [figures_of(flagged, truth, test.source)] if has_enough(truth, FEWEST_TESTED) else []
+        column = columns[entry.disease]
+        labels = test.labels[:, column]
+        can_be_told = has_enough(labels[labels != UNCERTAIN] == POSITIVE, FEWEST_TESTED)
+        figures = [figures_of(alarms[:, column], labels, test.source)] if can_be_told else []
         entries.append(entry.model_copy(update={"tests": (*entry.tests, *figures)}))
     return calibration.model_copy(update={"diseases": entries})
 
