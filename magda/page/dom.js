@@ -13,6 +13,7 @@ function element(tag, properties, ...children) {
 
 /** Replace what a node holds. As in `element`, what is false is left out. */
 const fill = (node, ...children) => node.replaceChildren(...children.flat().filter(Boolean));
+const notice = (...content) => element("p", { className: "notice" }, ...content);
 const button = (text, onclick, ariaLabel = null) => element("button", { type: "button", onclick, ariaLabel }, text);
 
 const percent = (fraction) => `${100 * fraction}%`;

@@ -2,7 +2,6 @@
 const plan = (() => {
   const HAS_CLIP = "clip" in document.body.dataset;
   const canBeMeasured = (finding) => HAS_CLIP || Boolean(finding.concept || finding.measure);
-  const notice = (text) => element("p", { className: "notice" }, text);
 
   function measuredFor(finding) {
     if (!canBeMeasured(finding)) return "Not measured: it needs a CLIP model, and none is loaded.";

@@ -140,7 +140,7 @@ function showReport(report) {
   const diagnoses = [...report.diagnoses].sort((one, other) => rank(one) - rank(other));
   const made = report.provenance, outside = outsideTheSet(report), { found, steps } = partsOf(report.impression);
   $("report").replaceChildren(element("div", {},
-    report.notices.map((notice) => element("p", { className: "notice" }, notice)),
+    report.notices.map((text) => notice(text)),
     element("h2", {}, "Impression"),
     element("p", { className: "impression" }, found),
     steps && element("p", { id: "next-steps" }, steps),

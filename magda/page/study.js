@@ -120,7 +120,6 @@ function partsOfStudy(study, faults = {}) {
 
 /** Whatever the clinician added and the report did not use. */
 function showUnused({ attached, leftBehind }, faults = {}) {
-  const notice = (...content) => element("p", { className: "notice" }, ...content);
   const faulty = Object.entries(faults).map(([kind, error]) => notice(
     element("strong", {}, `Read without “${attachmentName(attached, kind)}”. `),
     inPlainWords(error.message, kind === "records" ? attached.records : null), " ",
